@@ -1,0 +1,19 @@
+// Modules that scripts/build/bundle.js supplies.
+
+declare module '#glue' {
+  const createCore: import('./host.js').CreateCore;
+  export default createCore;
+}
+
+declare module '#build' {
+  /** The version and a digest of the glue. The binaries carry the same text in a custom section. */
+  export const stamp: string;
+  export const version: string;
+  /** The limits of the memory that the binaries import. */
+  export const pages: { initial: number; maximum: number };
+}
+
+declare module '#inlined' {
+  export const binariesInBase64: Record<import('./host.js').BinaryName, string>;
+  export const glueSource: string;
+}

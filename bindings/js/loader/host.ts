@@ -1,0 +1,39 @@
+// What differs between the entries. The bundler points `#host` at host.node.ts, host.web.ts or host.inline.ts.
+import type { attachCore } from '../core/native.js';
+
+export type BinaryName = 'halftensor.wasm' | 'halftensor-relaxed.wasm';
+
+/** The part of a web or Node worker that the loader touches. */
+export interface PoolWorker {
+  onerror?: ((event: ErrorEvent) => void) | null;
+  terminate(): unknown;
+  unref?(): void;
+}
+
+/** The Embind module, with the Emscripten internals that workers.ts needs. */
+export type LoadedCore = Parameters<typeof attachCore>[0] & {
+  PThread: {
+    unusedWorkers: PoolWorker[];
+    loadWasmModuleToWorker(worker: PoolWorker): Promise<unknown>;
+  };
+};
+
+/** The function that Emscripten's glue exports. */
+export type CreateCore = (overrides: {
+  wasmMemory: WebAssembly.Memory;
+  instantiateWasm(
+    imports: WebAssembly.Imports,
+    receive: (instance: WebAssembly.Instance, module: WebAssembly.Module) => void,
+  ): void;
+}) => Promise<LoadedCore>;
+
+export interface Host {
+  createCore: CreateCore;
+  /** Where this entry keeps a binary, or its bytes. */
+  locate(name: BinaryName): string | Uint8Array;
+  read(location: string): Promise<Response | Uint8Array>;
+  /** How many cores there are, or 0 if a worker could not share the heap. */
+  sharingCores(): number;
+  /** A worker that runs the glue, marked so that the glue knows it for a pthread. */
+  createWorker(): PoolWorker;
+}

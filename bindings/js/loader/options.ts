@@ -1,0 +1,80 @@
+import { checkOptions, describe, parseByteSize } from '../core/checks.js';
+import { TensorError } from '../core/errors.js';
+
+/**
+ * Where the binary comes from: a URL or, in Node, a path; its bytes; or a response that holds them.
+ * A URL or path that ends in `/` is a folder with both of the package's binaries, and the better one is used.
+ */
+export type WasmSource = string | URL | Response | ArrayBuffer | ArrayBufferView;
+
+/** Options of `init`. */
+export interface InitOptions {
+  /**
+   * How many threads compute, the caller included, from 1 to 64. By default there is one for each core, at most
+   * 8, and workers join when they are ready. Given a number, `init` waits up to 5 seconds for them.
+   * Where workers cannot start or share memory there is one thread, and no error.
+   */
+  threads?: number;
+  /** A cap on live tensor data, in bytes or as text such as `'512m'`. By default only the heap limits it. */
+  maxBytes?: number | string;
+  /** Overrides where the binary comes from. */
+  wasm?: WasmSource;
+}
+
+/**
+ * Checked options, with a URL as its text so that two calls can be compared.
+ * @internal
+ */
+export interface Settings {
+  threads: number | undefined;
+  maxBytes: number | undefined;
+  wasm: Exclude<WasmSource, URL> | undefined;
+}
+
+const MAX_THREADS = 64;
+
+function refuse(name: string, needs: string, value: unknown): never {
+  throw new TensorError('ARGUMENT', `init: ${name} must be ${needs}, got ${describe(value)}`);
+}
+
+function readThreads(value: number): number {
+  const isValid = Number.isInteger(value) && value >= 1 && value <= MAX_THREADS;
+  return isValid ? value : refuse('threads', `an integer from 1 to ${MAX_THREADS}`, value);
+}
+
+function readMaxBytes(value: number | string): number {
+  return parseByteSize('init', value) || refuse('maxBytes', 'above 0', value);
+}
+
+function readWasm(value: WasmSource): Settings['wasm'] {
+  // Tags, unlike instanceof, also know objects from another realm, such as Jest's sandbox.
+  const tag = Object.prototype.toString.call(value).slice('[object '.length, -1);
+  if (tag === 'URL') return (value as URL).href;
+  if (['String', 'Response', 'ArrayBuffer'].includes(tag) || ArrayBuffer.isView(value)) {
+    return value as Settings['wasm'];
+  }
+  return refuse('wasm', 'a URL, a path, a Response or bytes', value);
+}
+
+/** @internal */
+export function readOptions(options: InitOptions | undefined): Settings {
+  checkOptions('init', options, ['threads', 'maxBytes', 'wasm']);
+  const { threads, maxBytes, wasm } = options ?? {};
+  return {
+    threads: threads === undefined ? undefined : readThreads(threads),
+    maxBytes: maxBytes === undefined ? undefined : readMaxBytes(maxBytes),
+    wasm: wasm === undefined ? undefined : readWasm(wasm),
+  };
+}
+
+/**
+ * Describes a setting of the first call that a later call asks to change.
+ * @internal
+ */
+export function findConflict(first: Settings, later: Settings): string | undefined {
+  const names = Object.keys(later) as (keyof Settings)[];
+  const name = names.find((key) => later[key] !== undefined && later[key] !== first[key]);
+  if (!name) return undefined;
+  const before = first[name] === undefined ? 'left out' : describe(first[name]);
+  return `${name} ${before}, so it cannot become ${describe(later[name])}`;
+}

@@ -1,0 +1,43 @@
+# The core as WebAssembly. Each link gives a binary and JavaScript glue, and any glue drives any binary of the
+# same build (scripts/build/core.js checks it), so two links cover two binaries in two environments.
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp bindings/embind/*.cpp)
+file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS src/kernels/*.cpp)
+
+add_compile_options(-fwasm-exceptions -msimd128 -Wno-version-check)
+add_link_options(
+  -fwasm-exceptions -msimd128 -lembind --no-entry
+  -Wno-version-check -Wno-pthreads-mem-growth
+  # Higher levels rename imports and exports per binary, which would tie each glue to its own.
+  -O2
+  -sMODULARIZE -sEXPORT_NAME=createCore
+  -sINCOMING_MODULE_JS_API=wasmMemory,instantiateWasm
+  -sEXPORTED_RUNTIME_METHODS=PThread
+  -sFILESYSTEM=0
+  # No eval, so that a page's CSP needs only 'wasm-unsafe-eval'.
+  -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT
+  -sALLOW_MEMORY_GROWTH -sMEMORY_GROWTH_GEOMETRIC_CAP=32MB -sABORTING_MALLOC=0
+  -sINITIAL_MEMORY=16MB -sSTACK_SIZE=1MB -sDEFAULT_PTHREAD_STACK_SIZE=1MB)
+
+function(add_core name environment)
+  add_executable(${name} ${core_sources})
+  target_compile_options(${name} PRIVATE ${ARGN})
+  target_link_options(${name} PRIVATE -sENVIRONMENT=${environment} ${ARGN})
+endfunction()
+
+if(HALFTENSOR_SANITIZE)
+  add_compile_options(-O1)
+  add_link_options(
+    # ASan sizes its shadow as if for 8/7 of the maximum, which must stay within 4 GiB.
+    -sMAXIMUM_MEMORY=3584MB
+    --profiling-funcs
+    --pre-js=${CMAKE_CURRENT_LIST_DIR}/sanitizer-options.js
+    --post-js=${CMAKE_CURRENT_LIST_DIR}/sanitizer-names.js)
+  add_core(simd node)
+else()
+  add_compile_options(-O2 -DNDEBUG)
+  set_source_files_properties(${kernel_sources} PROPERTIES COMPILE_OPTIONS -O3)
+  add_link_options(-sMAXIMUM_MEMORY=4GB)
+  add_core(simd node)
+  add_core(relaxed web,worker -mrelaxed-simd)
+endif()

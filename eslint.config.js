@@ -1,0 +1,34 @@
+import js from '@eslint/js';
+import { defineConfig, globalIgnores } from 'eslint/config';
+import globals from 'globals';
+import typescript from 'typescript-eslint';
+
+export default defineConfig(
+  globalIgnores(['**/dist/', 'build/', 'cmake/']),
+  js.configs.recommended,
+  {
+    languageOptions: { globals: { ...globals.node, ...globals.browser } },
+    rules: {
+      eqeqeq: ['error', 'smart'],
+      'prefer-const': 'error',
+      'no-warning-comments': 'error',
+    },
+  },
+  { files: ['**/*.ts'], extends: [typescript.configs.recommended] },
+  {
+    files: ['bindings/js/**'],
+    rules: {
+      'no-restricted-globals': [
+        'error',
+        { name: 'SharedArrayBuffer', message: 'A page without COOP and COEP lacks this global.' },
+      ],
+    },
+  },
+  { files: ['tests/**'], ignores: ['tests/api/**'], languageOptions: { globals: globals.jest } },
+  {
+    // These also run in browsers, where tests/support/portable/ supplies three globals and no more.
+    files: ['tests/api/**'],
+    languageOptions: { globals: { describe: 'readonly', test: 'readonly', expect: 'readonly' } },
+    rules: { 'no-restricted-imports': ['error', { patterns: ['node:*', '@jest/*'] }] },
+  },
+);

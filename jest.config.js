@@ -1,0 +1,12 @@
+const isSanitized = Boolean(process.env.HALFTENSOR_SANITIZED);
+
+/** @type {import('jest').Config} */
+export default {
+  roots: ['<rootDir>/tests'],
+  testMatch: ['**/*.test.js'],
+  // Tests are native ES modules, and the package is tested as built.
+  transform: {},
+  setupFilesAfterEnv: ['<rootDir>/tests/support/jest-setup.js'],
+  moduleNameMapper: isSanitized ? { '^halftensor$': '<rootDir>/build/sanitized/dist/node.mjs' } : {},
+  testTimeout: isSanitized ? 300_000 : 120_000,
+};

@@ -1,0 +1,76 @@
+// Compiles the C++ through CMake.
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { TaskError, announce, outputOf, root, run } from '../lib/process.js';
+import { emscriptenEnvironment, provision, tool } from '../lib/toolchain.js';
+import { exclusively, replaceFiles } from './files.js';
+
+/**
+ * Configures a variant unless it already is, and gives the environment to build it in.
+ * @param {import('./variants.js').Variant} variant
+ */
+export function configureCore({ cmakeFolder, sanitizers }) {
+  const env = emscriptenEnvironment();
+  if (!existsSync(join(cmakeFolder, 'build.ninja'))) {
+    announce('configuring; the first link also compiles the system libraries, which takes a few minutes');
+    const options = ['-G', 'Ninja', '-B', cmakeFolder, `-DHALFTENSOR_SANITIZE=${sanitizers}`];
+    outputOf('emcmake', ['cmake', ...options], { env });
+  }
+  return env;
+}
+
+/**
+ * Compiles what is stale, and hands the binaries and their glue to the bundler.
+ * @param {import('./variants.js').Variant} variant
+ */
+export async function buildCore(variant) {
+  await exclusively(variant.cmakeFolder, async () => {
+    const env = configureCore(variant);
+    announce(`building the ${variant.name} core`);
+    await run('ninja', [], { env, cwd: variant.cmakeFolder, toStderr: true });
+
+    const names = ['simd.js', 'simd.wasm', ...(variant.sanitizers ? [] : ['relaxed.js', 'relaxed.wasm'])];
+    const files = Object.fromEntries(
+      names.map((name) => [name, readFileSync(join(variant.cmakeFolder, name))]),
+    );
+    if (!variant.sanitizers) checkInterchangeable(files['simd.js'], files['relaxed.js']);
+    await exclusively(variant.linkedFolder, async () => replaceFiles(variant.linkedFolder, files));
+  });
+}
+
+/**
+ * Either glue must drive either binary, so both links must agree on the imports and exports.
+ * @param {Buffer} simdGlue
+ * @param {Buffer} relaxedGlue
+ */
+function checkInterchangeable(simdGlue, relaxedGlue) {
+  const [simd, relaxed] = [simdGlue, relaxedGlue].map((glue) =>
+    String(glue)
+      .match(/wasmImports=\{[^}]+\}|wasmExports\["[^"]+"\]/g)
+      ?.join('\n'),
+  );
+  if (!simd || simd !== relaxed) {
+    throw new TaskError(`the two links differ in their imports or exports:\n${simd}\n\n${relaxed}`);
+  }
+}
+
+/**
+ * Builds the GoogleTest suite natively, and gives the program's path.
+ * @param {'' | 'thread'} sanitizer
+ */
+export async function buildNativeTests(sanitizer) {
+  const folder = join(root, 'build', sanitizer ? `native-${sanitizer}` : 'native');
+  await exclusively(folder, async () => {
+    if (!existsSync(join(folder, 'build.ninja'))) {
+      outputOf(tool('clang', 'cmake'), [
+        ...['-G', 'Ninja', '-B', folder],
+        `-DCMAKE_MAKE_PROGRAM=${tool('clang', 'ninja')}`,
+        `-DCMAKE_CXX_COMPILER=${tool('clang', 'clang++')}`,
+        `-DCMAKE_PREFIX_PATH=${provision('clang')}`,
+        `-DHALFTENSOR_SANITIZE=${sanitizer}`,
+      ]);
+    }
+    await run(tool('clang', 'ninja'), [], { cwd: folder, toStderr: true });
+  });
+  return join(folder, 'core_tests');
+}

@@ -1,0 +1,49 @@
+// Emits the type declarations. Type errors are left to `npm run lint`.
+import { createHash } from 'node:crypto';
+import { existsSync, readFileSync, readdirSync, rmSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { announce, root } from '../lib/process.js';
+import { replaceFiles } from './files.js';
+import { release } from './variants.js';
+
+const sources = join(root, 'bindings/js');
+
+/** @param {string} folder */
+function filesUnder(folder) {
+  const names = existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: 'utf8' }) : [];
+  return names.filter((name) => name.endsWith('.ts')).sort();
+}
+
+async function emit() {
+  const { default: ts } = await import('typescript');
+  const { config } = ts.readConfigFile(join(sources, 'tsconfig.json'), ts.sys.readFile);
+  const { options } = ts.parseJsonConfigFileContent(config, ts.sys, sources);
+  const program = ts.createProgram([join(sources, 'index.ts'), join(sources, 'loader/generated.d.ts')], {
+    ...options,
+    noEmit: false,
+    noCheck: true,
+    declaration: true,
+    emitDeclarationOnly: true,
+  });
+  /** @type {Record<string, string>} */
+  const files = {};
+  program.emit(undefined, (path, text) => (files[relative(sources, path)] = text));
+  return files;
+}
+
+export async function buildDeclarations() {
+  const hash = createHash('sha256');
+  for (const name of filesUnder(sources)) hash.update(name).update(readFileSync(join(sources, name)));
+  const digest = hash.digest('hex');
+  const record = join(root, 'build/declarations.sha256');
+  const folder = join(release.packageFolder, 'types');
+  if (existsSync(folder) && existsSync(record) && readFileSync(record, 'utf8') === digest) return;
+
+  announce('writing the type declarations');
+  const files = await emit();
+  // One CommonJS set serves `require`, and `import` through index.d.ts, so that the classes are the same.
+  replaceFiles(folder, { ...files, 'package.json': '{ "type": "commonjs" }\n' });
+  replaceFiles(release.packageFolder, { 'index.d.ts': "export * from './types/index.js';\n" });
+  for (const name of filesUnder(folder)) if (!(name in files)) rmSync(join(folder, name));
+  replaceFiles(join(root, 'build'), { 'declarations.sha256': digest });
+}

@@ -1,0 +1,102 @@
+// Formatters, linters and type checks.
+import { existsSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { TaskError, announce, outputOf, root, run } from './lib/process.js';
+import { emscriptenEnvironment, tool } from './lib/toolchain.js';
+
+/**
+ * The files that Git tracks or would track.
+ * @param {string[]} patterns
+ */
+function sourceFiles(...patterns) {
+  const listing = outputOf('git', [
+    'ls-files',
+    '--cached',
+    '--others',
+    '--exclude-standard',
+    '--',
+    ...patterns,
+  ]);
+  return listing.split('\n').filter((path) => path && existsSync(join(root, path)));
+}
+
+/**
+ * @param {string} name
+ * @param {string[]} args
+ */
+const npmTool = (name, ...args) => run(join(root, 'node_modules/.bin', name), args);
+
+/** @param {string[]} files */
+async function clangTidy(files) {
+  const sysroot = join(outputOf('em-config', ['CACHE'], { env: emscriptenEnvironment() }), 'sysroot');
+  const flags = [
+    ...[
+      '--target=wasm32-unknown-emscripten',
+      `--sysroot=${sysroot}`,
+      '-isystem',
+      `${sysroot}/include/compat`,
+    ],
+    `-resource-dir=${outputOf(tool('clang', 'clang'), ['-print-resource-dir'])}`,
+    ...[
+      '-std=c++20',
+      '-Isrc',
+      '-pthread',
+      '-fwasm-exceptions',
+      '-msimd128',
+      '-mrelaxed-simd',
+      '-Wall',
+      '-Wextra',
+    ],
+  ];
+  const queue = [...files];
+  let failures = 0;
+  const drain = async () => {
+    for (let file; (file = queue.pop());) {
+      await run(tool('clang', 'clang-tidy'), ['--quiet', file, '--', ...flags]).catch(() => failures++);
+    }
+  };
+  await Promise.all(Array.from({ length: availableParallelism() }, drain));
+  if (failures) throw new TaskError(`clang-tidy has findings in ${failures} files`);
+}
+
+/** @type {Record<string, (fix: boolean, paths: string[]) => Promise<void>>} */
+const CHECKS = {
+  'clang-format': (fix) =>
+    run(tool('clang', 'clang-format'), [
+      ...(fix ? ['-i'] : ['--dry-run', '--Werror']),
+      ...sourceFiles('*.cpp', '*.h'),
+    ]),
+  'clang-tidy': (_, paths) => clangTidy(paths.length ? paths : sourceFiles('src/*.cpp', 'bindings/*.cpp')),
+  prettier: (fix) => npmTool('prettier', fix ? '--write' : '--check', '--log-level=warn', '.'),
+  eslint: (fix) => npmTool('eslint', '--max-warnings=0', ...(fix ? ['--fix'] : [])),
+  async tsc() {
+    for (const project of sourceFiles('tsconfig.json', '*/tsconfig.json'))
+      await npmTool('tsc', '-p', project);
+  },
+  async ruff(fix) {
+    await run(tool('ruff', 'ruff'), ['check', '--quiet', ...(fix ? ['--fix'] : [])]);
+    await run(tool('ruff', 'ruff'), ['format', ...(fix ? [] : ['--check']), ...sourceFiles('*.py')]);
+  },
+};
+
+/** @param {string[]} args Names of checks (all by default), `--fix`, and C++ files for clang-tidy. */
+export async function lint(args) {
+  const paths = args.filter((arg) => arg.endsWith('.cpp'));
+  const names = args.filter((arg) => arg !== '--fix' && !paths.includes(arg));
+  const failed = [];
+  for (const name of names.length ? names : Object.keys(CHECKS)) {
+    const check = CHECKS[name];
+    if (!check)
+      throw new TaskError(`no check is named "${name}"; there are ${Object.keys(CHECKS).join(', ')}`);
+    announce(name);
+    try {
+      await check(args.includes('--fix'), paths);
+    } catch (error) {
+      if (!(error instanceof TaskError)) throw error;
+      announce(error.message);
+      failed.push(name);
+    }
+  }
+  if (failed.length) throw new TaskError(`failed: ${failed.join(', ')}`);
+}
