@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
 import { buildNativeTests } from './build/core.js';
+import { installDependencies } from './lib/dependencies.js';
 import { TaskError, announce, root, run } from './lib/process.js';
 import { currentNode, oldestNode } from './lib/toolchain.js';
 
@@ -100,6 +101,7 @@ export async function testPackage() {
 }
 
 export async function testEverywhere() {
+  await installDependencies(join(root, 'tests/package/consumers/tools'));
   announce('Jest on the packed tarball, and in three browser engines');
   await jest({}, EVERYWHERE);
 }

@@ -1,25 +1,23 @@
 // Chromium under Playwright, for tests that click and look. To run a module in any engine, see engines.js.
 import { chromium } from 'playwright-core';
-import { findProgram } from '../../scripts/lib/process.js';
+import { engines } from './engines.js';
 
 export { repository, serve } from './server.js';
 
-export const chromiumPath =
-  process.env.CHROMIUM ??
-  findProgram('chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable');
-
-/** Jest's `describe` if `program` was found. If not, the group is skipped with a notice, or fails in CI. */
-export function describeIfFound(program, label) {
-  return (title, body) => {
-    if (program) return describe(title, body);
-    if (process.env.CI) throw new Error(`${label} is not installed, and CI never skips "${title}"`);
-    process.stderr.write(`Skipping "${title}": ${label} is not installed.\n`);
-    describe.skip(title, body);
-  };
+/** Jest's `describe` if the engine is installed. If not, the group is skipped with a notice, or fails in CI. */
+export function describeIn(engine, title, body) {
+  if (engines[engine].path) return describe(title, body);
+  if (process.env.CI) throw new Error(`${engine} is not installed, and CI never skips "${title}"`);
+  process.stderr.write(`Skipping "${title}": ${engine} is not installed.\n`);
+  describe.skip(title, body);
 }
 
-/** `describe` for tests that need Chromium. */
-export const describeInChromium = describeIfFound(chromiumPath, 'Chromium');
+export const describeInChromium = (title, body) => describeIn('Chromium', title, body);
+
+/** One group for each engine; `body` receives its name. */
+export function describeInEachEngine(title, body) {
+  for (const engine of Object.keys(engines)) describeIn(engine, `${title} in ${engine}`, () => body(engine));
+}
 
 /**
  * Starts headless Chromium, with software WebGL. The caller closes it.
@@ -28,7 +26,7 @@ export const describeInChromium = describeIfFound(chromiumPath, 'Chromium');
  */
 export function launchChromium({ args = [] } = {}) {
   return chromium.launch({
-    executablePath: chromiumPath,
+    executablePath: engines.Chromium.path,
     args: ['--disable-quic', '--enable-unsafe-swiftshader', ...args],
   });
 }

@@ -1,0 +1,59 @@
+// Work that is large enough for the pool to share, for Node and browsers alike.
+
+async function digest(tensor) {
+  const hash = new Uint8Array(await crypto.subtle.digest('SHA-256', tensor.toBytes()));
+  tensor.dispose();
+  return hash.join();
+}
+
+/** A digest of the result's bits for each kind of threaded operation. Odd sizes leave ragged last chunks. */
+export async function digestResults(ht) {
+  const a = ht.randn([701, 515], { seed: 1 });
+  const b = ht.randn([515, 389], { seed: 2 });
+  const table = ht.randn([20_011, 131], { seed: 3, dtype: 'bfloat16' });
+  const heads = ht.randn([1, 6, 197, 32], { seed: 4, dtype: 'float16' });
+  const operations = {
+    matmul: () => a.matmul(b),
+    linearOneRow: () => table.get(7).to('float32').linear(table),
+    linearFewRows: () => table.slice(':3').to('float32').linear(table),
+    searchValues: () => table.search(table.get(5), 50, { metric: 'cosine' }).values,
+    searchIndices: () => table.search(table.slice(':20'), 10, { metric: 'l2' }).indices,
+    searchTies: () => table.sign().search(table.get(5).sign(), 200).indices,
+    convert: () => table.to('float16'),
+    transposedCopy: () => table.transpose().contiguous(),
+    broadcastAdd: () => table.add(table.get(0)),
+    exp: () => table.exp(),
+    sumAll: () => table.sum(),
+    sumOuter: () => table.sum(0),
+    sumInner: () => table.sum(1),
+    variance: () => table.variance(),
+    argMax: () => table.argMax(0),
+    softmax: () => table.softmax(),
+    layerNorm: () => a.layerNorm(),
+    attention: () => ht.attention(heads, heads, heads, { causal: true }),
+  };
+  const digests = {};
+  for (const [name, operation] of Object.entries(operations))
+    digests[name] = await digest(ht.scope(operation));
+  return digests;
+}
+
+/**
+ * Copies into new pages of the heap, again and again, while the workers are still awake from the last operation.
+ * A worker that has not noticed the growth traps there, and the caller then waits for ever.
+ */
+export function growWhileWorking(ht, rounds = 12) {
+  return ht.scope(() => {
+    const source = ht.ones([9 << 20]);
+    let growths = 0;
+    let right = 0;
+    for (let round = 0; round < rounds; round++) {
+      const before = ht.memory().physicalBytes;
+      source.sum();
+      const copy = source.clone();
+      if (ht.memory().physicalBytes > before) growths++;
+      if (copy.sum().item() === source.size) right++;
+    }
+    return { growths, right };
+  });
+}
