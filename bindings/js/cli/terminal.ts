@@ -1,0 +1,53 @@
+import type { Progress } from '../io/types.js';
+
+const BAR_WIDTH = 30;
+const REDRAW_MS = 100;
+const CLEAR_LINE = '\r\x1b[K';
+
+/** A mistake in the command line, as opposed to a failure of the work. */
+export class UsageError extends Error {}
+
+export function warn(text: string): void {
+  process.stderr.write(`halftensor: warning: ${text}\n`);
+}
+
+export function formatSize(bytes: number): string {
+  const units = ['B', 'kB', 'MB', 'GB', 'TB'];
+  const power = units.findLastIndex((_, index) => index === 0 || bytes >= 0.99995 * 1000 ** index);
+  return `${power === 0 ? bytes : (bytes / 1000 ** power).toFixed(1)} ${units[power]}`;
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** Lines up `rows`. The first `textColumns` keep left, and the rest, being numbers, keep right. */
+export function formatTable(rows: readonly (readonly string[])[], textColumns: number): string {
+  const widths = rows[0]!.map((_, column) =>
+    rows.reduce((widest, row) => Math.max(widest, row[column]!.length), 0),
+  );
+  const pad = (cell: string, column: number): string =>
+    column < textColumns ? cell.padEnd(widths[column]!) : cell.padStart(widths[column]!);
+  return rows.map((row) => `${row.map(pad).join('  ').trimEnd()}\n`).join('');
+}
+
+/** Runs `work` under a progress bar, if standard error is a terminal. */
+export async function withProgressBar<T>(
+  work: (onProgress?: (progress: Progress) => void) => Promise<T>,
+): Promise<T> {
+  const { stderr } = process;
+  if (!stderr.isTTY) return work();
+  let drawnAt = 0;
+  try {
+    return await work(({ loaded, total }) => {
+      if (!total || Date.now() - drawnAt < REDRAW_MS) return;
+      drawnAt = Date.now();
+      const bar = '#'.repeat(Math.round((BAR_WIDTH * loaded) / total)).padEnd(BAR_WIDTH, '-');
+      const line = `[${bar}] ${Math.floor((100 * loaded) / total)}% of ${formatSize(total)}`;
+      // A line that wraps could not be cleared.
+      stderr.write(CLEAR_LINE + line.slice(0, (stderr.columns || Infinity) - 1));
+    });
+  } finally {
+    stderr.write(CLEAR_LINE);
+  }
+}

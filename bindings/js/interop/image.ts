@@ -1,0 +1,77 @@
+import { describe } from '../core/checks.js';
+import { TensorError } from '../core/errors.js';
+import { fromBytes, full } from '../tensor/create.js';
+import type { Tensor } from '../tensor/tensor.js';
+import { readElements, retain } from '../tensor/transfer.js';
+import { tagOf } from './buffers.js';
+
+const RGBA = 4;
+const OPAQUE = 255;
+
+/** What `fromImageData` takes: an `ImageData`, or anything else with four bytes to a pixel. */
+export interface ImageDataLike {
+  readonly data: ArrayBufferView;
+  readonly width: number;
+  readonly height: number;
+}
+
+/** What `toImageData` gives. It has the fields of an `ImageData`, and is one where that class exists. */
+export interface RgbaImage {
+  readonly data: Uint8ClampedArray<ArrayBuffer>;
+  readonly width: number;
+  readonly height: number;
+  readonly colorSpace: 'srgb';
+}
+
+/** Copies an image's pixels to a `uint8` tensor of `[height, width, 4]`. */
+export function fromImageData(image: ImageDataLike): Tensor<'uint8'> {
+  const { data, width, height } = Object(image) as ImageDataLike;
+  if (!ArrayBuffer.isView(data) || !Number.isInteger(width) || !Number.isInteger(height)) {
+    throw new TensorError('ARGUMENT', `fromImageData: needs { data, width, height }, got ${describe(image)}`);
+  }
+  if (!/^Uint8(Clamped)?Array$/.test(tagOf(data))) {
+    throw new TensorError('DTYPE', `fromImageData: data must be bytes, got a ${tagOf(data)}`);
+  }
+  if (width < 0 || height < 0 || data.byteLength !== width * height * RGBA) {
+    throw new TensorError(
+      'SHAPE',
+      `fromImageData: ${data.byteLength} bytes are not ${width}x${height} RGBA pixels`,
+    );
+  }
+  return fromBytes(data, { shape: [height, width, RGBA], dtype: 'uint8' });
+}
+
+/** Grey is repeated over red, green and blue by broadcasting. */
+function addAlpha(source: Tensor, height: number, width: number, channels: number): Uint8Array {
+  const made: Tensor[] = [];
+  const own = (tensor: Tensor): Tensor => (made.push(tensor), tensor);
+  try {
+    const rgba = own(full([height, width, RGBA], OPAQUE, { dtype: 'uint8' }));
+    own(rgba.slice('...', ':3')).copyFrom(own(source.reshape([height, width, channels])));
+    return rgba.toBytes();
+  } finally {
+    for (const tensor of made) tensor.dispose();
+  }
+}
+
+export function toImageData(tensor: Tensor): RgbaImage {
+  const op = 'toImageData';
+  retain(op, tensor).dispose();
+  const { dtype, shape, size } = tensor;
+  if (dtype !== 'uint8') {
+    throw new TensorError(
+      'DTYPE',
+      `${op}: needs uint8, got ${dtype}; scale it to 0-255 and call to('uint8')`,
+    );
+  }
+  const [height = 0, width = 0, channels = 1] = shape;
+  if (size === 0 || shape.length < 2 || shape.length > 3 || ![1, 3, RGBA].includes(channels)) {
+    const needed = 'a non-empty [height,width] or [height,width,channels] with 1, 3 or 4 channels';
+    throw new TensorError('SHAPE', `${op}: needs ${needed}, got [${shape.join()}]`);
+  }
+  const bytes =
+    channels === RGBA ? readElements(op, tensor, 0, size, dtype) : addAlpha(tensor, height, width, channels);
+  const data = new Uint8ClampedArray(bytes.buffer as ArrayBuffer);
+  if (typeof ImageData === 'undefined') return { data, width, height, colorSpace: 'srgb' };
+  return new ImageData(data, width, height) as RgbaImage;
+}

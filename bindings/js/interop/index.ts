@@ -1,0 +1,3 @@
+export { fromImageData, type ImageDataLike, type RgbaImage } from './image.js';
+export { fromOnnx, type OnnxTensor, type OnnxTensorLike } from './onnx.js';
+export { fromTensorProto } from './tensor-proto.js';

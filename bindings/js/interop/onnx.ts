@@ -1,0 +1,94 @@
+import { describe } from '../core/checks.js';
+import { byteSize, type DType } from '../core/dtypes.js';
+import { TensorError } from '../core/errors.js';
+import { elementCount, isShape } from '../io/formats/container.js';
+import { fromBytes, tensor as fromValues } from '../tensor/create.js';
+import type { Tensor } from '../tensor/tensor.js';
+import { readElements, toStringBytes } from '../tensor/transfer.js';
+import { tagOf } from './buffers.js';
+
+/** What `fromOnnx` takes: a tensor of onnxruntime or transformers.js, or anything of the same shape. */
+export interface OnnxTensorLike {
+  readonly type: string;
+  readonly data: unknown;
+  readonly dims: readonly number[];
+}
+
+/** What `toOnnx` gives. A session accepts it as a feed. */
+export interface OnnxTensor {
+  readonly type: Exclude<DType, 'bfloat16' | 'float8_e4m3fn' | 'float8_e5m2'>;
+  /** The typed array that onnxruntime uses for `type`, or an array of strings. */
+  readonly data: (ArrayBufferView & ArrayLike<number | bigint>) | string[];
+  readonly dims: number[];
+  readonly location: 'cpu';
+}
+
+type ArrayType = new (buffer: ArrayBuffer) => ArrayBufferView & ArrayLike<number | bigint>;
+
+const ARRAY_TYPES = new Map<unknown, ArrayType>([
+  ['float16', Uint16Array],
+  ['float32', Float32Array],
+  ['float64', Float64Array],
+  ['int8', Int8Array],
+  ['int16', Int16Array],
+  ['int32', Int32Array],
+  ['int64', BigInt64Array],
+  ['uint8', Uint8Array],
+  ['uint16', Uint16Array],
+  ['uint32', Uint32Array],
+  ['uint64', BigUint64Array],
+  ['bool', Uint8Array],
+]);
+
+function holds(type: string, data: unknown): boolean {
+  if (type === 'string') return Array.isArray(data);
+  const tag = tagOf(data).replace('Clamped', '');
+  return tag === ARRAY_TYPES.get(type)?.name || (type === 'float16' && tag === 'Float16Array');
+}
+
+/** Copies a tensor of onnxruntime or transformers.js. float16 may come as a `Float16Array` or as bits. */
+export function fromOnnx(source: OnnxTensorLike): Tensor {
+  const op = 'fromOnnx';
+  const { type, dims, location } = Object(source) as OnnxTensorLike & { location?: unknown };
+  if (typeof type !== 'string' || !Array.isArray(dims)) {
+    throw new TensorError('ARGUMENT', `${op}: needs { type, data, dims }, got ${describe(source)}`);
+  }
+  if (typeof location === 'string' && !location.startsWith('cpu')) {
+    const advice = location === 'none' ? 'it was disposed' : 'call its getData() first';
+    throw new TensorError('ARGUMENT', `${op}: the tensor's location is ${describe(location)}; ${advice}`);
+  }
+  if (type !== 'string' && !ARRAY_TYPES.has(type)) {
+    throw new TensorError('DTYPE', `${op}: halftensor has no dtype for ${describe(type)}`);
+  }
+  const { data } = source;
+  if (!holds(type, data)) {
+    throw new TensorError('DTYPE', `${op}: the data of a ${type} tensor cannot be ${describe(data)}`);
+  }
+  const shape: unknown = Array.from(dims);
+  const { length } = data as ArrayLike<unknown>;
+  if (!isShape(shape) || elementCount(shape) !== length) {
+    throw new TensorError('SHAPE', `${op}: dims ${describe(shape)} do not fit ${length} values`);
+  }
+  if (type === 'string') return fromValues(data as string[], { shape, dtype: type });
+  // A polyfill's Float16Array is no true view, but has a view's fields.
+  const { buffer, byteOffset } = data as ArrayBufferView;
+  const dtype = type as DType;
+  const bytes =
+    length === 0 ? new Uint8Array(0) : new Uint8Array(buffer, byteOffset, length * byteSize(dtype));
+  return fromBytes(bytes, { shape, dtype });
+}
+
+export function toOnnx(tensor: Tensor): OnnxTensor {
+  const op = 'toOnnx';
+  const { dtype, shape, size } = tensor;
+  const described = { type: dtype as OnnxTensor['type'], dims: [...shape], location: 'cpu' as const };
+  if (dtype === 'string') {
+    const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+    return { ...described, data: toStringBytes(op, tensor).map((bytes) => decoder.decode(bytes)) };
+  }
+  const Values =
+    dtype === 'float16' && typeof Float16Array === 'function' ? Float16Array : ARRAY_TYPES.get(dtype);
+  if (!Values)
+    throw new TensorError('DTYPE', `${op}: onnxruntime has no ${dtype} in JavaScript; call to('float32')`);
+  return { ...described, data: new Values(readElements(op, tensor, 0, size, dtype).buffer as ArrayBuffer) };
+}

@@ -1,0 +1,27 @@
+import { openLocation } from '#filesystem';
+import { describe } from '../../core/checks.js';
+import { bytesOf, tagOf } from '../../interop/buffers.js';
+import type { Task } from '../task.js';
+import { quote } from '../text.js';
+import type { Source } from '../types.js';
+import { responseSource } from './http.js';
+import { blobSource, memorySource } from './local.js';
+import type { ByteSource } from './source.js';
+
+export function isResponse(source: unknown): source is Response {
+  return tagOf(source) === 'Response';
+}
+
+/** Opens whatever the caller gave. Types are told by tag, since they may come from another realm. */
+export async function resolveSource(source: Source, task: Task): Promise<ByteSource> {
+  if (isResponse(source)) return responseSource(source, task);
+  const tag = tagOf(source);
+  if (tag === 'URL') return openLocation((source as URL).href, task);
+  if (tag === 'Blob') return blobSource(source as Blob, 'the Blob');
+  if (tag === 'File') return blobSource(source as File, quote((source as File).name));
+  if (typeof source === 'string' && source !== '') return openLocation(source, task);
+  const bytes = bytesOf(source);
+  if (bytes) return memorySource(bytes);
+  const kinds = 'a URL, a path, a Blob, a Response, an ArrayBuffer or a view of one';
+  throw task.error('ARGUMENT', `the source must be ${kinds}, got ${describe(source)}`);
+}

@@ -1,0 +1,65 @@
+import { createSpool } from '#filesystem';
+import type { Task } from '../task.js';
+import { type ByteSource, CHUNK_BYTES, type Spool } from './source.js';
+
+/** Gives random access to a source that only goes forwards, by keeping what has passed. */
+export class SpooledSource implements ByteSource {
+  readonly label: string;
+  readonly sibling: ByteSource['sibling'];
+  readonly seekCost = 2 ** 18;
+  size: number | null;
+  #kept = 0;
+  #turn: Promise<unknown> = Promise.resolve();
+
+  private constructor(
+    private readonly upstream: ByteSource,
+    private readonly spool: Spool,
+  ) {
+    this.label = upstream.label;
+    this.sibling = upstream.sibling;
+    this.size = upstream.size;
+  }
+
+  /** `head` is what has been read from `upstream` so far. */
+  static async over(upstream: ByteSource, head: Uint8Array, task: Task): Promise<SpooledSource> {
+    const source = new SpooledSource(upstream, await createSpool(head, task));
+    source.#kept = head.length;
+    return source;
+  }
+
+  /** Reads the rest of the source. That is the slow part of the call, so it is what progress follows. */
+  async keepAll(task: Task): Promise<void> {
+    task.expect(this.size, this.#kept);
+    await this.#keepUpTo(Infinity, task, (bytes) => task.advance(bytes));
+    task.endProgress();
+  }
+
+  async *chunks(start: number, end: number, task: Task): AsyncGenerator<Uint8Array> {
+    for (let position = start; position < end; position += CHUNK_BYTES) {
+      const stop = Math.min(position + CHUNK_BYTES, end);
+      if (stop > this.#kept) {
+        // Concurrent reads take turns at the one stream.
+        const kept = this.#turn.then(() => this.#keepUpTo(stop, task));
+        this.#turn = kept.catch(() => {});
+        await task.race(kept);
+      }
+      if (position >= this.#kept) return;
+      yield* this.spool.chunks(position, Math.min(stop, this.#kept), task);
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.#turn;
+    await this.upstream.close?.();
+    await this.spool.close();
+  }
+
+  async #keepUpTo(end: number, task: Task, onKept?: (bytes: number) => Promise<void>): Promise<void> {
+    for await (const chunk of this.upstream.chunks(this.#kept, end, task)) {
+      await this.spool.append(chunk, task);
+      this.#kept += chunk.length;
+      await onKept?.(chunk.length);
+    }
+    if (this.#kept < end) this.size = this.#kept;
+  }
+}

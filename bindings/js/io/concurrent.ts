@@ -1,0 +1,21 @@
+const WIDTH = 6;
+
+/**
+ * Maps `items` a few at a time, which hides the latency of small requests. After a failure it waits
+ * for the calls under way, so that the caller can release all that they opened.
+ */
+export async function mapConcurrently<T, R>(items: readonly T[], map: (item: T) => Promise<R>): Promise<R[]> {
+  const results: R[] = [];
+  const failures: unknown[] = [];
+  const queue = items.entries();
+  const work = async (): Promise<void> => {
+    for (const [index, item] of queue) {
+      if (failures.length > 0) return;
+      results[index] = await map(item);
+    }
+  };
+  const workers = Array.from({ length: Math.min(WIDTH, items.length) }, work);
+  await Promise.all(workers.map((worker) => worker.catch((error: unknown) => failures.push(error))));
+  if (failures.length > 0) throw failures[0];
+  return results;
+}

@@ -1,0 +1,84 @@
+import { byteSize } from '../core/dtypes.js';
+import type { Tensor } from '../tensor/tensor.js';
+import { allocate, fromStringBytes, storageBytes, writeElements } from '../tensor/transfer.js';
+import { wholeItems } from './bytes/chunks.js';
+import { elementCount, MAX_STRINGS } from './formats/container.js';
+import { decodeStrings } from './formats/npy-strings.js';
+import { checkInflation, type Selection, selectedChunks, startOf } from './selection.js';
+import type { Task } from './task.js';
+import { quote } from './text.js';
+
+async function* countedChunks(selection: Selection, task: Task): AsyncGenerator<Uint8Array> {
+  for await (const chunk of selectedChunks(selection, task)) {
+    yield chunk;
+    await task.advance(chunk.length);
+  }
+}
+
+/** Puts strings that were read in Fortran order into row-major order. */
+function toRowMajor(strings: readonly Uint8Array[], shape: readonly number[]): Uint8Array[] {
+  return strings.map((_, index) => {
+    const position = shape.reduceRight((found, size) => {
+      const coordinate = index % size;
+      index = (index - coordinate) / size;
+      return found * size + coordinate;
+    }, 0);
+    return strings[position]!;
+  });
+}
+
+/** The selected strings as bytes, in row-major order. */
+export async function readStrings(selection: Selection, task: Task): Promise<Uint8Array[]> {
+  const { stored, shape } = selection;
+  const count = elementCount(shape);
+  if (count > MAX_STRINGS) {
+    throw task.error(
+      'FORMAT',
+      `${quote(stored.name)} has ${count} strings; the limit is ${MAX_STRINGS} at a time`,
+    );
+  }
+  const strings = await decodeStrings(stored, countedChunks(selection, task), count, task);
+  return stored.fortran ? toRowMajor(strings, shape) : strings;
+}
+
+/** Streams the selection to `target`, converting on the way. */
+export async function decodeInto(target: Tensor, selection: Selection, task: Task): Promise<void> {
+  const { stored, from, to } = selection;
+  if (selection.numBytes === 0) return;
+  // A bool's byte may be any number in a file, and must be 0 or 1 in a tensor.
+  const asStored = from === to && from !== 'bool' && !stored.fortran && !stored.bigEndian;
+  if (asStored && (await stored.input.fillDirectly(storageBytes(task.op, target), startOf(selection), task)))
+    return;
+
+  const inFileOrder = stored.fortran ? target.transpose() : target;
+  try {
+    let position = 0;
+    for await (const chunk of wholeItems(countedChunks(selection, task), byteSize(from))) {
+      writeElements(task.op, inFileOrder, position, chunk, from, stored.bigEndian);
+      position += chunk.length / byteSize(from);
+    }
+  } finally {
+    if (inFileOrder !== target) inFileOrder.dispose();
+  }
+}
+
+/** Reads each selection to a new tensor. If one fails, none is left. */
+export async function decode(selections: readonly Selection[], task: Task): Promise<Tensor[]> {
+  checkInflation(selections, task);
+  const tensors: (Tensor | undefined)[] = [];
+  try {
+    // All at once, so that a model too large for the heap fails before it is downloaded.
+    for (const { to, shape } of selections)
+      tensors.push(to === 'string' ? undefined : allocate(task.op, to, shape));
+    for (const [index, selection] of selections.entries()) {
+      const target = tensors[index];
+      if (target) await decodeInto(target, selection, task);
+      else tensors[index] = fromStringBytes(task.op, await readStrings(selection, task), selection.shape);
+    }
+    task.throwIfAborted();
+    return tensors as Tensor[];
+  } catch (error) {
+    for (const tensor of tensors) tensor?.dispose();
+    throw error;
+  }
+}

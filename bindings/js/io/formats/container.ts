@@ -1,0 +1,86 @@
+import type { DType } from '../../core/dtypes.js';
+import type { Input } from '../bytes/input.js';
+import type { Chunks } from '../bytes/source.js';
+import type { FileEntry, FileFormat } from '../types.js';
+
+/** The name of a tensor that has none of its own, as NumPy gives it. */
+export const DEFAULT_NAME = 'arr_0';
+
+/** The most that a safetensors header may take, and so too a shard index and a ZIP directory. */
+export const MAX_HEADER_BYTES = 100_000_000;
+
+/** Each string passes through the JavaScript heap, whose end is a crash rather than an error. */
+export const MAX_STRINGS = 5_000_000;
+
+/** NumPy's limit. A tensor's own is lower, but one beyond it can still be listed. */
+const MAX_RANK = 64;
+
+/** Where a tensor's bytes are in a file, and how they are laid out. */
+export interface StoredTensor {
+  readonly name: string;
+  /** `null` for a type that we lack. */
+  readonly dtype: DType | null;
+  /** The dtype's name, or what users would call the type that we lack. */
+  readonly typeName: string;
+  readonly shape: readonly number[];
+  readonly input: Input;
+  readonly offset: number;
+  readonly numBytes: number;
+  /** The bytes that it takes in the file, if it is compressed. */
+  readonly packedBytes?: number;
+  /** The first index varies fastest. */
+  readonly fortran?: boolean;
+  readonly bigEndian?: boolean;
+  /** A string tensor holds four-byte code points, not bytes. */
+  readonly utf32?: boolean;
+}
+
+/** An open file. */
+export interface Container {
+  readonly format: FileFormat;
+  readonly label: string;
+  readonly metadata: Record<string, string>;
+  /** In the order in which they are cheapest to read. */
+  readonly tensors: ReadonlyMap<string, StoredTensor>;
+  readonly headerBytes: number;
+  /** Bytes after the array of an npy file. They are legal, and may be further arrays. */
+  readonly trailingBytes?: number;
+  close(): Promise<void>;
+}
+
+/** A tensor on its way to a file. */
+export type OutgoingTensor = { readonly name: string; readonly shape: readonly number[] } & (
+  | {
+      readonly typeName: string;
+      readonly numBytes: number;
+      /** Row-major, little-endian. */ chunks(): Chunks;
+    }
+  | { readonly typeName: 'string'; readonly strings: readonly Uint8Array[] }
+);
+
+/** The bytes of a file, made as they are asked for. */
+export interface Encoded {
+  readonly size: number;
+  readonly chunks: Chunks;
+}
+
+export function isShape(value: unknown): value is number[] {
+  return (
+    Array.isArray(value) &&
+    value.length <= MAX_RANK &&
+    value.every((size) => Number.isSafeInteger(size) && size >= 0 && !Object.is(size, -0))
+  );
+}
+
+export function elementCount(shape: readonly number[]): number {
+  return shape.includes(0) ? 0 : shape.reduce((count, size) => count * size, 1);
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function entryOf({ dtype, typeName, shape: sizes, numBytes }: StoredTensor): FileEntry {
+  const shape = Object.freeze([...sizes]);
+  return dtype ? { dtype, shape, numBytes } : { dtype: typeName, shape, numBytes, unsupported: true };
+}

@@ -1,0 +1,46 @@
+import { describe } from '../../core/checks.js';
+import type { Chunks } from '../bytes/source.js';
+import type { Task } from '../task.js';
+import type { FileFormat } from '../types.js';
+import type { Encoded, OutgoingTensor } from './container.js';
+import { encodeNpy } from './npy.js';
+import { encodeNpz } from './npz.js';
+import { encodeSafetensors } from './safetensors.js';
+
+const FORMATS: readonly FileFormat[] = ['safetensors', 'npy', 'npz'];
+
+export function formatOfPath(path: string): FileFormat | undefined {
+  return FORMATS.find((format) => path.toLowerCase().endsWith(`.${format}`));
+}
+
+export function checkFormat(format: unknown, task: Task): FileFormat {
+  const known = FORMATS.find((name) => name === format);
+  if (known) return known;
+  throw task.error('ARGUMENT', `format must be 'safetensors', 'npy' or 'npz', got ${describe(format)}`);
+}
+
+async function* withProgress({ size, chunks }: Encoded, task: Task): AsyncGenerator<Uint8Array> {
+  task.expect(size);
+  for await (const chunk of chunks) {
+    yield chunk;
+    await task.advance(chunk.length);
+  }
+}
+
+/** A file's bytes, counted as progress. Whatever the format cannot hold is refused before the first. */
+export async function encode(
+  format: FileFormat,
+  tensors: readonly OutgoingTensor[],
+  metadata: Readonly<Record<string, string>>,
+  task: Task,
+): Promise<Chunks> {
+  if (format === 'safetensors') return withProgress(encodeSafetensors(tensors, metadata, task), task);
+  if (Object.keys(metadata).length > 0) {
+    throw task.error('ARGUMENT', `${format} cannot hold metadata; only safetensors can`);
+  }
+  if (format === 'npz') return withProgress(await encodeNpz(tensors, task), task);
+  if (tensors.length !== 1) {
+    throw task.error('ARGUMENT', `npy holds one tensor, got ${tensors.length}; use npz or safetensors`);
+  }
+  return withProgress(encodeNpy(tensors[0]!, task), task);
+}

@@ -1,0 +1,17 @@
+export { load, loadTensor } from './load.js';
+export { open } from './open.js';
+export { save, toBlob } from './save.js';
+export type {
+  FileEntry,
+  FileFormat,
+  LoadOptions,
+  LoadTensorOptions,
+  NamedTensors,
+  Progress,
+  ReadOptions,
+  SaveOptions,
+  Source,
+  TensorFile,
+  TensorMap,
+  TransferOptions,
+} from './types.js';

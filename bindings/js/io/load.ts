@@ -1,0 +1,127 @@
+import { describe } from '../core/checks.js';
+import { checkDType, type DType, isFloat } from '../core/dtypes.js';
+import { checkPartialShape, ensureCompatible } from '../core/partial-shape.js';
+import type { Tensor } from '../tensor/tensor.js';
+import { decode } from './decode.js';
+import { type Container, entryOf, type StoredTensor } from './formats/container.js';
+import { openContainer } from './formats/detect.js';
+import { findTensor, select, type Selection, totalBytes, unsupportedType } from './selection.js';
+import { Task } from './task.js';
+import { listNames } from './text.js';
+import type { FileEntry, LoadOptions, LoadTensorOptions, Source, TensorMap } from './types.js';
+
+class LoadedTensors extends Map<string, Tensor> implements TensorMap {
+  readonly #metadata: Record<string, string>;
+  readonly #skipped: ReadonlyMap<string, FileEntry>;
+
+  constructor(metadata: Record<string, string>, skipped: readonly StoredTensor[]) {
+    super();
+    this.#metadata = metadata;
+    this.#skipped = new Map(skipped.map((stored) => [stored.name, entryOf(stored)]));
+  }
+
+  get metadata(): Record<string, string> {
+    return this.#metadata;
+  }
+
+  get skipped(): ReadonlyMap<string, FileEntry> {
+    return this.#skipped;
+  }
+
+  override get(name: string): Tensor | undefined {
+    const skipped = this.has(name) ? undefined : this.#skipped.get(name);
+    if (skipped) throw unsupportedType(name, skipped.dtype, new Task('load'));
+    return super.get(name);
+  }
+
+  dispose(): void {
+    for (const tensor of this.values()) tensor.dispose();
+  }
+
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+}
+
+function decodeWithHeader(
+  container: Container,
+  selections: readonly Selection[],
+  task: Task,
+): Promise<Tensor[]> {
+  task.expect(container.headerBytes + totalBytes(selections), container.headerBytes);
+  return decode(selections, task);
+}
+
+function checkNames(names: unknown, task: Task): string[] | undefined {
+  if (names === undefined) return undefined;
+  const copy: unknown[] = Array.isArray(names) ? Array.from(names as unknown[]) : [undefined];
+  if (copy.every((name) => typeof name === 'string')) return copy;
+  throw task.error('ARGUMENT', `names must be an array of strings, got ${describe(names)}`);
+}
+
+/**
+ * Reads the tensors of a safetensors, npy or npz file, or of a sharded set through its `.index.json`.
+ * The content decides the format. An npy file's one tensor is named `arr_0`. The tensors join no scope.
+ */
+export async function load(source: Source, options?: LoadOptions): Promise<TensorMap> {
+  const task = Task.begin('load', options, ['dtype', 'names']);
+  const dtype = options?.dtype === undefined ? undefined : checkDType(task.op, options.dtype);
+  if (dtype && !isFloat(dtype)) {
+    throw task.error('DTYPE', `dtype converts the float tensors, so it must be a float dtype, got ${dtype}`);
+  }
+  const names = checkNames(options?.names, task);
+  task.readsAll = !names;
+
+  const container = await openContainer(source, task, { wanted: names });
+  try {
+    const all = [...container.tensors.values()];
+    const named = names && new Set(names.map((name) => findTensor(container, name, task)));
+    // With nothing to read but what we lack, an empty map would hide the reason.
+    const skipped =
+      named || !all.some((stored) => stored.dtype)
+        ? new Set<StoredTensor>()
+        : new Set(all.filter((stored) => !stored.dtype));
+    const selections = all
+      .filter((stored) => (named ? named.has(stored) : !skipped.has(stored)))
+      .map((stored) => select(stored, task, stored.dtype && isFloat(stored.dtype) ? dtype : undefined));
+    const loaded = new LoadedTensors(container.metadata, [...skipped]);
+    const tensors = await decodeWithHeader(container, selections, task);
+    selections.forEach(({ stored }, index) => loaded.set(stored.name, tensors[index]!));
+    return loaded;
+  } finally {
+    await container.close();
+  }
+}
+
+function onlyTensor({ tensors, label }: Container, task: Task): StoredTensor {
+  const [only, other] = tensors.values();
+  if (only && !other) return only;
+  const advice = only ? '; choose one with { name }' : '';
+  throw task.error('ARGUMENT', `${label} holds ${listNames([...tensors.keys()])}${advice}`);
+}
+
+/** Reads one tensor of a file, and none of the others' data. It joins no scope. */
+export async function loadTensor<D extends DType = DType>(
+  source: Source,
+  options?: LoadTensorOptions<D>,
+): Promise<Tensor<D>> {
+  const task = Task.begin('loadTensor', options, ['name', 'dtype', 'shape']);
+  const { name, dtype, shape } = options ?? {};
+  if (name !== undefined && typeof name !== 'string') {
+    throw task.error('ARGUMENT', `name must be a string, got ${describe(name)}`);
+  }
+  if (dtype !== undefined) checkDType(task.op, dtype);
+  const partial = shape === undefined ? null : checkPartialShape(task.op, shape);
+  task.readsAll = name === undefined;
+
+  const container = await openContainer(source, task, { wanted: name === undefined ? undefined : [name] });
+  try {
+    const stored = name === undefined ? onlyTensor(container, task) : findTensor(container, name, task);
+    const selection = select(stored, task, dtype);
+    ensureCompatible(task.op, selection.shape, partial);
+    const [tensor] = await decodeWithHeader(container, [selection], task);
+    return tensor as Tensor<D>;
+  } finally {
+    await container.close();
+  }
+}

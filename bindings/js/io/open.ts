@@ -1,0 +1,75 @@
+import { describe } from '../core/checks.js';
+import { checkDType, type DType } from '../core/dtypes.js';
+import { checkPartialShape, ensureCompatible } from '../core/partial-shape.js';
+import type { Tensor } from '../tensor/tensor.js';
+import { isResponse } from './bytes/resolve.js';
+import { decode } from './decode.js';
+import { type Container, entryOf } from './formats/container.js';
+import { openContainer } from './formats/detect.js';
+import { checkRows, findTensor, select } from './selection.js';
+import { Task } from './task.js';
+import type { FileEntry, FileFormat, ReadOptions, Source, TensorFile, TransferOptions } from './types.js';
+
+class OpenFile implements TensorFile {
+  readonly format: FileFormat;
+  readonly metadata: Record<string, string>;
+  readonly entries: ReadonlyMap<string, FileEntry>;
+  readonly #container: Container;
+  readonly #reads = new Set<Promise<unknown>>();
+  #closing: Promise<void> | undefined;
+
+  constructor(container: Container) {
+    this.format = container.format;
+    this.metadata = container.metadata;
+    this.entries = new Map([...container.tensors].map(([name, stored]) => [name, entryOf(stored)]));
+    this.#container = container;
+  }
+
+  async read<D extends DType = DType>(name: string, options?: ReadOptions<D>): Promise<Tensor<D>> {
+    const task = Task.begin('read', options, ['dtype', 'shape', 'rows']);
+    const { dtype, shape, rows } = options ?? {};
+    if (typeof name !== 'string')
+      throw task.error('ARGUMENT', `name must be a string, got ${describe(name)}`);
+    if (dtype !== undefined) checkDType(task.op, dtype);
+    const partial = shape === undefined ? null : checkPartialShape(task.op, shape);
+    const selection = select(findTensor(this.#container, name, task), task, dtype, checkRows(rows, task));
+    ensureCompatible(task.op, selection.shape, partial);
+    if (this.#closing) throw task.error('DISPOSED', `${this.#container.label} is closed`);
+
+    // Begun after this turn, so that no scope of the caller's is open.
+    const reading = Promise.resolve().then(() => {
+      task.expect(selection.numBytes);
+      return decode([selection], task);
+    });
+    this.#reads.add(reading);
+    try {
+      return (await reading)[0] as Tensor<D>;
+    } finally {
+      this.#reads.delete(reading);
+    }
+  }
+
+  close(): Promise<void> {
+    return (this.#closing ??= Promise.allSettled(this.#reads).then(() => this.#container.close()));
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+}
+
+/**
+ * Reads a file's header, so that its tensors can be listed and then read one by one or by rows.
+ * The file may be larger than the heap. Close it when done.
+ */
+export async function open(source: Source, options?: TransferOptions): Promise<TensorFile> {
+  const task = Task.begin('open', options, []);
+  const container = await openContainer(source, task, { spool: isResponse(source) });
+  try {
+    task.expect(container.headerBytes, container.headerBytes);
+    return new OpenFile(container);
+  } catch (error) {
+    await container.close();
+    throw error;
+  }
+}

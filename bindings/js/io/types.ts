@@ -1,0 +1,96 @@
+import type { DType } from '../core/dtypes.js';
+import type { PartialShapeLike } from '../core/partial-shape.js';
+import type { Tensor } from '../tensor/tensor.js';
+
+/** Where a file comes from: a URL, a path (in Node), a `Blob` or `File`, a `Response`, or its bytes. */
+export type Source = string | URL | Blob | Response | ArrayBufferLike | ArrayBufferView;
+
+/** A file format. A sharded set counts as `'safetensors'`. */
+export type FileFormat = 'safetensors' | 'npy' | 'npz';
+
+/** How far a call has come, in bytes. */
+export interface Progress {
+  readonly loaded: number;
+  /** `null` if it is not known. */
+  readonly total: number | null;
+}
+
+/** What every asynchronous file call takes. */
+export interface TransferOptions {
+  /** Cancels the call, which then frees what it took and rejects with the signal's reason. */
+  signal?: AbortSignal;
+  /** Called as bytes are read or written. */
+  onProgress?: (progress: Progress) => void;
+}
+
+/** The options of `load`. */
+export interface LoadOptions extends TransferOptions {
+  /** A float dtype, to which the float tensors are converted as they stream. Others stay as stored. */
+  dtype?: DType;
+  /** The tensors to load; all by default. */
+  names?: readonly string[];
+}
+
+/** The options of `loadTensor`. */
+export interface LoadTensorOptions<D extends DType = DType> extends TransferOptions {
+  /** May be left out when the file holds one tensor. */
+  name?: string;
+  /** Converts the tensor as it streams. */
+  dtype?: D;
+  /** A partial shape that the tensor must match. It is checked before any data is read. */
+  shape?: PartialShapeLike;
+}
+
+/** The options of `TensorFile.read`. */
+export interface ReadOptions<D extends DType = DType> extends TransferOptions {
+  /** Converts the tensor as it streams. */
+  dtype?: D;
+  /** A partial shape that the result must match. It is checked before any data is read. */
+  shape?: PartialShapeLike;
+  /** Reads only this range of the first axis, `stop` excluded. */
+  rows?: readonly [start: number, stop: number];
+}
+
+/** The options of `save` and `toBlob`. */
+export interface SaveOptions extends TransferOptions {
+  /** By default the path's extension for `save`, and `'safetensors'` for `toBlob`. */
+  format?: FileFormat;
+  /** Text to store beside the tensors. Only safetensors can hold it. */
+  metadata?: Readonly<Record<string, string>>;
+}
+
+/** What `save` and `toBlob` write. A lone tensor is named `arr_0`. */
+export type NamedTensors = Tensor | ReadonlyMap<string, Tensor> | Readonly<Record<string, Tensor>>;
+
+/**
+ * A tensor as its file describes it; `numBytes` is its uncompressed size there. One of a type that
+ * halftensor lacks has `unsupported: true`, and a `dtype` such as `'complex64'`.
+ */
+export type FileEntry = { readonly shape: readonly number[]; readonly numBytes: number } & (
+  | { readonly dtype: DType; readonly unsupported?: undefined }
+  | { readonly dtype: string; readonly unsupported: true }
+);
+
+/** The tensors that `load` read, by name, in the file's order. */
+export interface TensorMap extends Map<string, Tensor>, Disposable {
+  /** The file's metadata; empty if it has none. */
+  readonly metadata: Record<string, string>;
+  /** The tensors left out because halftensor lacks their type. `get` throws `DTYPE` for these. */
+  readonly skipped: ReadonlyMap<string, FileEntry>;
+  /** Disposes every tensor in the map. */
+  dispose(): void;
+}
+
+/** A file whose header has been read, and whose tensors can be read one by one. */
+export interface TensorFile extends AsyncDisposable {
+  /** The format, as found from the content. */
+  readonly format: FileFormat;
+  /** The file's metadata; empty if it has none. */
+  readonly metadata: Record<string, string>;
+  /** Every tensor, by name, in the file's order. */
+  readonly entries: ReadonlyMap<string, FileEntry>;
+  /** Reads one tensor, or some of its rows. The result joins no scope. */
+  read<D extends DType = DType>(name: string, options?: ReadOptions<D>): Promise<Tensor<D>>;
+  /** Waits for reads under way, then releases the file. Tensors already read stay valid. */
+  close(): Promise<void>;
+}
