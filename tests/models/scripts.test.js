@@ -1,0 +1,50 @@
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { fixturePath, reference } from './support.js';
+
+const scratch = mkdtempSync(join(tmpdir(), 'halftensor-examples-'));
+afterAll(() => rmSync(scratch, { recursive: true }));
+writeFileSync(join(scratch, 'notes.txt'), 'The cat sat on the mat. Rain fell.\n\u001b[31mRed alert\n');
+writeFileSync(join(scratch, 'empty.txt'), '\n');
+
+function run(script, args, input) {
+  const path = fileURLToPath(new URL(`../../examples/${script}.js`, import.meta.url));
+  return spawnSync(process.execPath, [path, ...args], { cwd: scratch, encoding: 'utf8', input });
+}
+
+const bert = ['--model', fixturePath('tiny-bert')];
+const llama = ['--model', fixturePath('tiny-llama')];
+
+test('semantic-search finds a sentence, for a query given either way', () => {
+  const { status, stdout } = run('semantic-search', ['notes.txt', 'rain fell.', ...bert]);
+  expect(status).toBe(0);
+  expect(stdout).toMatch(/^\nrain fell\.\n {2}1\.000 {2}Rain fell\.\n/);
+  expect(stdout).toContain('  [31mRed alert');
+  expect(run('semantic-search', ['notes.txt', ...bert], 'rain fell.\n').stdout).toBe(stdout);
+});
+
+test('generate-text prints the answer that PyTorch gives', () => {
+  const { message, text } = reference('tiny-llama')[1];
+  const { status, stdout, stderr } = run('generate-text', [message, '--max-tokens', '32', ...llama]);
+  expect(status).toBe(0);
+  expect(stdout).toBe(`${text.replace(/(?![\n\t])\p{Cc}/gu, '')}\n`);
+  expect(stderr).toMatch(/^32 tokens at [\d.]+ a second/);
+});
+
+test.each([
+  ['semantic-search', [], 'Usage:'],
+  ['semantic-search', ['absent.txt', ...bert], 'absent.txt'],
+  ['semantic-search', ['empty.txt', ...bert], 'has no text to search'],
+  ['semantic-search', ['notes.txt', '--dtype', 'int8', ...bert], '--dtype must be'],
+  ['semantic-search', ['notes.txt', '--model', './absent'], 'neither a folder nor'],
+  ['generate-text', ['Hi', '--max-tokens', 'many', ...llama], '--max-tokens must be'],
+  ['generate-text', ['Hi', '--model', '.'], 'has no tokenizer_config.json'],
+])('%s %j fails with a plain message', (script, args, message) => {
+  const { status, stderr } = run(script, args);
+  expect(status).toBe(1);
+  expect(stderr).toContain(message);
+  expect(stderr).not.toMatch(/\n\s+at /);
+});
