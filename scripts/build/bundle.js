@@ -1,5 +1,5 @@
 // Bundles the TypeScript into the package's entries. It checks no types and compiles no C++.
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { TaskError, root } from '../lib/process.js';
@@ -103,15 +103,16 @@ async function nodeEntries(common) {
       define: { 'import.meta.url': 'moduleUrl' },
       banner: { js: `'use strict';\nconst moduleUrl = require('node:url').pathToFileURL(__filename).href;` },
     }),
-    existsSync(join(root, 'bindings/js/cli/main.ts'))
-      ? bundleEntry('bindings/js/cli/main.ts', modules, { platform: 'node' })
-      : { text: '' },
+    bundleEntry('bindings/js/cli/main.ts', modules, {
+      platform: 'node',
+      banner: { js: '#!/usr/bin/env node' },
+    }),
   ]);
   return {
     'node.cjs': library.text,
     // A wrapper, so that `import` and `require` reach the same heap.
     'node.mjs': `import library from './node.cjs';\nexport const { ${asModule.exports.join(', ')} } = library;\n`,
-    'cli.mjs': command.text.replace(/^(#!.*\n)?/, '#!/usr/bin/env node\n'),
+    'cli.mjs': command.text,
   };
 }
 

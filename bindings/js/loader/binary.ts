@@ -10,6 +10,8 @@ const MAGIC = [0x00, 0x61, 0x73, 0x6d];
 const REMEDY =
   "Pass init({ wasm }) the location of this package's binary, or import 'halftensor/inline', which holds it";
 
+export const CSP_REMEDY = "Add 'wasm-unsafe-eval' to script-src in the page's Content-Security-Policy";
+
 /** Whether the runtime accepts a module whose one function runs `code`. */
 function accepts(...code: number[]): boolean {
   const body = [0, ...code, 0x0b];
@@ -28,15 +30,15 @@ function bestBinary(): BinaryName {
   if (typeof WebAssembly !== 'object' || !accepts(...ZERO_VECTOR, DROP)) {
     throw new TensorError(
       'INIT',
-      'init: this runtime has no WebAssembly SIMD. Use Node 20, Chrome 95, Firefox 100, Safari 16.4 or later, ' +
-        'without a mode that turns WebAssembly off (Lockdown Mode, --jitless)',
+      'init: this runtime has no WebAssembly SIMD. Use Node 20, Safari 16.4 or later, or a current Chrome or Firefox, ' +
+        'and no mode that turns WebAssembly off',
     );
   }
   const isRelaxed = accepts(...ZERO_VECTOR, ...ZERO_VECTOR, ...ZERO_VECTOR, ...RELAXED_MADD, DROP);
   return isRelaxed ? 'halftensor-relaxed.wasm' : 'halftensor.wasm';
 }
 
-function failure(problem: string, remedy: string, cause?: unknown): TensorError {
+export function failure(problem: string, remedy: string, cause?: unknown): TensorError {
   const detail = cause === undefined ? '' : ` (${(cause as Error).message})`;
   return new TensorError(
     'INIT',
@@ -74,7 +76,7 @@ export async function compileBinary(wasm: Settings['wasm']): Promise<WebAssembly
 
   const module = await WebAssembly.compile(bytes).catch((error: unknown) => {
     const remedy = WebAssembly.validate(bytes)
-      ? "Add 'wasm-unsafe-eval' to script-src in the page's Content-Security-Policy"
+      ? CSP_REMEDY
       : `The file is damaged or too new for this runtime, which needs ${name}`;
     throw failure(`cannot compile ${label}`, remedy, error);
   });

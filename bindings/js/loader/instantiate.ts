@@ -1,12 +1,12 @@
 import { pages } from '#build';
 import { host } from '#host';
-import { TensorError } from '../core/errors.js';
 import { attachCore } from '../core/native.js';
-import { compileBinary } from './binary.js';
+import { CSP_REMEDY, compileBinary, failure } from './binary.js';
 import type { LoadedCore } from './host.js';
 import type { Settings } from './options.js';
 
 const PAGE_BYTES = 65_536;
+const MEMORY_REMEDY = 'Free some memory, then call init() again';
 
 /** A shared memory reserves its whole maximum, which phones and 32-bit systems may refuse. */
 function createMemory(): { memory: WebAssembly.Memory; limit: number } {
@@ -19,9 +19,7 @@ function createMemory(): { memory: WebAssembly.Memory; limit: number } {
       cause = error;
     }
   }
-  const message =
-    'init: the runtime refuses a shared WebAssembly memory of any size; free some memory and retry';
-  throw new TensorError('INIT', message, { cause });
+  throw failure('the runtime refuses a shared WebAssembly memory of any size', MEMORY_REMEDY, cause);
 }
 
 /** Starts the core on one thread, and hands it to the rest of the library. */
@@ -40,7 +38,9 @@ export async function instantiate({ wasm, maxBytes }: Settings): Promise<LoadedC
     });
     created.then(resolve, reject);
   }).catch((cause: unknown) => {
-    throw new TensorError('INIT', `init: the core did not start (${(cause as Error).message})`, { cause });
+    // WebKit applies a page's CSP here, where other engines do when compiling.
+    const remedy = cause instanceof WebAssembly.CompileError ? CSP_REMEDY : MEMORY_REMEDY;
+    throw failure('cannot start the core', remedy, cause);
   });
   module.configureHeap(maxBytes ?? 0, limit);
   attachCore(module, memory);
