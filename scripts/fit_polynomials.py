@@ -1,0 +1,41 @@
+"""Prints the polynomial coefficients of src/simd/math.h, highest power first. Needs NumPy and SciPy."""
+
+import numpy as np
+from scipy import special
+
+
+def fit(name, target, weight, low, high, degree):
+    """Minimises the largest weighted error by Lawson's reweighting, rounding one coefficient at a time."""
+    x = (low + high) / 2 + (high - low) / 2 * np.cos(np.pi * (np.arange(2000) + 0.5) / 2000)
+    rest, scale, coefficients = target(x), weight(x), []
+    for power in range(degree + 1):
+        basis = x[:, None] ** np.arange(power, degree + 1) * scale[:, None]
+        share = np.ones_like(x)
+        for _ in range(200):
+            root = np.sqrt(share)
+            solution = np.linalg.lstsq(basis * root[:, None], rest * scale * root, rcond=None)[0]
+            share *= np.abs(basis @ solution - rest * scale) + 1e-300
+            share /= share.sum()
+        coefficients.append(np.float32(solution[0]))
+        rest = rest - float(coefficients[-1]) * x**power
+    listed = ", ".join(f"{c!s}F" for c in reversed(coefficients))
+    print(f"{name}: {listed}  (error {np.abs(rest * scale).max() * 2**24:.2f} x 2^-24)")
+
+
+def of_square(function):
+    return lambda z: function(np.sqrt(z))
+
+
+def fit_odd(name, function, high, degree):
+    """function(x) = x + x^3 P(x^2)"""
+    target = of_square(lambda x: (function(x) - x) / x**3)
+    fit(name, target, of_square(lambda x: x**3 / function(x)), 1e-6, high**2, degree)
+
+
+fit("exp", lambda r: (np.expm1(r) - r) / r**2, lambda r: r**2 / np.exp(r), -0.3467, 0.3467, 4)
+fit("log", lambda f: (np.log1p(f) - f) / f**2, lambda f: np.abs(f**2 / np.log1p(f)), -0.293, 0.4143, 8)
+fit_odd("tanh", np.tanh, 0.625, 4)
+fit_odd("sin", np.sin, 0.786, 2)
+fit("cos", of_square(lambda x: (np.cos(x) - 1) / x**2), lambda z: z, 1e-6, 0.786**2, 3)
+fit("erf near 0", of_square(lambda x: special.erf(x) / x - 1), np.ones_like, 1e-9, 1, 6)
+fit("erf tail", lambda t: np.log(special.erfc(t + 1)), lambda t: special.erfc(t + 1), 0, 3, 6)

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <variant>
+
+namespace ht {
+
+// JavaScript maps these numbers to TensorError codes, in this order.
+enum class ErrorCode : uint8_t { kNone, kArgument, kShape, kDType, kIndex, kDisposed, kOutOfMemory };
+
+// One byte, so that it can be thrown with the heap full. Its text is lastErrorMessage().
+struct Error {
+  ErrorCode code;
+};
+
+// Text, a number, or a list that prints as [2,3].
+using MessagePart = std::variant<const char*, int64_t, std::span<const int64_t>>;
+
+// Throws Error without allocating. The caller in JavaScript adds the operation's name.
+[[noreturn]] void fail(ErrorCode code, std::initializer_list<MessagePart> parts);
+
+const char* lastErrorMessage();
+
+}  // namespace ht

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <memory>
+
+namespace ht {
+
+struct Usage {
+  int64_t bytes = 0;
+  int64_t count = 0;
+};
+
+struct HeapAccounts {
+  Usage live;
+  int64_t peakBytes = 0;
+  int64_t maxBytes = 0;  // The cap on live.bytes; 0 is none.
+  int64_t limit = 0;     // The address at which the heap ends; 0 is none.
+};
+
+const HeapAccounts& heapAccounts();
+void configureHeap(int64_t maxBytes, int64_t limit);
+
+// While on, new storage can be given a site, under which siteUsage() reports it.
+void trackAllocations(bool on);
+Usage siteUsage(size_t site);
+
+// Uninitialised working memory for one call. It is not tensor data, so the accounts leave it out.
+class Scratch {
+ public:
+  explicit Scratch(int64_t bytes);
+
+  template <class T = std::byte>
+  [[nodiscard]] T* data() const {
+    return static_cast<T*>(block_.get());
+  }
+
+ private:
+  struct Free {
+    void operator()(void* block) const { std::free(block); }
+  };
+  std::unique_ptr<void, Free> block_;
+};
+
+// One uninitialised allocation, shared by every view of it.
+class Storage {
+ public:
+  enum class Kind : uint8_t { kData, kScratch };
+
+  Storage(int64_t bytes, Kind kind);
+  Storage(const Storage&) = delete;
+  Storage& operator=(const Storage&) = delete;
+  ~Storage();
+
+  [[nodiscard]] std::byte* data() const { return block_.data(); }
+  [[nodiscard]] size_t bytes() const { return bytes_; }
+
+  // JavaScript holds a typed array over it, so garbage collection must not free it.
+  void expose() { exposed_ = true; }
+  [[nodiscard]] bool isExposed() const { return exposed_; }
+
+  [[nodiscard]] bool awaitsSite() const { return site_ == kAwaitsSite; }
+  void setSite(size_t site);
+
+ private:
+  static constexpr size_t kUntracked = SIZE_MAX;
+  static constexpr size_t kAwaitsSite = SIZE_MAX - 1;
+
+  Scratch block_;
+  size_t bytes_;
+  size_t site_ = kUntracked;
+  Kind kind_;
+  bool exposed_ = false;
+};
+
+[[noreturn]] void failOutOfMemory(int64_t request);
+
+}  // namespace ht

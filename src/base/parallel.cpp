@@ -1,0 +1,107 @@
+#include "base/parallel.h"
+
+#include <atomic>
+#include <cstdint>
+#include <exception>
+#include <thread>
+
+namespace ht {
+namespace {
+
+// Handing a job to a spinning worker costs about a microsecond, and waking a sleeping one tens of them.
+constexpr double kWorthSharingAwake = 12'000;
+constexpr double kWorthSharingAsleep = 80'000;
+
+// About 0.1 ms: long enough to bridge the JavaScript between two operations of a model.
+constexpr int kSpinsBeforeSleep = 200'000;
+
+// A thread may read `job` only while it holds a chunk, since the caller cannot move on before that is done.
+struct Job {
+  const FunctionRef<void(size_t, size_t)>* body;
+  size_t chunks;
+  size_t heapPages;
+} job;
+
+alignas(64) std::atomic<uint32_t> unclaimed;
+alignas(64) std::atomic<uint32_t> unfinished;
+alignas(64) std::atomic<uint32_t> sleepers;
+size_t threads = 1;
+
+#ifdef __EMSCRIPTEN__
+// Emscripten's std::atomic::wait polls, which would keep idle workers busy.
+void sleepWhileIdle() { __builtin_wasm_memory_atomic_wait32(reinterpret_cast<int*>(&unclaimed), 0, -1); }
+void wakeWorkers() { __builtin_wasm_memory_atomic_notify(reinterpret_cast<int*>(&unclaimed), UINT32_MAX); }
+size_t heapPages() { return __builtin_wasm_memory_size(0); }
+
+// A worker that was awake while the caller grew the memory keeps the old bound, and traps on memory.copy in
+// the new pages. Growing by nothing makes it look again.
+void catchUpWithHeap(size_t pages) {
+  if (heapPages() < pages) __builtin_wasm_memory_grow(0, 0);
+}
+#else
+void sleepWhileIdle() { unclaimed.wait(0); }
+void wakeWorkers() { unclaimed.notify_all(); }
+size_t heapPages() { return 0; }
+void catchUpWithHeap(size_t /*pages*/) {}
+#endif
+
+void runChunks(size_t thread) {
+  uint32_t left = unclaimed.load();
+  while (left > 0) {
+    if (!unclaimed.compare_exchange_weak(left, left - 1)) continue;
+    catchUpWithHeap(job.heapPages);
+    (*job.body)(job.chunks - left, thread);
+    unfinished.fetch_sub(1);
+    left = unclaimed.load();
+  }
+}
+
+// Not inlined: V8 only switches to optimised code at a call, and serve() is entered once.
+[[gnu::noinline]] bool spinForJob() {
+  for (int spin = 0; spin < kSpinsBeforeSleep; ++spin) {
+    if (unclaimed.load(std::memory_order_relaxed) > 0) return true;
+  }
+  return false;
+}
+
+[[noreturn]] void serve(size_t thread) {
+  while (true) {
+    runChunks(thread);
+    if (spinForJob()) continue;
+    sleepers.fetch_add(1);
+    sleepWhileIdle();
+    sleepers.fetch_sub(1);
+  }
+}
+
+}  // namespace
+
+void parallelFor(size_t chunks, double nanoseconds, FunctionRef<void(size_t, size_t)> body) {
+  const bool allAsleep = sleepers.load() == threads - 1;
+  if (threads == 1 || chunks < 2 || nanoseconds < (allAsleep ? kWorthSharingAsleep : kWorthSharingAwake)) {
+    for (size_t chunk = 0; chunk < chunks; ++chunk) body(chunk, 0);
+    return;
+  }
+  job = {.body = &body, .chunks = chunks, .heapPages = heapPages()};
+  unfinished.store(chunks);
+  unclaimed.store(chunks);
+  if (sleepers.load() > 0) wakeWorkers();
+  runChunks(0);
+  // A browser's main thread may not sleep, and at most one chunk per worker is left.
+  while (unfinished.load() > 0) {
+  }
+}
+
+size_t threadCount() { return threads; }
+
+bool startWorker() {
+  try {
+    std::thread(serve, threads).detach();
+  } catch (const std::exception&) {
+    return false;
+  }
+  ++threads;
+  return true;
+}
+
+}  // namespace ht

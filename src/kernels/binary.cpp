@@ -1,0 +1,157 @@
+#include "kernels/binary.h"
+
+#include <cmath>
+#include <cstring>
+
+#include "kernels/arithmetic.h"
+#include "kernels/loops.h"
+#include "simd/math.h"
+
+namespace ht::kernels {
+namespace {
+
+template <size_t kArity, class Functor>
+constexpr MapKernels ofArity(Functor /*functor*/) {
+  return loops<Functor, kArity>();
+}
+
+template <class Functor>
+constexpr MapKernels onBytes(Functor /*functor*/) {
+  return {nullptr, nullptr, scalarLoop<Functor, uint8_t, 0, 1>};
+}
+
+template <class T>
+struct Division {
+  T quotient;
+  T remainder;
+};
+
+// Rounds the quotient down, so the remainder has the divisor's sign.
+template <Integer T>
+Division<T> divideDown(T a, T b) {
+  if (b == 0) return {0, 0};
+  if (std::is_signed_v<T> && b == static_cast<T>(-1)) return {static_cast<T>(-wrapping(a)), 0};  // MIN / -1 traps.
+  const T remainder = a % b;
+  const bool below = remainder != 0 && (remainder < 0) != (b < 0);
+  return {(a / b) - (below ? 1 : 0), remainder + (below ? b : 0)};
+}
+
+// From the exact remainder, since floor(a / b) is one too high when the quotient rounds up to an integer.
+template <Real T>
+Division<T> divideDown(T a, T b) {
+  const auto rest = static_cast<T>(std::fmod(double{a}, double{b}));
+  if (b == 0) return {a / b, rest};
+  const bool below = rest != 0 && (rest < 0) != (b < 0);
+  const T quotient = ((a - rest) / b) - (below ? 1 : 0);
+  const T whole = std::floor(quotient);
+  return {quotient == 0 ? std::copysign(T{0}, a / b) : whole + (quotient - whole > T{0.5} ? 1 : 0),
+          rest == 0 ? std::copysign(T{0}, b) : rest + (below ? b : 0)};
+}
+
+template <Integer T>
+T power(T base, T exponent) {
+  if (exponent < 0 && base != 1 && base != static_cast<T>(-1)) return 0;
+  auto result = wrapping(T{1});
+  auto square = wrapping(base);
+  for (auto bits = wrapping(exponent); bits != 0; bits >>= 1, square *= square) {
+    if (bits & 1) result *= square;
+  }
+  return result;
+}
+
+template <Real T>
+T power(T base, T exponent) {
+  return exponent == 2 ? base * base : static_cast<T>(std::pow(double{base}, double{exponent}));
+}
+
+template <class T>
+void select(const void* const* in, void* __restrict out, size_t count) {
+  const auto* condition = static_cast<const uint8_t*>(in[0]);
+  const auto* a = static_cast<const T*>(in[1]);
+  const auto* b = static_cast<const T*>(in[2]);
+#pragma clang loop unroll(disable)
+  for (size_t i = 0; i < count; ++i) {
+    const T mask = condition[i] != 0 ? ~T{0} : 0;
+    static_cast<T*>(out)[i] = (a[i] & mask) | (b[i] & ~mask);
+  }
+}
+
+template <class T>
+void positionOf(const void* const* in, void* __restrict out, size_t count) {
+  const auto* x = static_cast<const T*>(in[0]);
+  const auto* wanted = static_cast<const T*>(in[1]);
+  const auto* positions = static_cast<const int32_t*>(in[2]);
+#pragma clang loop unroll(disable)
+  for (size_t i = 0; i < count; ++i) {
+    const bool found = (x[i] == wanted[i]) | (x[i] != x[i]);
+    static_cast<int32_t*>(out)[i] = positions[i] | (found ? 0 : INT32_MAX);
+  }
+}
+
+template <class T>
+concept ExpInput = Double<T> || FloatVector<T>;
+
+using simd::exp;
+using std::exp;
+
+}  // namespace
+
+const MapKernels kAdd = loops<Add, 2>();
+const MapKernels kMul = loops<Multiply, 2>();
+const MapKernels kMaximum = loops<Maximum, 2>();
+const MapKernels kMinimum = loops<Minimum, 2>();
+const MapKernels kSub = ofArity<2>([]<Number T>(T a, T b) -> T { return wrapping(a) - wrapping(b); });
+const MapKernels kDiv = ofArity<2>([]<Real T>(T a, T b) { return a / b; });
+const MapKernels kFloorDiv = ofArity<2>([]<Number T>(T a, T b) { return divideDown(a, b).quotient; });
+const MapKernels kMod = ofArity<2>([]<Number T>(T a, T b) { return divideDown(a, b).remainder; });
+const MapKernels kPow = ofArity<2>([]<Number T>(T a, T b) { return power(a, b); });
+const MapKernels kClip = ofArity<3>([]<Number T>(T x, T low, T high) { return Minimum{}(Maximum{}(x, low), high); });
+
+const MapKernels kEqual = ofArity<2>([]<Number T>(T a, T b) { return a == b; });
+const MapKernels kNotEqual = ofArity<2>([]<Number T>(T a, T b) { return a != b; });
+const MapKernels kLess = ofArity<2>([]<Number T>(T a, T b) { return a < b; });
+const MapKernels kLessEqual = ofArity<2>([]<Number T>(T a, T b) { return a <= b; });
+const MapKernels kIsClose = ofArity<4>([]<Double T>(T a, T b, T rtol, T atol) {
+  return a == b || (std::isfinite(b) && std::abs(a - b) <= atol + (rtol * std::abs(b)));
+});
+
+const MapKernels kLogicalAnd = onBytes([](uint8_t a, uint8_t b) -> bool { return (a != 0) & (b != 0); });
+const MapKernels kLogicalOr = onBytes([](uint8_t a, uint8_t b) { return (a | b) != 0; });
+const MapKernels kLogicalXor = onBytes([](uint8_t a, uint8_t b) { return (a != 0) != (b != 0); });
+
+MapKernel selectKernel(size_t elementBytes) {
+  if (elementBytes == 1) return select<uint8_t>;
+  if (elementBytes == 2) return select<uint16_t>;
+  return elementBytes == 4 ? select<uint32_t> : select<uint64_t>;
+}
+
+void equalText(const void* const* in, void* out, size_t count) {
+  struct Span {
+    const char* text;
+    uint32_t length;
+  };
+  for (size_t i = 0; i < count; ++i) {
+    const Span a = static_cast<const Span*>(in[0])[i];
+    const Span b = static_cast<const Span*>(in[1])[i];
+    static_cast<bool*>(out)[i] = a.length == b.length && (a.length == 0 || std::memcmp(a.text, b.text, a.length) == 0);
+  }
+}
+
+const MapKernels kSquaredDeviation = ofArity<2>([]<Real T>(T x, T centre) { return (x - centre) * (x - centre); });
+const MapKernels kScaledSquaredDeviation = ofArity<3>([]<Real T>(T x, T centre, T scale) {
+  const T deviation = (x - centre) / scale;
+  return deviation * deviation;
+});
+const MapKernels kAbsDeviation = ofArity<2>([]<Real T>(T x, T centre) { return std::abs(x - centre); });
+const MapKernels kExpDeviation = ofArity<2>([]<ExpInput T>(T x, T centre) { return exp(x - centre); });
+const MapKernels kSoftmaxStep = ofArity<3>([]<ExpInput T>(T x, T largest, T sum) { return exp(x - largest) / sum; });
+const MapKernels kLogSoftmaxStep = ofArity<3>([]<Real T>(T x, T largest, T logSum) { return x - largest - logSum; });
+const MapKernels kStandardize = ofArity<6>([]<Real T>(T x, T centre, T scale, T divisor, T weight, T bias) {
+  return ((x - centre) / scale / divisor * weight) + bias;
+});
+const MapKernels kSumOfProducts = ofArity<4>([]<Real T>(T a, T b, T c, T d) { return (a * b) + (c * d); });
+
+const MapKernels kPositionOf = {positionOf<float>, positionOf<double>, positionOf<int32_t>, positionOf<int64_t>,
+                                positionOf<int64_t>};
+
+}  // namespace ht::kernels

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+
+#include "kernels/kernel.h"
+
+// Elementwise kernels of two or more inputs.
+namespace ht::kernels {
+
+extern const MapKernels kAdd, kSub, kMul, kDiv, kFloorDiv, kMod, kPow, kMaximum, kMinimum;
+
+// (x, low, high)
+extern const MapKernels kClip;
+
+// These give bool.
+extern const MapKernels kEqual, kNotEqual, kLess, kLessEqual;
+
+// (a, b, rtol, atol), by NumPy's rule.
+extern const MapKernels kIsClose;
+
+// On bool bytes, of which any but 0 is true. They stand in the entry of bool's compute type.
+extern const MapKernels kLogicalAnd, kLogicalOr, kLogicalXor;
+
+// (condition, a, b) on bool bytes and elements of the given size.
+MapKernel selectKernel(size_t elementBytes);
+
+// On pairs of a 32-bit address and length.
+void equalText(const void* const* in, void* out, size_t count);
+
+// The steps of composed operations, on floats.
+extern const MapKernels kSquaredDeviation;  // (x, centre)
+extern const MapKernels kScaledSquaredDeviation;  // (x, centre, scale): ((x - centre) / scale)^2
+extern const MapKernels kAbsDeviation;      // (x, centre)
+extern const MapKernels kExpDeviation;      // (x, centre)
+extern const MapKernels kSoftmaxStep;       // (x, largest, sum)
+extern const MapKernels kLogSoftmaxStep;    // (x, largest, log of the sum)
+extern const MapKernels kStandardize;       // (x, centre, scale, divisor, weight, bias)
+extern const MapKernels kSumOfProducts;     // (a, b, c, d): a * b + c * d
+
+// (x, wanted, int32 positions): the position where x is the wanted value or NaN, else the largest int32.
+extern const MapKernels kPositionOf;
+
+}  // namespace ht::kernels

@@ -1,0 +1,135 @@
+#include "kernels/copy.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+
+#include "kernels/kernel.h"
+#include "simd/vec.h"
+
+namespace ht::kernels {
+namespace {
+
+using namespace simd;
+
+template <class T>
+T* at(const Grid& grid, size_t row, size_t column) {
+  return reinterpret_cast<T*>(offsetBy(grid.data, (row * grid.rowStep) + (column * grid.columnStep)));
+}
+
+Grid corner(const Grid& grid, size_t row, size_t column) {
+  return {.data = at<std::byte>(grid, row, column), .rowStep = grid.rowStep, .columnStep = grid.columnStep};
+}
+
+Grid transposed(const Grid& grid) {
+  return {.data = grid.data, .rowStep = grid.columnStep, .columnStep = grid.rowStep};
+}
+
+// Not memcpy: on a shared memory, engines make that a call to a loop of 8-byte atomic moves. At least 16 bytes.
+void copyBytes(const uint8_t* from, uint8_t* to, size_t bytes) {
+  for (; bytes > 64; bytes -= 64, from += 64, to += 64) {
+    const Vec<uint8_t> line[] = {load(from), load(from + 16), load(from + 32), load(from + 48)};
+#pragma unroll
+    for (size_t i = 0; i < 4; ++i) store(to + (16 * i), line[i]);
+  }
+  if (bytes > 16) store(to, load(from));
+  if (bytes > 32) store(to + 16, load(from + 16));
+  if (bytes > 48) store(to + 32, load(from + 32));
+  store(to + bytes - 16, load(from + bytes - 16));
+}
+
+template <class T>
+void copyEach(const Grid& from, const Grid& to, size_t rows, size_t columns) {
+  const size_t fromStep = from.columnStep;
+  const size_t toStep = to.columnStep;
+  for (size_t row = 0; row < rows; ++row) {
+    const T* source = at<T>(from, row, 0);
+    T* target = at<T>(to, row, 0);
+    if (fromStep == 0 && toStep == sizeof(T)) {
+      std::fill_n(target, columns, T{*source});
+      continue;
+    }
+#pragma clang loop vectorize(disable) unroll(disable)
+    for (size_t i = 0; i < columns; ++i) *offsetBy(target, i * toStep) = *offsetBy(source, i * fromStep);
+  }
+}
+
+// `from` is contiguous down its columns and `to` along its rows. Works in squares of one cache line a side, so
+// that each line is used up before a power-of-two stride evicts it.
+template <class T>
+void copyTransposed(const Grid from, const Grid to, size_t rows, size_t columns) {
+  constexpr size_t kSide = kLanes<T>;
+  constexpr size_t kLine = 4 * kSide;
+  const size_t wholeRows = rows - (rows % kSide);
+  const size_t wholeColumns = columns - (columns % kSide);
+  for (size_t top = 0; top < wholeRows; top += kLine) {
+    const size_t bottom = std::min(top + kLine, wholeRows);
+    for (size_t column = 0; column < wholeColumns; column += kSide) {
+      for (size_t row = top; row < bottom; row += kSide) {
+        Vec<T> square[kSide];
+#pragma unroll
+        for (size_t i = 0; i < kSide; ++i) square[i] = load(at<T>(from, 0, column + i) + row);
+        transpose<T>(square);
+#pragma unroll
+        for (size_t i = 0; i < kSide; ++i) store(at<T>(to, row + i, 0) + column, square[i]);
+      }
+    }
+  }
+  copyEach<T>(corner(from, 0, wholeColumns), corner(to, 0, wholeColumns), wholeRows * (columns > wholeColumns), columns - wholeColumns);
+  copyEach<T>(corner(from, wholeRows, 0), corner(to, wholeRows, 0), rows - wholeRows, columns);
+}
+
+template <class T>
+void copyElements(const Grid& from, const Grid& to, size_t rows, size_t columns) {
+  if constexpr (sizeof(T) == 2 || sizeof(T) == 4) {
+    if (from.rowStep == sizeof(T) && to.columnStep == sizeof(T) && from.columnStep != 0) {
+      return copyTransposed<T>(from, to, rows, columns);
+    }
+  }
+  if (columns < 4 && rows > columns) return copyEach<T>(transposed(from), transposed(to), columns, rows);
+  copyEach<T>(from, to, rows, columns);
+}
+
+template <class Visit>
+void withElementOf(size_t bytes, const Visit& visit) {
+  if (bytes == 1) visit(uint8_t{});
+  if (bytes == 2) visit(uint16_t{});
+  if (bytes == 4) visit(uint32_t{});
+  if (bytes == 8) visit(uint64_t{});
+}
+
+}  // namespace
+
+void copyGrid(const Grid& from, const Grid& to, size_t rows, size_t columns, size_t elementBytes) {
+  if (to.columnStep != elementBytes && to.rowStep == elementBytes && rows > 1) {
+    return copyGrid(transposed(from), transposed(to), columns, rows, elementBytes);
+  }
+  if (from.columnStep == elementBytes && to.columnStep == elementBytes && columns * elementBytes >= 16) {
+    for (size_t row = 0; row < rows; ++row) {
+      copyBytes(at<uint8_t>(from, row, 0), at<uint8_t>(to, row, 0), columns * elementBytes);
+    }
+    return;
+  }
+  withElementOf(elementBytes, [&]<class T>(T) { copyElements<T>(from, to, rows, columns); });
+}
+
+void gatherGrid(const Grid& from, const Grid& positions, size_t positionStep, const Grid& to, size_t rows,
+                size_t columns, size_t elementBytes) {
+  const auto offset = [&](size_t row, size_t column) {
+    return static_cast<size_t>(*at<int64_t>(positions, row, column)) * positionStep;
+  };
+  for (size_t row = 0; row < rows; ++row) {
+    if (positions.columnStep == 0) {
+      Grid source = corner(from, row, 0);
+      source.data = offsetBy(source.data, offset(row, 0));
+      copyGrid(source, corner(to, row, 0), 1, columns, elementBytes);
+      continue;
+    }
+    withElementOf(elementBytes, [&]<class T>(T) {
+#pragma clang loop vectorize(disable) unroll(disable)
+      for (size_t i = 0; i < columns; ++i) *at<T>(to, row, i) = *offsetBy(at<T>(from, row, i), offset(row, i));
+    });
+  }
+}
+
+}  // namespace ht::kernels

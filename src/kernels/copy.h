@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstddef>
+
+namespace ht::kernels {
+
+// Elements laid out in rows and columns, with steps in bytes.
+struct Grid {
+  std::byte* data;
+  size_t rowStep;
+  size_t columnStep;
+};
+
+// Copies elements of 1, 2, 4 or 8 bytes between any two layouts that do not overlap.
+void copyGrid(const Grid& from, const Grid& to, size_t rows, size_t columns, size_t elementBytes);
+
+// Like copyGrid, with each source element a further int64 position times `positionStep` away.
+void gatherGrid(const Grid& from, const Grid& positions, size_t positionStep, const Grid& to, size_t rows,
+                size_t columns, size_t elementBytes);
+
+}  // namespace ht::kernels

@@ -1,0 +1,166 @@
+#include "kernels/gemv.h"
+
+#include <algorithm>
+
+#include "simd/math.h"
+#include "simd/readers.h"
+
+namespace ht::kernels {
+namespace {
+
+using namespace simd;
+
+// Four rows share each load of the query, and four streams keep the memory system busy.
+constexpr size_t kRows = 4;
+
+template <class Visit>
+void withReader(Stored stored, const Visit& visit) {
+  if (stored == Stored::kFloat32) visit.template operator()<Float32Reader>();
+  if (stored == Stored::kBFloat16) visit.template operator()<BFloat16Reader>();
+  if (stored == Stored::kFloat16) visit.template operator()<Float16Reader>();
+}
+
+template <class Reader>
+const Reader::Element* rowAt(const StoredRows& rows, size_t index) {
+  return reinterpret_cast<const Reader::Element*>(offsetBy(rows.data, index * rows.step));
+}
+
+// A dot product takes the reader's scale from the query. The others need each value at its true size.
+template <Measure kMeasure, bool kScaled, class V>
+void accumulate(V value, V query, V scale, V& result, V& squares) {
+  if constexpr (kMeasure == Measure::kSquaredDistance) {
+    const V difference = kScaled ? madd(value, scale, query) : value + query;  // The query is negated.
+    result = madd(difference, difference, result);
+  } else if constexpr (kMeasure == Measure::kDotAndSquares) {
+    if constexpr (kScaled) value *= scale;
+    result = madd(value, query, result);
+    squares = madd(value, value, squares);
+  } else {
+    result = madd(value, query, result);
+  }
+}
+
+// With an infinity or NaN in a row, its result is decided by those alone.
+template <class Reader, Measure kMeasure>
+[[gnu::noinline]] void addMisread(const typename Reader::Element* row, size_t length, const float* query, float& result,
+                                  float& squares) {
+  forEachNonFinite(row, length, [&](size_t i, float value) {
+    accumulate<kMeasure, false>(value, query[lanePosition(i, Reader::kSplit)], 1.0F, result, squares);
+  });
+}
+
+// The four rows are a quarter of the matrix apart, so that each stream runs on in order from call to call.
+template <class Reader, Measure kMeasure>
+[[gnu::noinline]] void measureFour(const StoredRows& rows, size_t first, size_t spacing, const float* query,
+                                   float* results, float* squareSums) {
+  const size_t length = rows.length;
+  size_t index[kRows];
+  const typename Reader::Element* row[kRows];
+#pragma unroll
+  for (size_t r = 0; r < kRows; ++r) {
+    index[r] = std::min(first + (r * spacing), rows.count - 1);
+    row[r] = rowAt<Reader>(rows, index[r]);
+  }
+
+  Reader reader;
+  const F32 scale = pinned(Reader::kScale);
+  F32 sums[kRows] = {};
+  F32 squares[kRows] = {};
+  const auto step = [&](size_t i, const auto& read) {
+    const Eight q = loadEight(query + i);
+#pragma unroll
+    for (size_t r = 0; r < kRows; ++r) {
+      const Eight x = read(row[r] + i);
+      accumulate<kMeasure, Reader::kScale != 1>(x.first, q.first, scale, sums[r], squares[r]);
+      accumulate<kMeasure, Reader::kScale != 1>(x.second, q.second, scale, sums[r], squares[r]);
+    }
+  };
+  size_t i = 0;
+  for (; i + 8 <= length; i += 8) step(i, [&](const auto* from) { return reader.read(from); });
+  if (i < length) step(i, [&](const auto* from) { return reader.readPartial(from, length - i); });
+
+  const bool misread = reader.misread();
+#pragma unroll
+  for (size_t r = 0; r < kRows; ++r) {
+    float result = sumLanes(sums[r]);
+    float square = sumLanes(squares[r]);
+    if (misread) [[unlikely]] {
+      addMisread<Reader, kMeasure>(row[r], length, query, result, square);
+    }
+    results[index[r]] = result;
+    if constexpr (kMeasure == Measure::kDotAndSquares) squareSums[index[r]] = square;
+  }
+}
+
+template <class Reader, size_t kCount>
+[[gnu::noinline]] void addRows(const StoredRows& rows, size_t first, const float* weights, float* sums) {
+  const size_t length = rows.length;
+  const typename Reader::Element* row[kCount];
+  F32 weight[kCount];
+#pragma unroll
+  for (size_t r = 0; r < kCount; ++r) {
+    row[r] = rowAt<Reader>(rows, first + r);
+    weight[r] = splat(weights[first + r] * Reader::kScale);
+  }
+
+  Reader reader;
+  const auto step = [&](size_t i, const auto& read) {
+    Eight sum = loadEight(sums + i);
+#pragma unroll
+    for (size_t r = 0; r < kCount; ++r) {
+      const Eight x = read(row[r] + i);
+      sum = {.first = madd(x.first, weight[r], sum.first), .second = madd(x.second, weight[r], sum.second)};
+    }
+    storeEight(sums + i, sum);
+  };
+  size_t i = 0;
+  for (; i + 8 <= length; i += 8) step(i, [&](const auto* from) { return reader.read(from); });
+  if (i < length) step(i, [&](const auto* from) { return reader.readPartial(from, length - i); });
+
+  for (size_t r = first; reader.misread() && r < first + kCount; ++r) {
+    forEachNonFinite(rowAt<Reader>(rows, r), length,
+                     [&](size_t at, float value) { sums[lanePosition(at, true)] += value * weights[r]; });
+  }
+}
+
+}  // namespace
+
+bool suitsStored(const float* values, size_t count, Stored stored) {
+  if (stored != Stored::kFloat16) return true;
+  I32 tooLarge{};
+  for (size_t i = 0; i < count; i += 4) tooLarge |= abs(loadUpTo(values + i, count - i)) >= pinned(0x1p16F);
+  return !any(tooLarge);
+}
+
+void prepareQuery(const float* query, size_t length, Stored stored, Measure measure, float* prepared) {
+  float factor = measure == Measure::kSquaredDistance ? -1 : 1;
+  if (stored == Stored::kFloat16 && measure == Measure::kDot) factor = Float16Reader::kScale;
+  for (size_t i = 0; i < length; i += 8) {
+    Eight values = loadEightUpTo(query + i, length - i);
+    if (stored != Stored::kFloat32) values = splitEvenOdd(values);
+    storeEight(prepared + i, {.first = values.first * factor, .second = values.second * factor});
+  }
+}
+
+void measureRows(const StoredRows& rows, const float* prepared, Measure measure, float* results, float* squares) {
+  withReader(rows.stored, [&]<class Reader>() {
+    auto* kernel = measureFour<Reader, Measure::kDot>;
+    if (measure == Measure::kDotAndSquares) kernel = measureFour<Reader, Measure::kDotAndSquares>;
+    if (measure == Measure::kSquaredDistance) kernel = measureFour<Reader, Measure::kSquaredDistance>;
+    const size_t spacing = (rows.count + kRows - 1) / kRows;
+    for (size_t first = 0; first < spacing; ++first) kernel(rows, first, spacing, prepared, results, squares);
+  });
+}
+
+void combineRows(const StoredRows& rows, const float* weights, float* sums) {
+  std::fill_n(sums, paddedLength(rows.length), 0.0F);
+  withReader(rows.stored, [&]<class Reader>() {
+    size_t first = 0;
+    for (; first + kRows <= rows.count; first += kRows) addRows<Reader, kRows>(rows, first, weights, sums);
+    for (; first < rows.count; ++first) addRows<Reader, 1>(rows, first, weights, sums);
+  });
+  if (rows.stored == Stored::kFloat32) return;
+  for (size_t i = 0; i < rows.length; i += 8) storeEight(sums + i, mergeEvenOdd(loadEight(sums + i)));
+}
+
+}  // namespace ht::kernels

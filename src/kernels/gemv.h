@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "kernels/kernel.h"
+
+// One float32 vector against a matrix that is read once, as stored. These are bound by memory.
+namespace ht::kernels {
+
+// Contiguous rows, `step` bytes apart.
+struct StoredRows {
+  const std::byte* data;
+  Stored stored;
+  size_t step;
+  size_t count;
+  size_t length;
+};
+
+enum class Measure : uint8_t { kDot, kDotAndSquares, kSquaredDistance };
+
+constexpr size_t paddedLength(size_t length) { return (length + 7) & ~size_t{7}; }
+
+// Whether the kernels can pair these values with `stored`. For float16 they scale them, which must not overflow.
+bool suitsStored(const float* values, size_t count, Stored stored);
+
+// Writes paddedLength(length) floats, in the order and scale that measureRows wants. Works in place too.
+void prepareQuery(const float* query, size_t length, Stored stored, Measure measure, float* prepared);
+
+// Writes one result per row, and for kDotAndSquares each row's sum of squares. A row's result does not depend
+// on its neighbours.
+void measureRows(const StoredRows& rows, const float* prepared, Measure measure, float* results, float* squares);
+
+// Writes the sum of weights[i] * row i, as paddedLength(rows.length) floats.
+void combineRows(const StoredRows& rows, const float* weights, float* sums);
+
+}  // namespace ht::kernels

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+// Kernels see pointers and sizes. They check nothing, allocate nothing and touch nothing outside their buffers.
+namespace ht::kernels {
+
+// out[i] = f(in[0][i], in[1][i], ...) over contiguous runs. `out` overlaps no input.
+using MapKernel = void (*)(const void* const* in, void* out, size_t count);
+inline constexpr size_t kMaxInputs = 6;
+
+// One entry per compute type, null where there is none.
+enum class Compute : uint8_t { kFloat32, kFloat64, kInt32, kInt64, kUint64 };
+template <class Kernel>
+using PerCompute = std::array<Kernel, 5>;
+using MapKernels = PerCompute<MapKernel>;
+
+// The storage types that kernels read without widening them first.
+enum class Stored : uint8_t { kFloat32, kBFloat16, kFloat16 };
+
+// Offsets in bytes wrap, so a step may stand for a negative stride.
+template <class T>
+inline T* offsetBy(T* data, size_t bytes) {
+  return reinterpret_cast<T*>(reinterpret_cast<uintptr_t>(data) + bytes);
+}
+
+}  // namespace ht::kernels

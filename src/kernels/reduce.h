@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+
+#include "kernels/kernel.h"
+
+namespace ht::kernels {
+
+// Folds one or more values, pairwise, into *result.
+using FoldKernel = void (*)(const void* values, size_t count, void* result);
+
+// totals[i] = f(totals[i], values[i])
+using CombineKernel = void (*)(void* totals, const void* values, size_t count);
+
+struct Reducer {
+  FoldKernel fold;
+  CombineKernel combine;
+};
+
+extern const PerCompute<Reducer> kSum, kProduct, kLargest, kSmallest;
+
+// A float32 sum of values as they are stored.
+FoldKernel storedSum(Stored stored);
+
+float sum(const float* values, size_t count);
+
+// Running sums down the columns of a contiguous block, in place. `totals` and `errors` carry over between blocks.
+void accumulate(double* block, size_t rows, size_t columns, double* totals, double* errors);
+void accumulate(uint64_t* block, size_t rows, size_t columns, uint64_t* totals);
+
+}  // namespace ht::kernels

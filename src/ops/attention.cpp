@@ -1,0 +1,126 @@
+#include "ops/attention.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "kernels/rows.h"
+#include "ops/create.h"
+#include "ops/multiply.h"
+#include "tensor/views.h"
+
+namespace ht {
+namespace {
+
+// Scores exist for one block of queries at a time, so scratch memory is linear in the number of keys.
+constexpr size_t kQueryBlock = 128;
+constexpr size_t kMostScores = size_t{1} << 20;
+
+void validate(const Tensor& q, const Tensor& k, const Tensor& v, const AttentionOptions& options) {
+  const auto reject = [&](const char* need) {
+    fail(ErrorCode::kShape, {need, ", got q ", q.shape(), ", k ", k.shape(), " and v ", v.shape()});
+  };
+  for (const Tensor* operand : {&q, &k, &v}) {
+    operand->requireNumeric();
+    if (operand->rank() != 4) reject("needs [batch, heads, length, size]");
+  }
+  if (k.shape()[0] != q.shape()[0] || v.shape()[0] != q.shape()[0]) reject("needs equal batch sizes");
+  if (v.shape()[1] != k.shape()[1] || v.shape()[2] != k.shape()[2]) reject("needs one value per key");
+  if (k.shape()[3] != q.shape()[3]) reject("needs queries and keys of one size");
+  if (k.shape()[1] == 0 ? q.shape()[1] != 0 : q.shape()[1] % k.shape()[1] != 0) {
+    reject("needs the key heads to divide the query heads");
+  }
+  if (const Tensor* mask = options.mask; mask != nullptr && mask->dtype() != DType::kBool) {
+    fail(ErrorCode::kDType, {"mask must be bool, got ", name(mask->dtype()), " ", mask->shape(), "; values to add go in bias"});
+  }
+  if (const Tensor* bias = options.bias; bias != nullptr && !isFloat(bias->dtype())) {
+    fail(ErrorCode::kDType, {"bias must be a float, got ", name(bias->dtype()), " ", bias->shape()});
+  }
+  const Dims scores{q.shape()[0], q.shape()[1], q.shape()[2], k.shape()[2]};
+  for (const Tensor* extra : {options.mask, options.bias}) {
+    if (extra == nullptr || (canBroadcast(extra->shape(), scores) && broadcastShapes(extra->shape(), scores) == scores)) continue;
+    fail(ErrorCode::kShape, {extra == options.mask ? "mask " : "bias ", extra->shape(), " does not broadcast to ", scores});
+  }
+}
+
+// One head of a tensor that broadcasts to four axes. Null gives null data.
+Matrix headOf(const Tensor* tensor, size_t batch, size_t head) {
+  if (tensor == nullptr) return {};
+  const auto step = [&](size_t fromEnd) -> size_t {
+    const size_t rank = tensor->rank();
+    return fromEnd <= rank && tensor->shape()[rank - fromEnd] != 1 ? tensor->step(rank - fromEnd) : 0;
+  };
+  return {advance(tensor->data(), (batch * step(4)) + (head * step(3))), tensor->dtype(), step(2), step(1)};
+}
+
+// Turns one query's scores into weights. It sees the first `visible` of `count` keys.
+template <class T>
+void weigh(T* scores, size_t visible, size_t count, T scale, const Matrix& bias, const Matrix& mask) {
+  constexpr DType kType = sizeof(T) == 4 ? DType::kFloat32 : DType::kFloat64;
+  Block block;
+  forEachPiece(visible, kBlockSize, [&](size_t start, size_t length) {
+    const T* added = bias.data != nullptr ? stageRow(bias.at(0, start), length, kType, block.as<T>()) : nullptr;
+    kernels::scaleScores(scores + start, length, scale, added);
+    if (mask.data == nullptr) return;
+    kernels::maskScores(scores + start, length, stageRow(mask.at(0, start), length, DType::kBool, block.as<uint8_t>()));
+  });
+  kernels::attentionWeights(scores, visible);
+  std::fill(scores + visible, scores + count, T{0});
+}
+
+}  // namespace
+
+Tensor attention(const Tensor& q, const Tensor& k, const Tensor& v, const AttentionOptions& options) {
+  validate(q, k, v, options);
+  const Dims shape{q.shape()[0], q.shape()[1], q.shape()[2], v.shape()[3]};
+  if (v.empty() || elementCount(DimsView(shape).first(3)) == 0) return zeros(floatType(q.dtype()), shape);
+  Tensor out(floatType(q.dtype()), shape);
+
+  const bool doubles = q.dtype() == DType::kFloat64 || k.dtype() == DType::kFloat64 || v.dtype() == DType::kFloat64;
+  const DType compute = doubles ? DType::kFloat64 : DType::kFloat32;
+  const size_t heads = shape[1];
+  const size_t queries = shape[2];
+  const size_t keys = k.shape()[2];
+  const size_t size = q.shape()[3];
+  const size_t headsPerKey = heads / k.shape()[1];
+  const double scale = options.scale.value_or(1 / std::sqrt(std::max<double>(size, 1)));
+
+  const size_t block = std::min(queries, std::clamp<size_t>(kMostScores / keys, 1, kQueryBlock));
+  const size_t blocks = divideUp(queries, block);
+  const int64_t scoreBytes = static_cast<int64_t>(block) * keys * byteSize(compute);
+  const Scratch scoreBuffers(scoreBytes * threadCount());
+  const Scratch workspaces = allocateWorkspaces();
+  const double cost = 0.15 * out.size() * keys;
+  parallelFor(shape[0] * heads * blocks, cost, [&](size_t chunk, size_t thread) {
+    const size_t first = chunk % blocks * block;
+    const size_t head = chunk / blocks % heads;
+    const size_t batch = chunk / blocks / heads;
+    const size_t rows = std::min(block, queries - first);
+    // The last query sees the last key, and each earlier one a key fewer.
+    const auto visibleTo = [&](size_t row) { return keys - (options.causal ? std::min(keys, queries - 1 - first - row) : 0); };
+    const size_t count = std::max<size_t>(visibleTo(rows - 1), 1);
+    const Matrix scores = Matrix::dense(advance(scoreBuffers.data(), thread * scoreBytes), compute, count);
+    const auto run = [&](const Product& product) { multiply(product, methodFor(product), workspaces.data<Workspace>()[thread]); };
+
+    if (size == 0) std::fill_n(scores.data, rows * scores.rowStep, std::byte{0});
+    if (size > 0) {
+      run({headOf(&q, batch, head).at(first, 0), headOf(&k, batch, head / headsPerKey).transposed(), scores, {}, compute, rows, count, size});
+    }
+    for (size_t row = 0; row < rows; ++row) {
+      const Matrix bias = headOf(options.bias, batch, head).at(first + row, 0);
+      const Matrix mask = headOf(options.mask, batch, head).at(first + row, 0);
+      std::byte* line = scores.at(row, 0).data;
+      if (doubles) {
+        weigh(reinterpret_cast<double*>(line), visibleTo(row), count, scale, bias, mask);
+      } else {
+        weigh(reinterpret_cast<float*>(line), visibleTo(row), count, static_cast<float>(scale), bias, mask);
+      }
+    }
+    run({scores, headOf(&v, batch, head / headsPerKey), headOf(&out, batch, head).at(first, 0), {}, compute, rows,
+         static_cast<size_t>(shape[3]), count});
+  });
+  return out;
+}
+
+}  // namespace ht

@@ -1,0 +1,249 @@
+#include "ops/fold.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+#include <numeric>
+#include <utility>
+
+#include "ops/create.h"
+#include "ops/loop_nest.h"
+#include "ops/map.h"
+#include "tensor/views.h"
+
+namespace ht {
+namespace {
+
+// Elements that a thread takes at a time.
+constexpr size_t kChunkSize = 65536;
+
+// With fewer groups of results than this, the folded axis is cut into segments too, for threads to share.
+constexpr size_t kEnoughGroups = 16;
+constexpr size_t kMaxSegments = 64;
+
+// Rows folded one after another before their total joins the pairwise tree.
+constexpr size_t kRowsPerLeaf = 16;
+
+// Combines totals pairwise as they arrive, the way a binary counter carries.
+class Cascade {
+ public:
+  Cascade(kernels::CombineKernel combine, size_t width, size_t elementBytes)
+      : combine_(combine), width_(width), bytes_(width * elementBytes) {}
+
+  // Where to write the next total, before push().
+  std::byte* next() { return level(std::popcount(pushed_)); }
+
+  void push() {
+    size_t top = std::popcount(pushed_);
+    for (int carries = std::countr_one(pushed_++); carries > 0; --carries, --top) combine_(level(top - 1), level(top), width_);
+  }
+
+  std::byte* finish() {
+    for (size_t top = std::popcount(pushed_) - 1; top > 0; --top) combine_(level(top - 1), level(top), width_);
+    return level(0);
+  }
+
+ private:
+  std::byte* level(size_t depth) { return levels_ + (depth * bytes_); }
+
+  kernels::CombineKernel combine_;
+  size_t width_;
+  size_t bytes_;
+  size_t pushed_ = 0;
+  // One level per bit of the count, and fewer than 2^32 elements make fewer than 2^22 totals of a whole block.
+  alignas(16) std::byte levels_[23 * sizeof(Block)];
+};
+
+LoopNest keptLoops(const Tensor& x, AxisSet axes) {
+  LoopNest nest(1);
+  for (size_t axis = 0; axis < x.rank(); ++axis) {
+    if (!contains(axes, axis)) nest.addInner({.size = static_cast<size_t>(x.shape()[axis]), .steps = {x.step(axis)}});
+  }
+  return nest;
+}
+
+// In memory order, since a fold may take its elements in any.
+LoopNest foldedLoops(const Tensor& x, AxisSet axes) {
+  LoopNest nest(1);
+  while (axes != 0) {
+    size_t outer = std::countr_zero(axes);
+    for (size_t axis = outer; axis < x.rank(); ++axis) {
+      if (contains(axes, axis) && std::abs(x.strides()[axis]) > std::abs(x.strides()[outer])) outer = axis;
+    }
+    nest.addInner({.size = static_cast<size_t>(x.shape()[outer]), .steps = {x.step(outer)}});
+    axes &= ~onlyAxis(outer);
+  }
+  return nest;
+}
+
+size_t magnitude(size_t step) { return std::min(step, 0 - step); }
+
+// Each task folds one segment for one group of neighbouring results. A group is one result when the folded
+// elements are the ones adjacent in memory, and up to a block of results, folded side by side, otherwise.
+class Folder {
+ public:
+  Folder(const Tensor& x, AxisSet axes, const Fold& how)
+      : x_(x),
+        how_(how),
+        reducer_(forType(how.reducers, how.dtype)),
+        kept_(keptLoops(x, axes)),
+        folded_(foldedLoops(x, axes)),
+        count_(folded_.iterations()),
+        results_(kept_.iterations()),
+        across_(kept_.takeInner()),
+        along_(folded_.takeInner()) {
+    sideBySide_ = across_.size >= 8 && (along_.size < 32 || magnitude(across_.steps[0]) < magnitude(along_.steps[0]));
+    width_ = sideBySide_ ? std::min(across_.size, kBlockSize) : 1;
+    groupsAcross_ = divideUp(across_.size, width_);
+    groups_ = kept_.iterations() * groupsAcross_;
+    const size_t shortest = std::max(kChunkSize / width_, divideUp(count_, kMaxSegments));
+    segmentSize_ = groups_ < kEnoughGroups ? std::min(shortest, count_) : count_;
+  }
+
+  [[nodiscard]] size_t segments() const { return divideUp(count_, segmentSize_); }
+
+  // `out` holds all results of the first segment, then all of the second, and so on.
+  void run(const Tensor& out) const {
+    const size_t taskSize = segmentSize_ * width_;
+    const double cost = (how_.prelude.kernel != nullptr ? kCostly : kCheap / 2) * taskSize;
+    parallelPieces(groups_ * segments(), kChunkSize / taskSize, cost, [&](size_t first, size_t count) {
+      for (size_t task = first; task < first + count; ++task) runTask(task % groups_, task / groups_, out.data());
+    });
+  }
+
+ private:
+  // The prelude's inputs for one task.
+  struct Stage {
+    Block values;
+    Block parameters[2];
+    Block mapped;
+    const void* in[3];
+  };
+
+  void runTask(size_t group, size_t segment, std::byte* out) const {
+    const size_t outer = group / groupsAcross_;
+    const size_t column = group % groupsAcross_ * width_;
+    const size_t width = std::min(width_, across_.size - column);
+    const size_t result = (outer * across_.size) + column;
+    const size_t begin = segment * segmentSize_;
+    const size_t length = std::min(segmentSize_, count_ - begin);
+    std::byte* origin = advance(x_.data(), kept_.offsets(outer)[0] + (column * across_.steps[0]));
+
+    Stage stage;
+    stageParameters(stage, result, sideBySide_ ? width : std::min(length, kBlockSize));
+    Cascade cascade(reducer_.combine, width, byteSize(how_.dtype));
+    for (size_t position = begin; position < begin + length;) {
+      const size_t index = position % along_.size;
+      const size_t run = std::min(along_.size - index, begin + length - position);
+      std::byte* start = advance(origin, folded_.offsets(position / along_.size)[0] + (index * along_.steps[0]));
+      const Matrix elements{start, x_.dtype(), along_.steps[0], across_.steps[0]};
+      if (sideBySide_) {
+        foldRows(elements, run, width, position, stage, cascade);
+      } else {
+        foldRun(elements.transposed(), run, position, stage, cascade);
+      }
+      position += run;
+    }
+    convertRun(how_.dtype, cascade.finish(), how_.dtype, advance(out, ((segment * results_) + result) * byteSize(how_.dtype)), width);
+  }
+
+  void stageParameters(Stage& stage, size_t result, size_t count) const {
+    const Prelude& prelude = how_.prelude;
+    for (size_t i = 0; i < 2; ++i) {
+      const Tensor* values = i == 0 ? prelude.first : prelude.second;
+      stage.in[i + 1] = &stage.parameters[i];
+      if (values == nullptr) continue;
+      Matrix from = Matrix::dense(values->data(), prelude.dtype, 0).at(0, result);
+      if (!sideBySide_) from.columnStep = 0;
+      stage.in[i + 1] = ht::stage(from, 1, count, prelude.dtype, &stage.parameters[i]);
+    }
+  }
+
+  // One block of elements, ready to fold.
+  const void* prepare(const Matrix& row, size_t count, size_t position, Stage& stage) const {
+    const Prelude& prelude = how_.prelude;
+    if (prelude.kernel == nullptr) return ht::stage(row, 1, count, how_.dtype, &stage.values);
+    stage.in[0] = ht::stage(row, 1, count, prelude.dtype, &stage.values);
+    if (prelude.positions) {
+      auto* positions = stage.parameters[1].as<uint32_t>();
+      const uint32_t step = sideBySide_ ? 0 : 1;
+      for (size_t i = 0; i < count; ++i) positions[i] = position + (i * step);
+    }
+    prelude.kernel(stage.in, &stage.mapped, count);
+    return &stage.mapped;
+  }
+
+  // Null unless a kernel can fold the run where it lies.
+  [[nodiscard]] kernels::FoldKernel directFold(const Matrix& run) const {
+    if (how_.prelude.kernel != nullptr || !run.hasContiguousRows()) return nullptr;
+    if (run.dtype == how_.dtype) return reducer_.fold;
+    const auto stored = storedOf(run.dtype);
+    return stored && &how_.reducers == &kernels::kSum && how_.dtype == DType::kFloat32 ? kernels::storedSum(*stored) : nullptr;
+  }
+
+  void foldRun(const Matrix& run, size_t count, size_t position, Stage& stage, Cascade& cascade) const {
+    if (const kernels::FoldKernel direct = directFold(run)) {
+      direct(run.data, count, cascade.next());
+      return cascade.push();
+    }
+    forEachPiece(count, kBlockSize, [&](size_t start, size_t length) {
+      reducer_.fold(prepare(run.at(0, start), length, position + start, stage), length, cascade.next());
+      cascade.push();
+    });
+  }
+
+  void foldRows(const Matrix& rows, size_t count, size_t width, size_t position, Stage& stage, Cascade& cascade) const {
+    forEachPiece(count, kRowsPerLeaf, [&](size_t first, size_t leaf) {
+      for (size_t row = first; row < first + leaf; ++row) {
+        const void* values = prepare(rows.at(row, 0), width, position + row, stage);
+        if (row == first) {
+          convertRun(how_.dtype, values, how_.dtype, cascade.next(), width);
+        } else {
+          reducer_.combine(cascade.next(), values, width);
+        }
+      }
+      cascade.push();
+    });
+  }
+
+  const Tensor& x_;
+  const Fold& how_;
+  kernels::Reducer reducer_;
+  LoopNest kept_;
+  LoopNest folded_;
+  size_t count_;
+  size_t results_;
+  LoopNest::Loop across_;
+  LoopNest::Loop along_;
+  bool sideBySide_;
+  size_t width_;
+  size_t groupsAcross_;
+  size_t groups_;
+  size_t segmentSize_;
+};
+
+}  // namespace
+
+int64_t foldedCount(const Tensor& x, AxisSet axes) {
+  int64_t count = 1;
+  for (size_t axis = 0; axis < x.rank(); ++axis) count *= contains(axes, axis) ? x.shape()[axis] : 1;
+  return count;
+}
+
+Tensor fold(const Tensor& x, AxisSet axes, const Fold& how) {
+  Dims shape = x.shape();
+  for (size_t axis = 0; axis < x.rank(); ++axis) shape[axis] = contains(axes, axis) ? 1 : shape[axis];
+  if (x.empty()) return full(how.dtype, shape, {.value = how.identity});
+
+  const Folder folder(x, axes, how);
+  if (folder.segments() == 1) {
+    Tensor out(how.dtype, std::move(shape));
+    folder.run(out);
+    return out;
+  }
+  const Tensor partial(how.dtype, {folder.segments(), elementCount(shape)}, Storage::Kind::kScratch);
+  folder.run(partial);
+  return fold(partial, onlyAxis(0), {.reducers = how.reducers, .dtype = how.dtype}).view(shape, rowMajorStrides(shape));
+}
+
+}  // namespace ht

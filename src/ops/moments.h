@@ -1,0 +1,29 @@
+#pragma once
+
+#include "tensor/tensor.h"
+
+// Statistics that stay accurate over the whole range of floats. Each keeps the reduced axes at size 1 and works
+// in `dtype`, which is float32 or float64.
+namespace ht {
+
+Tensor mean(const Tensor& x, AxisSet axes, DType dtype);
+
+// Corrected by a second pass, so that equal values deviate from it by exactly 0.
+Tensor exactMean(const Tensor& x, AxisSet axes, DType dtype);
+
+// The sum of (x - centre)^2 is sum * scale^2. The scale is 1 unless squares would overflow or vanish.
+struct Squares {
+  Tensor sum;
+  Tensor scale;
+};
+
+// A null centre is 0. The scale is never below `leastScale`.
+Squares sumOfSquares(const Tensor& x, AxisSet axes, DType dtype, const Tensor* centre, double leastScale = 0);
+
+Tensor largest(const Tensor& x, AxisSet axes, DType dtype);
+Tensor sumOfExponentials(const Tensor& x, AxisSet axes, const Tensor& shift);
+
+// Clamps a tensor of ours in place. NaN stays.
+void clampInPlace(const Tensor& values, double low, double high);
+
+}  // namespace ht

@@ -1,0 +1,164 @@
+#include "ops/multiply.h"
+
+#include <algorithm>
+
+#include "base/parallel.h"
+#include "kernels/reduce.h"
+
+namespace ht {
+namespace {
+
+void copyBias(const Product& product, const Matrix& to, size_t rows) {
+  uint64_t zero = 0;
+  const Matrix none{reinterpret_cast<std::byte*>(&zero), product.compute, 0, 0};
+  copyMatrix(product.bias.data != nullptr ? product.bias : none, to, rows, product.columns);
+}
+
+// Equal pieces of at most `limit`, so that none is left too short to be efficient.
+size_t evenPiece(size_t count, size_t limit, size_t multiple) {
+  return divideUp(divideUp(count, divideUp(count, limit)), multiple) * multiple;
+}
+
+// Into panels of kPanelBytes by `depth`, widening on the way.
+void packRight(const Matrix& right, size_t depth, size_t columns, DType compute, Workspace::Packed& space) {
+  const size_t bytes = byteSize(compute);
+  const size_t panelColumns = kernels::kPanelBytes / bytes;
+  const size_t panelStep = kernels::kPanelBytes * depth;
+  // Whatever lay in the unused lanes could be subnormal, and slow.
+  if (columns % panelColumns != 0) std::fill_n(space.right + (columns / panelColumns * panelStep), panelStep, std::byte{0});
+
+  if (!liesCrosswise(right)) {
+    Matrix rows = right;
+    if (right.dtype != compute || !right.hasContiguousRows()) {
+      rows = Matrix::dense(space.widened, compute, columns);
+      copyMatrix(right, rows, depth, columns);
+    }
+    for (size_t k = 0; k < depth; ++k) {
+      kernels::packRow(rows.at(k, 0).data, columns * bytes, space.right + (k * kernels::kPanelBytes), panelStep);
+    }
+    return;
+  }
+  forEachPiece(columns, panelColumns, [&](size_t column, size_t width) {
+    Matrix lines = right.at(0, column).transposed();
+    if (lines.dtype != compute) {
+      copyMatrix(lines, Matrix::dense(space.widened, compute, depth), width, depth);
+      lines = Matrix::dense(space.widened, compute, depth);
+    }
+    copyMatrix(lines.transposed(), Matrix::dense(space.right + (column * depth * bytes), compute, panelColumns), depth, width);
+  });
+}
+
+// At most kBlockRows by kBlockColumns. The left block stays in the L2 cache while panels pass through L1.
+void multiplyBlock(const Product& product, Workspace::Packed& space) {
+  const DType compute = product.compute;
+  const size_t bytes = byteSize(compute);
+  const bool direct = product.out.dtype == compute && product.out.hasContiguousRows();
+  const Matrix totals = direct ? product.out : Matrix::dense(space.totals, compute, product.columns);
+  const Matrix bias{space.bias, compute, 0, bytes};
+  copyBias(product, bias, 1);
+
+  const size_t paddedRows = divideUp(product.rows, kernels::kTileRows) * kernels::kTileRows;
+  const Matrix left{space.left, compute, kernels::kDepthBytes, bytes};
+  forEachPiece(product.depth, evenPiece(product.depth, kernels::kDepthBytes / bytes, 16), [&](size_t k, size_t depth) {
+    copyMatrix(product.left.at(0, k), left, product.rows, depth);
+    for (size_t row = product.rows; row < paddedRows; ++row) copyMatrix(left, left.at(row, 0), 1, depth);
+    forEachPiece(product.columns, Workspace::kPackedColumns, [&](size_t column, size_t columns) {
+      packRight(product.right.at(k, column), depth, columns, compute, space);
+      const Matrix start = (k == 0 ? bias : totals).at(0, column);
+      forType(kernels::kMultiplyPacked, compute)({.left = space.left,
+                                                  .right = space.right,
+                                                  .start = start.data,
+                                                  .startStep = start.rowStep,
+                                                  .out = totals.at(0, column).data,
+                                                  .outStep = totals.rowStep,
+                                                  .rows = product.rows,
+                                                  .columns = columns,
+                                                  .depth = depth});
+    });
+  });
+  if (!direct) copyMatrix(totals, product.out, product.rows, product.columns);
+}
+
+void addTo(float* totals, const float* values, size_t count) {
+  forType(kernels::kSum, DType::kFloat32).combine(totals, values, count);
+}
+
+// With several left rows, the right ones are taken in groups that stay in the cache between them.
+constexpr size_t kCachedElements = 32768;
+
+// Each result is a dot product with one column of `right`, which lies along memory.
+void streamDots(const Product& product, size_t k, size_t depth, bool inPlace, Workspace::Streamed& space) {
+  const Matrix lines = product.right.at(k, 0).transposed();
+  const kernels::Stored stored = inPlace ? *storedOf(lines.dtype) : kernels::Stored::kFloat32;
+  for (size_t row = 0; row < product.rows; ++row) {
+    kernels::prepareQuery(space.left[row], depth, stored, kernels::Measure::kDot, space.left[row]);
+  }
+  const size_t group = inPlace && product.rows == 1 ? product.columns : kCachedElements / depth / 4 * 4;
+  forEachPiece(product.columns, group, [&](size_t column, size_t count) {
+    const kernels::StoredRows rows = storedRows(lines.at(column, 0), count, depth, inPlace, space.widened);
+    for (size_t row = 0; row < product.rows; ++row) {
+      kernels::measureRows(rows, space.left[row], kernels::Measure::kDot, space.partial, nullptr);
+      addTo(space.totals[row] + column, space.partial, count);
+    }
+  });
+}
+
+// The results are a weighted sum of the rows of `right`, which lie along memory.
+void streamSums(const Product& product, size_t k, size_t depth, bool inPlace, Workspace::Streamed& space) {
+  // The groups fix the order of the sum, so their size cannot depend on how the columns were split.
+  const size_t group = inPlace ? 64 : std::size(space.widened) / Workspace::kStreamedColumns;
+  forEachPiece(depth, group, [&](size_t first, size_t count) {
+    const kernels::StoredRows rows = storedRows(product.right.at(k + first, 0), count, product.columns, inPlace, space.widened);
+    for (size_t row = 0; row < product.rows; ++row) {
+      kernels::combineRows(rows, space.left[row] + first, space.partial);
+      addTo(space.totals[row], space.partial, product.columns);
+    }
+  });
+}
+
+// At most kMostStreamedRows by kStreamedColumns.
+void multiplyStreamed(const Product& product, Workspace::Streamed& space) {
+  static_assert(kCachedElements <= sizeof(space.widened) / sizeof(float));
+  const Matrix totals = Matrix::dense(space.totals, DType::kFloat32, Workspace::kStreamedColumns);
+  copyBias(product, totals, product.rows);
+  const bool sums = product.right.hasContiguousRows() && product.right.rowStep != product.right.columnStep;
+  forEachPiece(product.depth, Workspace::kStreamedDepth, [&](size_t k, size_t depth) {
+    copyMatrix(product.left.at(0, k), Matrix::dense(space.left, DType::kFloat32, Workspace::kStreamedDepth), product.rows, depth);
+    bool inPlace = canStream(sums ? product.right : product.right.transposed());
+    for (size_t row = 0; inPlace && row < product.rows; ++row) {
+      inPlace = kernels::suitsStored(space.left[row], depth, *storedOf(product.right.dtype));
+    }
+    (sums ? streamSums : streamDots)(product, k, depth, inPlace, space);
+  });
+  copyMatrix(totals, product.out, product.rows, product.columns);
+}
+
+}  // namespace
+
+Scratch allocateWorkspaces() { return Scratch(static_cast<int64_t>(sizeof(Workspace) * threadCount())); }
+
+kernels::StoredRows storedRows(const Matrix& rows, size_t count, size_t length, bool inPlace, float* buffer) {
+  const Matrix source = inPlace ? rows : Matrix::dense(buffer, DType::kFloat32, length);
+  if (!inPlace) copyMatrix(rows, source, count, length);
+  return {.data = source.data, .stored = *storedOf(source.dtype), .step = source.rowStep, .count = count, .length = length};
+}
+
+Method methodFor(const Product& product) {
+  return product.compute == DType::kFloat32 && product.rows <= kMostStreamedRows ? Method::kStreamed : Method::kPacked;
+}
+
+void multiply(const Product& product, Method method, Workspace& workspace) {
+  if (method == Method::kStreamed) {
+    return forEachPiece(product.columns, Workspace::kStreamedColumns, [&](size_t column, size_t columns) {
+      multiplyStreamed(product.part(0, column, product.rows, columns), workspace.streamed);
+    });
+  }
+  const size_t width = evenPiece(product.columns, kBlockColumns, Workspace::kPackedColumns);
+  forEachPiece(product.rows, evenPiece(product.rows, kBlockRows, kernels::kTileRows), [&](size_t row, size_t rows) {
+    forEachPiece(product.columns, width, [&](size_t column, size_t columns) {
+      multiplyBlock(product.part(row, column, rows, columns), workspace.packed);
+    });
+  });
+}
+
+}  // namespace ht

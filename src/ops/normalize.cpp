@@ -1,0 +1,118 @@
+#include "ops/normalize.h"
+
+#include <cmath>
+
+#include "base/error.h"
+#include "kernels/binary.h"
+#include "kernels/rows.h"
+#include "kernels/unary.h"
+#include "ops/copy.h"
+#include "ops/elementwise.h"
+#include "ops/lines.h"
+#include "ops/map.h"
+#include "ops/moments.h"
+
+namespace ht {
+namespace {
+
+// Lines up to this long are widened whole and finished in the cache. The rest take a pass per statistic.
+constexpr size_t kLongestRow = 16384;
+
+bool suitsRowKernels(const Tensor& out, size_t axis) {
+  return computeType(out.dtype()) == DType::kFloat32 && out.strides()[axis] == 1 && out.shape()[axis] <= kLongestRow;
+}
+
+void mapRows(const Tensor& x, const Tensor& out, size_t axis, double cost,
+             FunctionRef<void(const float*, float*, size_t)> kernel) {
+  const auto length = static_cast<size_t>(x.shape()[axis]);
+  forEachLine(x, out, axis, cost, [&](const Matrix& from, const Matrix& to, size_t /*thread*/) {
+    alignas(16) float widened[kLongestRow];
+    alignas(16) float result[kLongestRow];
+    const float* row = stageRow(from, length, DType::kFloat32, widened);
+    if (to.dtype == DType::kFloat32) return kernel(row, reinterpret_cast<float*>(to.data), length);
+    kernel(row, result, length);
+    convertRun(DType::kFloat32, result, to.dtype, to.data, length);
+  });
+}
+
+Tensor resultFor(const Tensor& x) {
+  x.requireNumeric();
+  return {floatType(x.dtype()), x.shape()};
+}
+
+void standardizeRows(const Tensor& x, const Tensor& out, size_t axis, kernels::RowNorm norm, const Tensor* weight,
+                     const Tensor* bias) {
+  alignas(16) float buffers[2][kLongestRow];
+  const auto length = static_cast<size_t>(x.shape()[axis]);
+  if (weight != nullptr) norm.weight = stageRow(Matrix::of(*weight), length, DType::kFloat32, buffers[0]);
+  if (bias != nullptr) norm.bias = stageRow(Matrix::of(*bias), length, DType::kFloat32, buffers[1]);
+  mapRows(x, out, axis, 3 * kCheap,
+          [&](const float* row, float* result, size_t count) { kernels::normalizeRow(row, result, count, norm); });
+}
+
+void standardizeInPasses(const Tensor& x, const Tensor& out, size_t axis, const kernels::RowNorm& norm,
+                         const Tensor* weight, const Tensor* bias) {
+  const DType wide = computeType(out.dtype());
+  const Tensor centre = norm.centred ? exactMean(x, onlyAxis(axis), wide) : scalarTensor(0, wide);
+  const double rootEpsilon = std::sqrt(norm.epsilon);
+  const auto [squares, scale] = sumOfSquares(x, onlyAxis(axis), wide, norm.centred ? &centre : nullptr, rootEpsilon);
+
+  // sqrt(mean square + epsilon), in units of the scale.
+  const Tensor margin = apply(kernels::kSquare, wide, apply(kernels::kDiv, wide, scalarTensor(rootEpsilon, wide), scale));
+  const Tensor meanSquare = apply(kernels::kDiv, wide, squares, norm.divisor);
+  const Tensor root = apply(kernels::kSqrt, wide, apply(kernels::kAdd, wide, meanSquare, margin));
+  if (norm.zeroStays) clampInPlace(root, 1 / facts(wide).largest, INFINITY);
+
+  const Tensor factor = weight != nullptr ? *weight : scalarTensor(1, wide);
+  const Tensor offset = bias != nullptr ? *bias : scalarTensor(-0.0, wide);
+  map(forType(kernels::kStandardize, wide), {out, wide},
+      {{x, wide}, {centre, wide}, {scale, wide}, {root, wide}, {factor, wide}, {offset, wide}}, kCostly);
+}
+
+Tensor standardize(const Tensor& x, size_t axis, const kernels::RowNorm& norm, const Tensor* weight, const Tensor* bias) {
+  Tensor out = resultFor(x);
+  if (out.empty()) return out;
+  if (suitsRowKernels(out, axis)) {
+    standardizeRows(x, out, axis, norm, weight, bias);
+  } else {
+    standardizeInPasses(x, out, axis, norm, weight, bias);
+  }
+  return out;
+}
+
+}  // namespace
+
+Tensor softmax(const Tensor& x, size_t axis, bool logarithm) {
+  Tensor out = resultFor(x);
+  if (out.empty()) return out;
+  if (suitsRowKernels(out, axis)) {
+    const auto kernel = logarithm ? kernels::logSoftmaxRow : kernels::softmaxRow;
+    mapRows(x, out, axis, kCostly, [&](const float* row, float* result, size_t count) { kernel(row, result, count); });
+    return out;
+  }
+  const DType wide = computeType(out.dtype());
+  const Tensor shift = largest(x, onlyAxis(axis), wide);
+  Tensor sum = sumOfExponentials(x, onlyAxis(axis), shift);
+  if (logarithm) sum = apply(kernels::kLog, wide, sum);
+  map(forType(logarithm ? kernels::kLogSoftmaxStep : kernels::kSoftmaxStep, wide), {out, wide},
+      {{x, wide}, {shift, wide}, {sum, wide}}, kCostly);
+  return out;
+}
+
+Tensor unitLength(const Tensor& x, size_t axis) { return standardize(x, axis, {.zeroStays = true}, nullptr, nullptr); }
+
+Tensor normalizeLast(const Tensor& x, bool centred, const Tensor* weight, const Tensor* bias, double epsilon) {
+  if (x.rank() == 0) fail(ErrorCode::kShape, {"needs at least one axis, got ", x.shape()});
+  for (const Tensor* parameter : {weight, bias}) {
+    if (parameter == nullptr) continue;
+    parameter->requireNumeric();
+    if (parameter->shape() != Dims{x.shape().back()}) {
+      fail(ErrorCode::kShape, {parameter == weight ? "weight " : "bias ", parameter->shape(),
+                               " must match the last axis of ", x.shape()});
+    }
+  }
+  const kernels::RowNorm norm{.centred = centred, .divisor = static_cast<double>(x.shape().back()), .epsilon = epsilon};
+  return standardize(x, x.rank() - 1, norm, weight, bias);
+}
+
+}  // namespace ht

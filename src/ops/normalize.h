@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstddef>
+
+#include "tensor/tensor.h"
+
+// Operations that rescale each line by its own statistics. They return x's dtype, or float32 for integers.
+namespace ht {
+
+Tensor softmax(const Tensor& x, size_t axis, bool logarithm);
+Tensor unitLength(const Tensor& x, size_t axis);
+
+// Over the last axis: layer normalisation if `centred`, else RMS normalisation. Weight and bias may be null.
+Tensor normalizeLast(const Tensor& x, bool centred, const Tensor* weight, const Tensor* bias, double epsilon);
+
+}  // namespace ht

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+
+#include "ops/order.h"
+#include "tensor/tensor.h"
+
+namespace ht {
+
+// bindings/js/tensor/methods/products.ts lists them in this order.
+enum class Metric : uint8_t { kDot, kCosine, kL2 };
+
+// The k nearest of [n, d] rows to [d] or [q, d] queries, best first. The mask may be null.
+Ranked search(const Tensor& rows, const Tensor& queries, int64_t k, Metric metric, const Tensor* mask);
+
+}  // namespace ht

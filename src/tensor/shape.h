@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "tensor/dims.h"
+
+namespace ht {
+
+inline constexpr size_t kMaxRank = 32;
+inline constexpr size_t kMaxPartialRank = 254;
+inline constexpr int64_t kUnknownSize = -1;
+
+// TensorFlow's rules, which every shape obeys: at most 254 sizes, each -1 or more, and the product of the
+// positive ones at most 2^63 - 1. Returns the element count, or -1 if a size is unknown.
+int64_t checkPartialShape(const Dims& sizes);
+
+// Whether one shape could be both: equal ranks, and each pair of sizes equal or holding an unknown.
+bool areCompatible(const Dims& a, const Dims& b);
+
+// Adds a tensor's rules: at most 32 sizes, all known and exact as JavaScript numbers. Returns the count.
+int64_t checkShape(const Dims& shape);
+
+// The element count of a shape that has passed checkShape.
+int64_t elementCount(DimsView shape);
+
+Dims rowMajorStrides(const Dims& shape);
+bool canBroadcast(const Dims& a, const Dims& b);
+Dims broadcastShapes(const Dims& a, const Dims& b);
+
+// Replaces one -1 so that the shape holds as many elements as `from`.
+Dims inferShape(Dims shape, const Dims& from);
+
+// A negative axis counts from the end. `extra` allows positions past the last, for inserting.
+size_t resolveAxis(int64_t axis, const Dims& shape, size_t extra = 0);
+size_t resolveIndex(int64_t index, size_t axis, const Dims& shape);
+
+// Bit i stands for axis i.
+using AxisSet = uint32_t;
+constexpr AxisSet onlyAxis(size_t axis) { return AxisSet{1} << axis; }
+constexpr AxisSet allAxes(size_t rank) { return static_cast<AxisSet>((uint64_t{1} << rank) - 1); }
+constexpr bool contains(AxisSet axes, size_t axis) { return (axes & onlyAxis(axis)) != 0; }
+AxisSet resolveAxes(const Dims& axes, const Dims& shape);
+
+}  // namespace ht

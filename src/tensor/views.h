@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "tensor/tensor.h"
+
+// Everything here returns a new handle on the same storage.
+namespace ht {
+
+struct Index {
+  enum class Kind : uint8_t { kAt, kRange, kEllipsis, kNewAxis };
+
+  Kind kind = Kind::kAt;
+  int64_t start = 0;  // Also the position of kAt. Bounds follow Python: negatives wrap, then both are clamped.
+  int64_t stop = 0;
+  int64_t step = 1;
+};
+
+Tensor slice(const Tensor& tensor, std::span<const Index> indices);
+
+// Fixes the leading axes.
+Tensor select(const Tensor& tensor, const Dims& coordinates);
+
+// Unchecked: `length` positions of an axis, `step` apart.
+Tensor narrow(const Tensor& tensor, size_t axis, int64_t start, int64_t length, int64_t step = 1);
+
+// Empty if no strides can express the shape, which must hold the same count.
+std::optional<Tensor> reshapeInPlace(const Tensor& tensor, const Dims& shape);
+
+Tensor permute(const Tensor& tensor, const Dims& axes);
+Tensor reverseAxes(const Tensor& tensor);
+Tensor swapAxes(const Tensor& tensor, int64_t a, int64_t b);
+Tensor squeeze(const Tensor& tensor, AxisSet axes);
+AxisSet axesOfSizeOne(const Tensor& tensor);
+Tensor expandDims(const Tensor& tensor, int64_t axis);
+Tensor broadcastTo(const Tensor& tensor, const Dims& shape);
+Tensor flip(const Tensor& tensor, AxisSet axes);
+
+// Between sizes, the last axis must be contiguous and is rescaled.
+Tensor bitcast(const Tensor& tensor, DType dtype);
+
+}  // namespace ht
