@@ -37,9 +37,13 @@ void append(std::span<const int64_t> list) {
 
 }  // namespace
 
-void fail(ErrorCode code, std::initializer_list<MessagePart> parts) {
+void describeFailure(std::initializer_list<MessagePart> parts) {
   length = 0;
   for (const MessagePart& part : parts) std::visit([](auto value) { append(value); }, part);
+}
+
+void fail(ErrorCode code, std::initializer_list<MessagePart> parts) {
+  describeFailure(parts);
   throw Error{code};
 }
 

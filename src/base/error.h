@@ -21,6 +21,9 @@ using MessagePart = std::variant<const char*, int64_t, std::span<const int64_t>>
 // Throws Error without allocating. The caller in JavaScript adds the operation's name.
 [[noreturn]] void fail(ErrorCode code, std::initializer_list<MessagePart> parts);
 
+// Sets the text alone.
+void describeFailure(std::initializer_list<MessagePart> parts);
+
 const char* lastErrorMessage();
 
 }  // namespace ht

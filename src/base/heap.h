@@ -74,6 +74,9 @@ class Storage {
   bool exposed_ = false;
 };
 
+// Whether garbage collection may drop this reference: not if it is the last one to exposed storage.
+inline bool isCollectable(const std::shared_ptr<Storage>& storage) { return !storage->isExposed() || storage.use_count() > 1; }
+
 [[noreturn]] void failOutOfMemory(int64_t request);
 
 }  // namespace ht

@@ -109,7 +109,7 @@ Tensor triangle(const Tensor& x, int64_t diagonal, bool lower) {
   const size_t bytes = byteSize(x.dtype());
   for (int64_t line = 0; line < static_cast<int64_t>(out.size()) / columns; ++line) {
     const int64_t edge = std::clamp<int64_t>((line % rows) + diagonal + (lower ? 1 : 0), 0, columns);
-    std::byte* start = advance(out.data(), ((line * columns) + (lower ? edge : 0)) * bytes);
+    std::byte* start = offsetBy(out.data(), ((line * columns) + (lower ? edge : 0)) * bytes);
     std::memset(start, 0, (lower ? columns - edge : edge) * bytes);
   }
   return out;

@@ -51,7 +51,7 @@ Matrix headOf(const Tensor* tensor, size_t batch, size_t head) {
     const size_t rank = tensor->rank();
     return fromEnd <= rank && tensor->shape()[rank - fromEnd] != 1 ? tensor->step(rank - fromEnd) : 0;
   };
-  return {advance(tensor->data(), (batch * step(4)) + (head * step(3))), tensor->dtype(), step(2), step(1)};
+  return {offsetBy(tensor->data(), (batch * step(4)) + (head * step(3))), tensor->dtype(), step(2), step(1)};
 }
 
 // Turns one query's scores into weights. It sees the first `visible` of `count` keys.
@@ -100,7 +100,7 @@ Tensor attention(const Tensor& q, const Tensor& k, const Tensor& v, const Attent
     // The last query sees the last key, and each earlier one a key fewer.
     const auto visibleTo = [&](size_t row) { return keys - (options.causal ? std::min(keys, queries - 1 - first - row) : 0); };
     const size_t count = std::max<size_t>(visibleTo(rows - 1), 1);
-    const Matrix scores = Matrix::dense(advance(scoreBuffers.data(), thread * scoreBytes), compute, count);
+    const Matrix scores = Matrix::dense(offsetBy(scoreBuffers.data(), thread * scoreBytes), compute, count);
     const auto run = [&](const Product& product) { multiply(product, methodFor(product), workspaces.data<Workspace>()[thread]); };
 
     if (size == 0) std::fill_n(scores.data, rows * scores.rowStep, std::byte{0});

@@ -104,7 +104,7 @@ void convertRun(DType from, const void* source, DType to, void* target, size_t c
   }
   const Route route(from, to, rounding);
   forEachPiece(count, route.needsBuffers() ? kBlock : count, [&](size_t start, size_t length) {
-    route.run(advance(in, start * byteSize(from)), advance(out, start * byteSize(to)), length);
+    route.run(offsetBy(in, start * byteSize(from)), offsetBy(out, start * byteSize(to)), length);
   });
 }
 
@@ -128,6 +128,10 @@ std::optional<kernels::Stored> storedOf(DType dtype) {
   if (dtype == DType::kBFloat16) return kernels::Stored::kBFloat16;
   if (dtype == DType::kFloat16) return kernels::Stored::kFloat16;
   return std::nullopt;
+}
+
+void reverseBytes(std::byte* elements, size_t count, DType dtype) {
+  kernels::reverseBytes(elements, count, byteSize(dtype));
 }
 
 }  // namespace ht

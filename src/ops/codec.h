@@ -17,6 +17,9 @@ struct Rounding {
 // Contiguous runs that do not overlap. Rounds once, and turns any non-zero bool byte into 1.
 void convertRun(DType from, const void* source, DType to, void* target, size_t count, Rounding rounding = {});
 
+// Turns big-endian elements into little-endian ones, in place.
+void reverseBytes(std::byte* elements, size_t count, DType dtype);
+
 kernels::Compute computeOf(DType dtype);
 
 template <class Kernel>

@@ -42,11 +42,11 @@ void forEachText(const Tensor& tensor, FunctionRef<void(Text)> visit) {
 Tensor copyText(const Tensor& source) {
   Tensor copy(DType::kString, source.shape(), Storage::Kind::kData, textBytes(source));
   Text* element = copy.data<Text>();
-  std::byte* end = advance(copy.data(), copy.size() * sizeof(Text));
+  std::byte* end = offsetBy(copy.data(), copy.size() * sizeof(Text));
   forEachText(source, [&](Text text) {
     if (text.length > 0) std::memcpy(end, reinterpret_cast<const void*>(text.address), text.length);
     *element++ = {.address = reinterpret_cast<uintptr_t>(end), .length = text.length};
-    end = advance(end, text.length);
+    end = offsetBy(end, text.length);
   });
   return copy;
 }

@@ -127,7 +127,7 @@ class Folder {
     const size_t result = (outer * across_.size) + column;
     const size_t begin = segment * segmentSize_;
     const size_t length = std::min(segmentSize_, count_ - begin);
-    std::byte* origin = advance(x_.data(), kept_.offsets(outer)[0] + (column * across_.steps[0]));
+    std::byte* origin = offsetBy(x_.data(), kept_.offsets(outer)[0] + (column * across_.steps[0]));
 
     Stage stage;
     stageParameters(stage, result, sideBySide_ ? width : std::min(length, kBlockSize));
@@ -135,7 +135,7 @@ class Folder {
     for (size_t position = begin; position < begin + length;) {
       const size_t index = position % along_.size;
       const size_t run = std::min(along_.size - index, begin + length - position);
-      std::byte* start = advance(origin, folded_.offsets(position / along_.size)[0] + (index * along_.steps[0]));
+      std::byte* start = offsetBy(origin, folded_.offsets(position / along_.size)[0] + (index * along_.steps[0]));
       const Matrix elements{start, x_.dtype(), along_.steps[0], across_.steps[0]};
       if (sideBySide_) {
         foldRows(elements, run, width, position, stage, cascade);
@@ -144,7 +144,7 @@ class Folder {
       }
       position += run;
     }
-    convertRun(how_.dtype, cascade.finish(), how_.dtype, advance(out, ((segment * results_) + result) * byteSize(how_.dtype)), width);
+    convertRun(how_.dtype, cascade.finish(), how_.dtype, offsetBy(out, ((segment * results_) + result) * byteSize(how_.dtype)), width);
   }
 
   void stageParameters(Stage& stage, size_t result, size_t count) const {

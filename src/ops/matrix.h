@@ -36,7 +36,7 @@ struct Matrix {
   static Matrix of(const Tensor& tensor);
 
   [[nodiscard]] Matrix at(size_t row, size_t column) const { return movedBy((row * rowStep) + (column * columnStep)); }
-  [[nodiscard]] Matrix movedBy(size_t bytes) const { return {advance(data, bytes), dtype, rowStep, columnStep}; }
+  [[nodiscard]] Matrix movedBy(size_t bytes) const { return {offsetBy(data, bytes), dtype, rowStep, columnStep}; }
   [[nodiscard]] Matrix transposed() const { return {data, dtype, columnStep, rowStep}; }
   [[nodiscard]] kernels::Grid grid() const { return {data, rowStep, columnStep}; }
   [[nodiscard]] bool hasContiguousRows() const { return columnStep == byteSize(dtype); }

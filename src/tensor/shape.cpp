@@ -114,6 +114,17 @@ size_t resolveIndex(int64_t index, size_t axis, const Dims& shape) {
   return index < 0 ? index + shape[axis] : index;
 }
 
+int64_t rowMajorPosition(const Dims& coordinates, const Dims& shape) {
+  if (coordinates.size() != shape.size()) {
+    fail(ErrorCode::kIndex, {"needs one coordinate for each axis of ", shape, ", got ", coordinates});
+  }
+  int64_t position = 0;
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    position = (position * shape[axis]) + resolveIndex(coordinates[axis], axis, shape);
+  }
+  return position;
+}
+
 AxisSet resolveAxes(const Dims& axes, const Dims& shape) {
   AxisSet set = 0;
   for (const int64_t axis : axes) {

@@ -35,6 +35,9 @@ Dims inferShape(Dims shape, const Dims& from);
 size_t resolveAxis(int64_t axis, const Dims& shape, size_t extra = 0);
 size_t resolveIndex(int64_t index, size_t axis, const Dims& shape);
 
+// Takes one coordinate for each axis.
+int64_t rowMajorPosition(const Dims& coordinates, const Dims& shape);
+
 // Bit i stands for axis i.
 using AxisSet = uint32_t;
 constexpr AxisSet onlyAxis(size_t axis) { return AxisSet{1} << axis; }

@@ -56,7 +56,7 @@ Tensor Tensor::view(Dims shape, Dims strides, int64_t offset) const {
   view.size_ = count;
   view.shape_ = std::move(shape);
   view.strides_ = std::move(strides);
-  if (count > 0) view.data_ = advance(data_, static_cast<size_t>(offset) * byteSize(dtype_));
+  if (count > 0) view.data_ = offsetBy(data_, static_cast<size_t>(offset) * byteSize(dtype_));
   return view;
 }
 

@@ -49,7 +49,7 @@ class Tensor {
     return reinterpret_cast<T*>(data_);
   }
 
-  // The stride of an axis in bytes, as advance() takes it.
+  // The stride of an axis in bytes, as offsetBy() takes it.
   [[nodiscard]] size_t step(size_t axis) const { return static_cast<size_t>(strides_[axis]) * byteSize(dtype_); }
 
   [[nodiscard]] bool isContiguous() const;

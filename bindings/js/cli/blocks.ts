@@ -16,7 +16,7 @@ export async function* storedBlocks(selection: Selection, task: Task): AsyncGene
   for await (const chunk of wholeItems(selectedChunks(selection, task), byteSize(from))) {
     const block = allocate(task.op, to, [chunk.length / byteSize(from)]);
     try {
-      writeElements(task.op, block, 0, chunk, from, stored.bigEndian);
+      writeElements(task.op, block, 0, chunk, from, { swapBytes: stored.bigEndian });
       yield block;
     } finally {
       block.dispose();

@@ -1,8 +1,8 @@
 import { stat } from 'node:fs/promises';
-import { replaceFile } from '#filesystem';
 import { type DType, byteSize, isFloat } from '../core/dtypes.js';
 import { scope } from '../index.js';
 import { readStrings } from '../io/decode.js';
+import { replaceFile, toPath } from '../io/filesystem.node.js';
 import {
   type Container,
   elementCount,
@@ -86,7 +86,7 @@ async function outgoing(
 
 async function isSameFile(a: string, b: string): Promise<boolean> {
   const [first, second] = await Promise.all(
-    [a, b].map((path) => stat(path, { bigint: true }).catch(() => undefined)),
+    [a, b].map((path) => stat(toPath(path), { bigint: true }).catch(() => undefined)),
   );
   return first !== undefined && first.dev === second?.dev && first.ino === second.ino;
 }
@@ -152,7 +152,7 @@ export async function convert(
     for (const [name, count] of overflows)
       warn(`${plural(count, 'value')} of ${quote(name)} overflowed ${dtype} and became ${became}`);
     process.stdout.write(
-      `Wrote ${plural(kept.length, 'tensor')} to ${printable(target)} (${formatSize((await stat(target)).size)})\n`,
+      `Wrote ${plural(kept.length, 'tensor')} to ${printable(target)} (${formatSize((await stat(toPath(target))).size)})\n`,
     );
   } finally {
     await container.close();

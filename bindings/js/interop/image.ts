@@ -3,7 +3,7 @@ import { TensorError } from '../core/errors.js';
 import { fromBytes, full } from '../tensor/create.js';
 import type { Tensor } from '../tensor/tensor.js';
 import { readElements, retain } from '../tensor/transfer.js';
-import { tagOf } from './buffers.js';
+import { tagOf } from '../core/checks.js';
 
 const RGBA = 4;
 const OPAQUE = 255;

@@ -5,7 +5,7 @@ import { elementCount, isShape } from '../io/formats/container.js';
 import { fromBytes, tensor as fromValues } from '../tensor/create.js';
 import type { Tensor } from '../tensor/tensor.js';
 import { readElements, toStringBytes } from '../tensor/transfer.js';
-import { tagOf } from './buffers.js';
+import { tagOf } from '../core/checks.js';
 
 /** What `fromOnnx` takes: a tensor of onnxruntime or transformers.js, or anything of the same shape. */
 export interface OnnxTensorLike {

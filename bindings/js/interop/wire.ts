@@ -1,7 +1,7 @@
 import { BinaryReader, type WireType } from '@bufbuild/protobuf/wire';
 import { describe } from '../core/checks.js';
 import { TensorError } from '../core/errors.js';
-import { bytesOf } from './buffers.js';
+import { bytesOf } from '../core/arrays.js';
 
 /** Reads a field that it knows and gives true, or gives false to have the field skipped. */
 export type FieldReader = (reader: BinaryReader, field: number, wireType: WireType) => boolean;

@@ -54,7 +54,7 @@ export async function decodeInto(target: Tensor, selection: Selection, task: Tas
   try {
     let position = 0;
     for await (const chunk of wholeItems(countedChunks(selection, task), byteSize(from))) {
-      writeElements(task.op, inFileOrder, position, chunk, from, stored.bigEndian);
+      writeElements(task.op, inFileOrder, position, chunk, from, { swapBytes: stored.bigEndian });
       position += chunk.length / byteSize(from);
     }
   } finally {

@@ -21,7 +21,8 @@ function attempting(action: string, task: Task): Attempt {
   };
 }
 
-const toPath = (location: string): string => (/^file:/i.test(location) ? fileURLToPath(location) : location);
+export const toPath = (location: string): string =>
+  /^file:/i.test(location) ? fileURLToPath(location) : location;
 const temporaryName = (): string => `.halftensor-${Math.random().toString(36).slice(2)}.tmp`;
 
 class FileSource implements ByteSource {

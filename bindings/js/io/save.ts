@@ -1,7 +1,7 @@
 import { replaceFile } from '#filesystem';
 import { describe } from '../core/checks.js';
 import { byteSize } from '../core/dtypes.js';
-import { tagOf } from '../interop/buffers.js';
+import { tagOf } from '../core/checks.js';
 import { Tensor } from '../tensor/tensor.js';
 import { readElements, retain, storageBytes, toStringBytes } from '../tensor/transfer.js';
 import type { Chunks } from './bytes/source.js';

@@ -1,5 +1,5 @@
 // What differs between the entries. The bundler points `#host` at host.node.ts, host.web.ts or host.inline.ts.
-import type { attachCore } from '../core/native.js';
+import type { CoreModule } from '../core/module.js';
 
 export type BinaryName = 'halftensor.wasm' | 'halftensor-relaxed.wasm';
 
@@ -11,7 +11,7 @@ export interface PoolWorker {
 }
 
 /** The Embind module, with the Emscripten internals that workers.ts needs. */
-export type LoadedCore = Parameters<typeof attachCore>[0] & {
+export type LoadedCore = CoreModule & {
   PThread: {
     unusedWorkers: PoolWorker[];
     loadWasmModuleToWorker(worker: PoolWorker): Promise<unknown>;

@@ -1,5 +1,6 @@
 import { pages } from '#build';
 import { host } from '#host';
+import { openExchange } from '../core/exchange.js';
 import { attachCore } from '../core/native.js';
 import { CSP_REMEDY, compileBinary, failure } from './binary.js';
 import type { LoadedCore } from './host.js';
@@ -44,5 +45,6 @@ export async function instantiate({ wasm, maxBytes }: Settings): Promise<LoadedC
   });
   module.configureHeap(maxBytes ?? 0, limit);
   attachCore(module, memory);
+  openExchange();
   return module;
 }

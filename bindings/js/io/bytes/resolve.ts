@@ -1,6 +1,7 @@
 import { openLocation } from '#filesystem';
 import { describe } from '../../core/checks.js';
-import { bytesOf, tagOf } from '../../interop/buffers.js';
+import { bytesOf } from '../../core/arrays.js';
+import { tagOf } from '../../core/checks.js';
 import type { Task } from '../task.js';
 import { quote } from '../text.js';
 import type { Source } from '../types.js';

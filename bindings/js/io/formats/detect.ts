@@ -8,7 +8,7 @@ import { readNpy } from './npy.js';
 import { readNpz } from './npz.js';
 import { isSafetensors, readSafetensors } from './safetensors.js';
 import { readShards } from './shards.js';
-import { asLatin1, SIGNATURE_BYTES, wrongFile } from './wrong-file.js';
+import { asLatin1, SAMPLE_BYTES, SIGNATURE_BYTES, wrongFile } from './wrong-file.js';
 
 interface Plan {
   /** The only tensors that will be read. The container may then lack the others. */
@@ -24,7 +24,8 @@ async function readContainer(input: Input, task: Task, { wanted }: Plan): Promis
   if (start.startsWith('PK\x03\x04') || start.startsWith('PK\x05\x06')) return readNpz(input, task);
   // Before JSON, since the first byte of a header's length may be a brace.
   if (isSafetensors(head)) return readSafetensors(input, task);
-  if (/^(\xef\xbb\xbf)?\s*(\{\s*("|\}|$)|\s$)/.test(start)) return readShards(input, task, wanted);
+  const text = asLatin1(await input.head(SAMPLE_BYTES, task));
+  if (/^(\xef\xbb\xbf)?\s*\{/.test(text)) return readShards(input, task, wanted);
   throw await wrongFile(input, 'a safetensors, npy or npz file', task);
 }
 

@@ -6,7 +6,8 @@ import { MAX_HEADER_BYTES } from './container.js';
 
 /** Enough to tell the formats apart. */
 export const SIGNATURE_BYTES = 16;
-const SAMPLE_BYTES = 256;
+/** Enough to get past the blank lines at the top of a text. */
+export const SAMPLE_BYTES = 256;
 
 export const PYTORCH_CHECKPOINT =
   "is a PyTorch checkpoint, a pickle that only Python can read; use the model's .safetensors file, " +

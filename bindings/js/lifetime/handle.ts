@@ -1,0 +1,52 @@
+import { refuse } from '../core/checks.js';
+import { TensorError } from '../core/errors.js';
+import type { NativeHandle } from '../core/module.js';
+import { Lifetime } from './lifetime.js';
+
+/**
+ * The lifetime behind a real handle; nothing for any other value.
+ * @internal
+ */
+export let lifetimeOf: (value: unknown) => Lifetime | undefined;
+
+/** A reference to storage in the heap. The storage goes when its last handle does. */
+export abstract class Handle {
+  readonly #lifetime: Lifetime;
+
+  /** @internal */
+  constructor(native: NativeHandle) {
+    this.#lifetime = new Lifetime(native);
+  }
+
+  static {
+    lifetimeOf = (value) => (typeof value === 'object' && value !== null && #lifetime in value ? value.#lifetime : undefined);
+  }
+
+  /** Whether this handle has been released. */
+  get isDisposed(): boolean {
+    return this.#lifetime.native === undefined;
+  }
+
+  /** Releases this handle. Repeating it is harmless; any other use afterwards throws `DISPOSED`. */
+  dispose(): void {
+    this.#lifetime.end();
+  }
+
+  /** The same as `dispose`. */
+  close(): void {
+    this.dispose();
+  }
+
+  /** Lets `using` dispose it. */
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+
+  /** Takes this handle out of every scope, and returns it. */
+  keep(): this {
+    const lifetime = lifetimeOf(this) ?? refuse('keep', 'this', 'a handle', this);
+    if (!lifetime.native) throw new TensorError('DISPOSED', 'keep: the handle has been disposed');
+    lifetime.moveTo(undefined);
+    return this;
+  }
+}

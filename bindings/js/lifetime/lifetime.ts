@@ -1,0 +1,71 @@
+// Who frees a native handle: its user, its scope, or the garbage collector.
+import type { NativeHandle } from '../core/module.js';
+import { noteSite } from './memory.js';
+
+/** The open scopes' members. Only the innermost takes new ones. */
+let innermost: Lifetime[] | undefined;
+
+const collector = new FinalizationRegistry<NativeHandle>((native) => {
+  if (native.isCollectable()) native.delete();
+});
+
+/** The state behind one public handle, which alone refers to it once it is in no scope. */
+export class Lifetime<Native extends NativeHandle = NativeHandle> {
+  native: Native | undefined;
+  /** The heap addresses over which it has given out typed arrays. */
+  lent: { start: number; end: number } | undefined;
+  #scope: Lifetime[] | undefined;
+  #slot = 0;
+
+  constructor(native: Native) {
+    this.native = native;
+    this.#join(innermost);
+    noteSite(native);
+  }
+
+  // Registering costs as much as a small operation, so members of a scope are spared it.
+  #join(scope: Lifetime[] | undefined): void {
+    this.#scope = scope;
+    if (scope) this.#slot = scope.push(this) - 1;
+    else if (!this.lent) collector.register(this, this.native!, this);
+  }
+
+  #leave(): void {
+    const scope = this.#scope;
+    if (!scope) return void collector.unregister(this);
+    const last = scope.pop()!;
+    if (last !== this) (scope[this.#slot] = last).#slot = this.#slot;
+    this.#scope = undefined;
+  }
+
+  belongsTo(scope: Lifetime[]): boolean {
+    return this.#scope === scope;
+  }
+
+  /** Passes to another scope, or to none. */
+  moveTo(scope: Lifetime[] | undefined): void {
+    this.#leave();
+    this.#join(scope);
+  }
+
+  /** A typed array may outlive its handle, so from now on the collector leaves this one alone. */
+  lend(start: number, end: number): void {
+    this.lent = { start: Math.min(start, this.lent?.start ?? start), end: Math.max(end, this.lent?.end ?? end) };
+    if (!this.#scope) collector.unregister(this);
+  }
+
+  end(): void {
+    const { native } = this;
+    if (!native) return;
+    this.#leave();
+    this.native = undefined;
+    native.delete();
+  }
+}
+
+/** Makes `members` the innermost scope, and gives the one that was. */
+export function enterScope(members: Lifetime[] | undefined): Lifetime[] | undefined {
+  const outer = innermost;
+  innermost = members;
+  return outer;
+}

@@ -1,0 +1,129 @@
+import { type TypedArray, bytesOf } from '../core/arrays.js';
+import { checkCount, checkFinite, checkInteger, checkOptions, refuse, splitOptions } from '../core/checks.js';
+import { type DType, type FloatDType, type Scalar, byteSize, checkDType, codeOf, optionalDType } from '../core/dtypes.js';
+import { TensorError } from '../core/errors.js';
+import { passList, passScalar } from '../core/exchange.js';
+import { core } from '../core/native.js';
+import { type ShapeLike, checkElementCount, readShape } from '../core/partial-shape.js';
+import { fromValues } from './from-values.js';
+import { type Tensor, adopt } from './tensor.js';
+import { build, writeElements } from './transfer.js';
+
+/** A scalar, a string, a typed array, or equally long arrays of them to any depth. */
+export type TensorValues = Scalar | string | TypedArray | readonly TensorValues[];
+
+/** The option of calls that choose a dtype. */
+export interface DTypeOptions<D extends DType = DType> {
+  /** The dtype of the result. */
+  dtype?: D;
+}
+
+/** Options of `tensor` and `fromBytes`. */
+export interface TensorOptions<D extends DType = DType> extends DTypeOptions<D> {
+  /** The shape to give the values, which must have exactly its count. */
+  shape?: ShapeLike;
+}
+
+/** Options of `rand` and `randn`. */
+export interface RandomOptions<D extends FloatDType = FloatDType> extends DTypeOptions<D> {
+  /** An integer from 0 to 2^53 - 1. It gives the same values in every release. By default it is random. */
+  seed?: number;
+}
+
+/**
+ * Copies and converts values. Plain numbers default to `float32`, bigints to `int64` and booleans to `bool`; a
+ * typed array keeps its type. A `Uint16Array` with a 16-bit float dtype is refused as ambiguous: see `fromBytes`.
+ */
+export function tensor<D extends DType = DType>(values: TensorValues, options?: TensorOptions<D>): Tensor<D> {
+  const op = 'tensor';
+  core(op);
+  const { shape, dtype } = checkOptions(op, options, ['shape', 'dtype']);
+  return fromValues(op, values, shape === undefined ? undefined : readShape(op, shape), optionalDType(op, dtype)) as Tensor<D>;
+}
+
+/** Copies raw little-endian elements of `dtype`. With no `shape` the result is a vector. */
+export function fromBytes<D extends DType>(source: ArrayBufferLike | ArrayBufferView, options: TensorOptions<D> & { dtype: D }): Tensor<D> {
+  const op = 'fromBytes';
+  core(op);
+  const { shape, dtype: asked } = checkOptions(op, options, ['shape', 'dtype']);
+  const dtype = checkDType(op, asked ?? refuse(op, 'the dtype option', 'given', asked)) as D;
+  if (dtype === 'string') throw new TensorError('DTYPE', `${op}: strings have no fixed size; use tensor()`);
+  const given = shape === undefined ? undefined : readShape(op, shape);
+  const bytes = bytesOf(source) ?? refuse(op, 'the source', 'an ArrayBuffer or a view of one', source);
+  const count = bytes.length / byteSize(dtype);
+  const sizes = given ?? [Math.floor(count)];
+  checkElementCount(op, sizes, count, `${bytes.length} bytes of ${dtype}`);
+  return build(op, dtype, sizes, (target) => writeElements(op, target, 0, bytes, dtype));
+}
+
+function dtypeCode(op: string, options: DTypeOptions | undefined, fallback: DType | undefined): number {
+  return codeOf(optionalDType(op, checkOptions(op, options, ['dtype']).dtype) ?? fallback);
+}
+
+function filled<D extends DType>(op: string, shape: ShapeLike, value: Scalar, dtype: number): Tensor<D> {
+  passList(op, readShape(op, shape));
+  passScalar(op, 'the value', value);
+  return adopt(op, core(op).full(dtype));
+}
+
+/** All zeros, of `float32` by default. For `string`, empty strings. */
+export function zeros<D extends DType = 'float32'>(shape: ShapeLike, options?: DTypeOptions<D>): Tensor<D> {
+  const op = 'zeros';
+  const dtype = dtypeCode(op, options, 'float32');
+  passList(op, readShape(op, shape));
+  return adopt(op, core(op).zeros(dtype));
+}
+
+/** All ones, of `float32` by default. */
+export function ones<D extends DType = 'float32'>(shape: ShapeLike, options?: DTypeOptions<D>): Tensor<D> {
+  return filled('ones', shape, 1, dtypeCode('ones', options, 'float32'));
+}
+
+/** One value everywhere. The dtype defaults as in `tensor`. */
+export function full<D extends DType = DType>(shape: ShapeLike, value: Scalar, options?: DTypeOptions<D>): Tensor<D> {
+  return filled('full', shape, value, dtypeCode('full', options, undefined));
+}
+
+/** From `start` up to but excluding `stop`, `step` apart, of `float32` by default. `arange(n)` starts at 0. */
+export function arange<D extends DType = 'float32'>(
+  start: number,
+  stop?: number | DTypeOptions<D>,
+  step?: number | DTypeOptions<D>,
+  options?: DTypeOptions<D>,
+): Tensor<D> {
+  const op = 'arange';
+  const [[end, stride = 1], rest] = splitOptions(op, [stop, step], options, ['dtype']);
+  const dtype = dtypeCode(op, rest, 'float32');
+  const [from, to] = end === undefined ? [0, start] : [start, end];
+  return adopt(op, core(op).arange(dtype, checkFinite(op, 'start', from), checkFinite(op, 'stop', to), checkFinite(op, 'step', stride)));
+}
+
+/** `count` evenly spaced values, both ends included, of `float32` by default. */
+export function linspace<D extends DType = 'float32'>(start: number, stop: number, count: number, options?: DTypeOptions<D>): Tensor<D> {
+  const op = 'linspace';
+  const dtype = dtypeCode(op, options, 'float32');
+  return adopt(op, core(op).linspace(dtype, checkFinite(op, 'start', start), checkFinite(op, 'stop', stop), checkCount(op, 'the count', count)));
+}
+
+/** The identity matrix, of `float32` by default. */
+export function eye<D extends DType = 'float32'>(size: number, options?: DTypeOptions<D>): Tensor<D> {
+  const op = 'eye';
+  return adopt(op, core(op).eye(dtypeCode(op, options, 'float32'), checkInteger(op, 'the size', size)));
+}
+
+function random<D extends FloatDType>(op: 'rand' | 'randn', shape: ShapeLike, options: RandomOptions<D> | undefined): Tensor<D> {
+  const { seed = Math.floor(Math.random() * 2 ** 53), dtype = 'float32' } = checkOptions(op, options, ['seed', 'dtype']);
+  if (!Number.isSafeInteger(seed) || seed < 0) refuse(op, 'seed', 'an integer from 0 to 2^53 - 1', seed);
+  passList(op, readShape(op, shape));
+  return adopt(op, core(op)[op](codeOf(checkDType(op, dtype)), seed));
+}
+
+/** Uniform on [0, 1), of `float32` by default. */
+export function rand<D extends FloatDType = 'float32'>(shape: ShapeLike, options?: RandomOptions<D>): Tensor<D> {
+  return random('rand', shape, options);
+}
+
+/** Standard normal, of `float32` by default. */
+export function randn<D extends FloatDType = 'float32'>(shape: ShapeLike, options?: RandomOptions<D>): Tensor<D> {
+  return random('randn', shape, options);
+}

@@ -1,0 +1,37 @@
+import { checkFinite, checkOptions } from '../../core/checks.js';
+import { checked } from '../../core/exchange.js';
+import { type PartialShapeLike, checkPartialShape, ensureCompatible } from '../../core/partial-shape.js';
+import { type Tensor, nativeOf } from '../tensor.js';
+
+/** Options of `allClose`. */
+export interface CloseOptions {
+  /** The relative tolerance. The default is 1e-5. */
+  rtol?: number;
+  /** The absolute tolerance. The default is 1e-8. */
+  atol?: number;
+}
+
+/** Questions about a whole tensor. */
+export class CheckMethods {
+  /** Whether both have the same shape and the same values, whatever their dtypes. NaN equals nothing. */
+  equals(this: Tensor, other: Tensor): boolean {
+    const op = 'equals';
+    return checked(op, nativeOf(op, this).equals(nativeOf(op, other, 'the other operand')));
+  }
+
+  /** Whether `|this - other| <= atol + rtol * |other|` everywhere. The two broadcast. */
+  allClose(this: Tensor, other: Tensor, options?: CloseOptions): boolean {
+    const op = 'allClose';
+    const { rtol = 1e-5, atol = 1e-8 } = checkOptions(op, options, ['rtol', 'atol']);
+    return checked(op, nativeOf(op, this).allClose(nativeOf(op, other, 'the other operand'), checkFinite(op, 'rtol', rtol, 0), checkFinite(op, 'atol', atol, 0)));
+  }
+
+  /** Returns this same handle if its shape matches, and else throws `SHAPE`. -1 or `null` matches any size. */
+  ensureShape<T extends Tensor>(this: T, shape: PartialShapeLike): T {
+    const op = 'ensureShape';
+    const partial = checkPartialShape(op, shape);
+    nativeOf(op, this);
+    ensureCompatible(op, this.shape, partial);
+    return this;
+  }
+}

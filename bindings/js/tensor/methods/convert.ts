@@ -1,0 +1,41 @@
+import { checkBoolean, checkChoice, checkOptions } from '../../core/checks.js';
+import { type DType, checkDType, codeOf } from '../../core/dtypes.js';
+import { type Tensor, adopt, nativeOf } from '../tensor.js';
+
+/** Options of `to`. */
+export interface ConvertOptions {
+  /** Overflow, and infinity itself, give the largest finite value. */
+  saturate?: boolean;
+  /** `'truncate'` rounds toward zero, as TensorFlow Java does, and is for `bfloat16` alone. */
+  rounding?: 'nearest' | 'truncate';
+}
+
+/** Changing the dtype or the layout. */
+export class ConvertMethods {
+  /**
+   * A row-major copy in a dtype. Floats round once, to nearest even. A float truncates and saturates into an
+   * integer, with NaN as 0; integers wrap.
+   */
+  to<D extends DType>(this: Tensor, dtype: D, options?: ConvertOptions): Tensor<D> {
+    const op = 'to';
+    const { saturate = false, rounding = 'nearest' } = checkOptions(op, options, ['saturate', 'rounding']);
+    const truncate = checkChoice(op, 'rounding', rounding, ['nearest', 'truncate']) === 1;
+    return adopt(op, nativeOf(op, this).convert(codeOf(checkDType(op, dtype)), checkBoolean(op, 'saturate', saturate), truncate));
+  }
+
+  /** A row-major copy. */
+  clone<D extends DType>(this: Tensor<D>): Tensor<D> {
+    return adopt('clone', nativeOf('clone', this).convert(codeOf(this.dtype), false, false));
+  }
+
+  /** A view if the elements already lie in row-major order, and else a copy. */
+  contiguous<D extends DType>(this: Tensor<D>): Tensor<D> {
+    return adopt('contiguous', nativeOf('contiguous', this).contiguous());
+  }
+
+  /** A view of the same bits as another dtype. Between element sizes, the last axis is rescaled. */
+  bitcast<D extends DType>(this: Tensor, dtype: D): Tensor<D> {
+    const op = 'bitcast';
+    return adopt(op, nativeOf(op, this).bitcast(codeOf(checkDType(op, dtype))));
+  }
+}

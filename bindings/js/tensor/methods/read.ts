@@ -1,0 +1,129 @@
+import { STORAGE_ARRAYS, type StorageOf, type TypedArray, type ValuesOf, readableType } from '../../core/arrays.js';
+import { checkIntegers, refuse } from '../../core/checks.js';
+import { type DType, type ElementOf, codeOf } from '../../core/dtypes.js';
+import { TensorError } from '../../core/errors.js';
+import { checked, passList } from '../../core/exchange.js';
+import { core, heap } from '../../core/native.js';
+import { lifetimeOf } from '../../lifetime/handle.js';
+import { lendArray } from '../../lifetime/lending.js';
+import { type Tensor, nativeOf } from '../tensor.js';
+import { checkItemCount, readElements, toStringBytes } from '../transfer.js';
+import type { Nested } from '../types.js';
+
+type Element = ElementOf<DType>;
+
+function numericType(op: string, tensor: Tensor): Exclude<DType, 'string'> {
+  nativeOf(op, tensor);
+  if (tensor.dtype !== 'string') return tensor.dtype;
+  throw new TensorError('DTYPE', `${op}: needs numbers, got a string tensor [${tensor.shape}]`);
+}
+
+function readNumbers(op: string, tensor: Tensor): TypedArray {
+  const dtype = readableType(numericType(op, tensor));
+  return new STORAGE_ARRAYS[dtype](readElements(op, tensor, 0, tensor.size, dtype).buffer);
+}
+
+function readStrings(op: string, tensor: Tensor, start: number, count: number): string[] {
+  const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+  return toStringBytes(op, tensor, start, count).map((bytes) => decoder.decode(bytes));
+}
+
+/** @internal */
+export function positionOf(op: string, tensor: Tensor, coordinates: readonly number[]): number {
+  passList(op, checkIntegers(op, 'the coordinates', coordinates));
+  return checked(op, nativeOf(op, tensor).positionOf());
+}
+
+let staged: DataView | undefined;
+
+/** One element, converted to a type of 8 bytes. It is valid until the next transfer. */
+function stageOne(op: string, tensor: Tensor, position: number, as: DType): DataView {
+  checked(op, nativeOf(op, tensor).stage(position, 1, codeOf(as)));
+  return (staged ??= new DataView(heap(), core(op).stagingAddress(), 8));
+}
+
+function readOne(op: string, tensor: Tensor, position: number): Element {
+  const { dtype } = tensor;
+  if (dtype === 'string') return readStrings(op, tensor, position, 1)[0];
+  if (dtype === 'int64') return stageOne(op, tensor, position, dtype).getBigInt64(0, true);
+  if (dtype === 'uint64') return stageOne(op, tensor, position, dtype).getBigUint64(0, true);
+  const value = stageOne(op, tensor, position, 'float64').getFloat64(0, true);
+  return dtype === 'bool' ? value !== 0 : value;
+}
+
+function nest(flat: ArrayLike<Element>, shape: readonly number[], asBooleans: boolean): Nested<Element> {
+  let position = 0;
+  const next = () => (asBooleans ? flat[position++] !== 0 : flat[position++]);
+  function level(axis: number): Nested<Element> {
+    const items = [];
+    for (let i = 0; i < shape[axis]; i++) items.push(axis === shape.length - 1 ? next() : level(axis + 1));
+    return items;
+  }
+  return shape.length === 0 ? next() : level(0);
+}
+
+/** Reading elements. All but `view` make copies. */
+export class ReadMethods {
+  /** The values as nested arrays, or the value itself at rank 0. The limit is 100 million items. */
+  toArray<D extends DType>(this: Tensor<D>): Nested<ElementOf<D>> {
+    const op = 'toArray';
+    nativeOf(op, this);
+    const { shape, dtype, size } = this;
+    const firstEmpty = shape.indexOf(0);
+    checkItemCount(op, firstEmpty < 0 ? size : shape.slice(0, firstEmpty).reduce((count, length) => count * length, 1), shape);
+    const flat = dtype === 'string' ? readStrings(op, this, 0, size) : readNumbers(op, this);
+    return nest(flat, shape, dtype === 'bool') as Nested<ElementOf<D>>;
+  }
+
+  /** The value of a tensor that has exactly one. */
+  item<D extends DType>(this: Tensor<D>): ElementOf<D> {
+    nativeOf('item', this);
+    if (this.size !== 1) throw new TensorError('SHAPE', `item: needs exactly one element, got [${this.shape}]`);
+    return readOne('item', this, 0) as ElementOf<D>;
+  }
+
+  /** The values, flat and row-major: a `Float32Array` for the narrow floats, and 0 or 1 in a `Uint8Array` for `bool`. */
+  toTypedArray<D extends DType>(this: Tensor<D>): ValuesOf<D> {
+    return readNumbers('toTypedArray', this) as ValuesOf<D>;
+  }
+
+  /** The elements as stored: row-major and little-endian. */
+  toBytes(this: Tensor): Uint8Array<ArrayBuffer> {
+    const dtype = numericType('toBytes', this);
+    return readElements('toBytes', this, 0, this.size, dtype);
+  }
+
+  /** One element as a number. It takes a coordinate for each axis; a negative one counts from the end. */
+  getFloat(this: Tensor, ...coordinates: number[]): number {
+    const op = 'getFloat';
+    return stageOne(op, this, positionOf(op, this, coordinates), 'float64').getFloat64(0, true);
+  }
+
+  /** One element of any dtype. */
+  getObject<D extends DType>(this: Tensor<D>, ...coordinates: number[]): ElementOf<D> {
+    return readOne('getObject', this, positionOf('getObject', this, coordinates)) as ElementOf<D>;
+  }
+
+  /**
+   * A writable typed array over a contiguous tensor's own memory, with the narrow floats as bits. For `float16`,
+   * pass `Float16Array` where the runtime has it.
+   *
+   * It stays valid while the heap grows, and garbage collection never frees its storage. It must not be used
+   * after the storage is disposed, which nothing can check.
+   */
+  view<D extends DType>(this: Tensor<D>): StorageOf<D>;
+  view<T extends ArrayBufferView>(this: Tensor, Type: { new (length: number): unknown; readonly prototype: T }): T;
+  view(this: Tensor, asked?: unknown): ArrayBufferView {
+    const op = 'view';
+    const dtype = numericType(op, this);
+    const choices = [STORAGE_ARRAYS[dtype], ...(dtype === 'float16' && 'Float16Array' in globalThis ? [Float16Array] : [])];
+    // By name, since the caller's may belong to another realm.
+    const name = typeof asked === 'function' && asked.name;
+    const Type =
+      choices.find((choice) => asked === undefined || choice.name === name) ??
+      refuse(op, `the array type for ${dtype}`, choices.map((choice) => choice.name).join(' or '), name || asked);
+    const native = nativeOf(op, this);
+    checked(op, native.expose());
+    return lendArray<ArrayBufferView>(lifetimeOf(this)!, Type, native.address(), this.size);
+  }
+}

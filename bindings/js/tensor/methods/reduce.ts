@@ -1,0 +1,165 @@
+import { checkBoolean, checkFinite, checkInteger, checkList, checkOptions, refuse, splitOptions } from '../../core/checks.js';
+import { type DType, codeOf, optionalDType } from '../../core/dtypes.js';
+import type { DTypeOptions } from '../create.js';
+import { passAxes } from '../indexing.js';
+import { type Tensor, adopt, adoptPair, nativeOf } from '../tensor.js';
+import type { Axes, Floating } from '../types.js';
+
+/** The option of every reduction. */
+export interface ReduceOptions {
+  /** Keeps the reduced axes, with size 1. */
+  keepDims?: boolean;
+}
+
+/** Options of the reductions that accumulate. */
+export interface AccumulateOptions<D extends DType = DType> extends ReduceOptions, DTypeOptions<D> {}
+
+/** Options of `variance` and `std`. */
+export interface VarianceOptions<D extends DType = DType> extends AccumulateOptions<D> {
+  /** The divisor is the count less this. The default is 0; a sample's variance takes 1. */
+  ddof?: number;
+}
+
+/** Options of `histogram`. */
+export interface HistogramOptions {
+  /** The lowest and the highest edge. By default they are the least and the greatest finite value. */
+  range?: readonly number[];
+}
+
+/** The result of `histogram`. */
+export interface Histogram {
+  /** How many values fall in each bin. */
+  counts: Tensor<'int32'>;
+  /** The bins' edges, one more than there are bins. */
+  edges: Tensor<'float64'>;
+}
+
+const SELECTING = ['keepDims'];
+const ACCUMULATING = [...SELECTING, 'dtype'];
+const DEVIATING = [...ACCUMULATING, 'ddof'];
+
+/** Each reduction's options, in the order of src/ops/reduce.h. */
+const REDUCTIONS = {
+  sum: ACCUMULATING,
+  prod: ACCUMULATING,
+  mean: ACCUMULATING,
+  max: SELECTING,
+  min: SELECTING,
+  all: SELECTING,
+  any: SELECTING,
+  norm: ACCUMULATING,
+  logSumExp: ACCUMULATING,
+  variance: DEVIATING,
+  std: DEVIATING,
+  argMax: SELECTING,
+  argMin: SELECTING,
+};
+const NAMES = Object.keys(REDUCTIONS);
+
+function reduce<D extends DType>(op: keyof typeof REDUCTIONS, x: Tensor, axisOrOptions: unknown, options: VarianceOptions | undefined): Tensor<D> {
+  const [[axes], { keepDims = false, dtype, ddof = 0 }] = splitOptions(op, [axisOrOptions], options, REDUCTIONS[op]);
+  if (op.startsWith('arg')) checkInteger(op, 'the axis', axes ?? 0);
+  const all = passAxes(op, axes);
+  const result = nativeOf(op, x).reduce(
+    NAMES.indexOf(op),
+    all,
+    checkBoolean(op, 'keepDims', keepDims),
+    codeOf(optionalDType(op, dtype)),
+    checkFinite(op, 'ddof', ddof),
+  );
+  return adopt(op, result);
+}
+
+/**
+ * Reductions over one axis, several, or all. The options may take the place of the axis.
+ * Sums are pairwise along every axis, and give `float32` for narrow floats unless `dtype` says otherwise.
+ */
+export class ReduceMethods {
+  /** The sum. Integers give `int64` (`uint64` if unsigned), and `bool` gives `int32`. */
+  sum<D extends DType = DType>(this: Tensor, axis?: Axes | AccumulateOptions<D>, options?: AccumulateOptions<D>): Tensor<D> {
+    return reduce('sum', this, axis, options);
+  }
+
+  /** The product, in the dtype that `sum` gives. */
+  prod<D extends DType = DType>(this: Tensor, axis?: Axes | AccumulateOptions<D>, options?: AccumulateOptions<D>): Tensor<D> {
+    return reduce('prod', this, axis, options);
+  }
+
+  /** The mean; `float32` for integers. */
+  mean<D extends DType = DType>(this: Tensor, axis?: Axes | AccumulateOptions<D>, options?: AccumulateOptions<D>): Tensor<D> {
+    return reduce('mean', this, axis, options);
+  }
+
+  /** The greatest value, or NaN if there is one. */
+  max<D extends DType>(this: Tensor<D>, axis?: Axes | ReduceOptions, options?: ReduceOptions): Tensor<D> {
+    return reduce('max', this, axis, options);
+  }
+
+  /** The least value, or NaN if there is one. */
+  min<D extends DType>(this: Tensor<D>, axis?: Axes | ReduceOptions, options?: ReduceOptions): Tensor<D> {
+    return reduce('min', this, axis, options);
+  }
+
+  /** Whether no value is 0. */
+  all(this: Tensor, axis?: Axes | ReduceOptions, options?: ReduceOptions): Tensor<'bool'> {
+    return reduce('all', this, axis, options);
+  }
+
+  /** Whether some value is not 0. */
+  any(this: Tensor, axis?: Axes | ReduceOptions, options?: ReduceOptions): Tensor<'bool'> {
+    return reduce('any', this, axis, options);
+  }
+
+  /** The Euclidean length. Its squares neither overflow nor vanish. */
+  norm<D extends DType = DType>(this: Tensor, axis?: Axes | AccumulateOptions<D>, options?: AccumulateOptions<D>): Tensor<D> {
+    return reduce('norm', this, axis, options);
+  }
+
+  /** `log(sum(exp(x)))`, with no overflow on the way. */
+  logSumExp<D extends DType = DType>(this: Tensor, axis?: Axes | AccumulateOptions<D>, options?: AccumulateOptions<D>): Tensor<D> {
+    return reduce('logSumExp', this, axis, options);
+  }
+
+  /** The mean squared deviation from the mean. */
+  variance<D extends DType = DType>(this: Tensor, axis?: Axes | VarianceOptions<D>, options?: VarianceOptions<D>): Tensor<D> {
+    return reduce('variance', this, axis, options);
+  }
+
+  /** The square root of `variance`. */
+  std<D extends DType = DType>(this: Tensor, axis?: Axes | VarianceOptions<D>, options?: VarianceOptions<D>): Tensor<D> {
+    return reduce('std', this, axis, options);
+  }
+
+  /** The position of the first greatest value, or of the first NaN. With no axis it counts in row-major order. */
+  argMax(this: Tensor, axis?: number | null | ReduceOptions, options?: ReduceOptions): Tensor<'int32'> {
+    return reduce('argMax', this, axis, options);
+  }
+
+  /** The position of the first least value, or of the first NaN. With no axis it counts in row-major order. */
+  argMin(this: Tensor, axis?: number | null | ReduceOptions, options?: ReduceOptions): Tensor<'int32'> {
+    return reduce('argMin', this, axis, options);
+  }
+
+  /** Running sums along an axis, or along the flattened tensor, in the dtype that `sum` gives. */
+  cumsum<D extends DType = DType>(this: Tensor, axis?: number | null | DTypeOptions<D>, options?: DTypeOptions<D>): Tensor<D> {
+    const op = 'cumsum';
+    const [[along = null], { dtype }] = splitOptions(op, [axis], options, ['dtype']);
+    return adopt(op, nativeOf(op, this).cumsum(along === null, checkInteger(op, 'the axis', along ?? 0), codeOf(optionalDType(op, dtype))));
+  }
+
+  /** Scales each line along an axis to unit length. A line of zeros stays so. */
+  normalize<D extends DType>(this: Tensor<D>, axis = -1): Tensor<Floating<D>> {
+    const op = 'normalize';
+    return adopt(op, nativeOf(op, this).normalize(checkInteger(op, 'the axis', axis)));
+  }
+
+  /** Counts the finite values in equal bins. Each bin holds its lower edge, and the last its upper one too. */
+  histogram(this: Tensor, bins = 10, options?: HistogramOptions): Histogram {
+    const op = 'histogram';
+    const { range } = checkOptions(op, options, ['range']);
+    const ends = range === undefined ? [NaN, NaN] : checkList(op, 'range', range, (end) => checkFinite(op, 'an end of the range', end));
+    if (ends.length !== 2) refuse(op, 'range', '[low, high]', ends);
+    const [counts, edges] = adoptPair<'int32', 'float64'>(op, nativeOf(op, this).histogram(checkInteger(op, 'bins', bins), ends[0], ends[1]));
+    return { counts, edges };
+  }
+}

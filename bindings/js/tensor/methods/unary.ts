@@ -1,0 +1,137 @@
+import type { DType } from '../../core/dtypes.js';
+import { unary } from '../elementwise.js';
+import { type Tensor, adopt, nativeOf, passOperand } from '../tensor.js';
+import type { Promoted, Real } from '../types.js';
+import type { Operand } from './binary.js';
+
+/** Elementwise functions. Real ones give `float32` for integers, and all compute float8 as `float32`. */
+export class UnaryMethods {
+  /** `-x`. */
+  neg<D extends DType>(this: Tensor<D>): Tensor<Promoted<D, number>> {
+    return unary('neg', this);
+  }
+
+  /** `|x|`. */
+  abs<D extends DType>(this: Tensor<D>): Tensor<Promoted<D, number>> {
+    return unary('abs', this);
+  }
+
+  /** -1, 0 or 1; NaN stays. */
+  sign<D extends DType>(this: Tensor<D>): Tensor<Promoted<D, number>> {
+    return unary('sign', this);
+  }
+
+  /** `x * x`. */
+  square<D extends DType>(this: Tensor<D>): Tensor<Promoted<D, number>> {
+    return unary('square', this);
+  }
+
+  /** The square root. */
+  sqrt<D extends DType>(this: Tensor<D>): Tensor<Real<D>> {
+    return unary('sqrt', this);
+  }
+
+  /** `1 / sqrt(x)`. */
+  rsqrt<D extends DType>(this: Tensor<D>): Tensor<Real<D>> {
+    return unary('rsqrt', this);
+  }
+
+  /** `1 / x`. */
+  reciprocal<D extends DType>(this: Tensor<D>): Tensor<Real<D>> {
+    return unary('reciprocal', this);
+  }
+
+  /** `e^x`. */
+  exp<D extends DType>(this: Tensor<D>): Tensor<Real<D>> {
+    return unary('exp', this);
+  }
+
+  /** `e^x - 1`, accurate near 0. */
+  expm1<D extends DType>(this: Tensor<D>): Tensor<Real<D>> {
+    return unary('expm1', this);
+  }
+
+  /** The natural logarithm. */
+  log<D extends DType>(this: Tensor<D>): Tensor<Real<D>> {
+    return unary('log', this);
+  }
+
+  /** `log(1 + x)`, accurate near 0. */
+  log1p<D extends DType>(this: Tensor<D>): Tensor<Real<D>> {
+    return unary('log1p', this);
+  }
+
+  /** The logarithm to base 2. */
+  log2<D extends DType>(this: Tensor<D>): Tensor<Real<D>> {
+    return unary('log2', this);
+  }
+
+  /** The sine, of radians. */
+  sin<D extends DType>(this: Tensor<D>): Tensor<Real<D>> {
+    return unary('sin', this);
+  }
+
+  /** The cosine, of radians. */
+  cos<D extends DType>(this: Tensor<D>): Tensor<Real<D>> {
+    return unary('cos', this);
+  }
+
+  /** The hyperbolic tangent. */
+  tanh<D extends DType>(this: Tensor<D>): Tensor<Real<D>> {
+    return unary('tanh', this);
+  }
+
+  /** The error function. */
+  erf<D extends DType>(this: Tensor<D>): Tensor<Real<D>> {
+    return unary('erf', this);
+  }
+
+  /** Rounds down. */
+  floor<D extends DType>(this: Tensor<D>): Tensor<Promoted<D, number>> {
+    return unary('floor', this);
+  }
+
+  /** Rounds up. */
+  ceil<D extends DType>(this: Tensor<D>): Tensor<Promoted<D, number>> {
+    return unary('ceil', this);
+  }
+
+  /** Rounds to the nearest integer, and a tie to the even one. */
+  round<D extends DType>(this: Tensor<D>): Tensor<Promoted<D, number>> {
+    return unary('round', this);
+  }
+
+  /** Rounds toward 0. */
+  trunc<D extends DType>(this: Tensor<D>): Tensor<Promoted<D, number>> {
+    return unary('trunc', this);
+  }
+
+  /** Where the value is NaN. */
+  isNaN(this: Tensor): Tensor<'bool'> {
+    return unary('isNaN', this);
+  }
+
+  /** Where the value is either infinity. */
+  isInf(this: Tensor): Tensor<'bool'> {
+    return unary('isInf', this);
+  }
+
+  /** Where the value is neither NaN nor infinite. */
+  isFinite(this: Tensor): Tensor<'bool'> {
+    return unary('isFinite', this);
+  }
+
+  /** Where the value is 0. */
+  logicalNot(this: Tensor): Tensor<'bool'> {
+    return unary('logicalNot', this);
+  }
+
+  /** Limits the values to a range. `null` leaves that side open, and NaN stays. */
+  clip<D extends DType, O extends Operand = number>(this: Tensor<D>, min: O | null, max: O | null = null): Tensor<Promoted<D, O>> {
+    const op = 'clip';
+    const [hasMin, hasMax] = [min !== null && min !== undefined, max !== null];
+    const low = hasMin ? passOperand(op, min, 'min') : null;
+    const high = hasMax ? passOperand(op, max, 'max', 1) : null;
+    return adopt(op, nativeOf(op, this).clip(low, high, hasMin, hasMax));
+  }
+}

@@ -1,0 +1,106 @@
+import { type TypedArray, bytesOf, dtypeOfArray, refuseAmbiguousBits } from '../../core/arrays.js';
+import { refuse } from '../../core/checks.js';
+import { type Scalar, byteSize } from '../../core/dtypes.js';
+import { TensorError } from '../../core/errors.js';
+import { checked, passScalar } from '../../core/exchange.js';
+import { isOverHeap } from '../../lifetime/lending.js';
+import { scope } from '../../lifetime/scope.js';
+import type { TensorValues } from '../create.js';
+import { fromValues } from '../from-values.js';
+import { type Tensor, isTensor, nativeOf } from '../tensor.js';
+import { readElements, readInto, writeElements } from '../transfer.js';
+import { positionOf } from './read.js';
+import { select } from './views.js';
+
+function assign(op: string, target: Tensor, source: unknown): void {
+  checked(op, nativeOf(op, target, 'the target').requireWritable());
+  if (isTensor(source)) return checked(op, nativeOf(op, target).assign(nativeOf(op, source, 'the source')));
+
+  const from = dtypeOfArray(source);
+  const bytes = from && bytesOf(source)!;
+  const isFlat = from && bytes?.length === target.size * byteSize(from);
+  if (isFlat && !isOverHeap(source)) {
+    refuseAmbiguousBits(op, from, target.dtype, 'fromBytes()');
+    return writeElements(op, target, 0, bytes, from);
+  }
+  // Through a copy, since the values may overlap the target or prove bad half-way.
+  scope(() => assign(op, target, fromValues(op, source, isFlat ? target.shape : undefined, target.dtype)));
+}
+
+function copyToArray(op: string, source: Tensor, target: unknown): void {
+  const to = dtypeOfArray(target) ?? refuse(op, 'the target', 'a tensor or a typed array', target);
+  const bytes = bytesOf(target)!;
+  nativeOf(op, source);
+  refuseAmbiguousBits(op, to, source.dtype, 'toBytes()');
+  const length = source.size * byteSize(to);
+  if (bytes.length < length) {
+    throw new TensorError('SHAPE', `${op}: [${source.shape}] does not fit an array of ${bytes.length / byteSize(to)}`);
+  }
+  if (isOverHeap(target)) bytes.set(readElements(op, source, 0, source.size, to));
+  else readInto(op, source, 0, bytes.subarray(0, length), to);
+}
+
+function setOne(op: string, target: Tensor, value: Scalar, coordinates: readonly number[]): void {
+  checked(op, nativeOf(op, target).requireWritable());
+  const position = positionOf(op, target, coordinates);
+  passScalar(op, 'the value', value);
+  checked(op, nativeOf(op, target).setAt(position));
+}
+
+/** Writing in place. Each returns the handle that it was called on. */
+export class WriteMethods {
+  /**
+   * Overwrites the elements, converting and broadcasting. It is right when the two overlap. A typed array with
+   * one value for each element is taken as flat and row-major.
+   */
+  copyFrom<T extends Tensor>(this: T, source: Tensor | TensorValues): T {
+    assign('copyFrom', this, source);
+    return this;
+  }
+
+  /** Writes the elements to a tensor, as its `copyFrom` would, or flat to the front of a typed array. */
+  copyTo<T extends Tensor>(this: T, target: Tensor | TypedArray): T {
+    nativeOf('copyTo', this);
+    if (isTensor(target)) assign('copyTo', target, this);
+    else copyToArray('copyTo', this, target);
+    return this;
+  }
+
+  /** Copies `source` into the view that `get(...coordinates)` gives. */
+  set<T extends Tensor>(this: T, source: Tensor | TensorValues, ...coordinates: number[]): T {
+    const op = 'set';
+    const part = select(op, this, coordinates);
+    try {
+      assign(op, part, source);
+    } catch (error) {
+      if (!(error instanceof TensorError) || error.code !== 'SHAPE') throw error;
+      throw new TensorError('SHAPE', `${error.message}, at [${coordinates}] of [${this.shape}]`);
+    } finally {
+      part.dispose();
+    }
+    nativeOf(op, this);
+    return this;
+  }
+
+  /** Sets every element. */
+  fill<T extends Tensor>(this: T, value: Scalar): T {
+    const native = nativeOf('fill', this);
+    checked('fill', native.requireWritable());
+    passScalar('fill', 'the value', value);
+    checked('fill', native.fill());
+    return this;
+  }
+
+  /** Sets one element to a number, rounded once. A negative coordinate counts from the end. */
+  setFloat<T extends Tensor>(this: T, value: number, ...coordinates: number[]): T {
+    if (typeof value !== 'number') refuse('setFloat', 'the value', 'a number', value);
+    setOne('setFloat', this, value, coordinates);
+    return this;
+  }
+
+  /** Sets one element of any numeric dtype. */
+  setObject<T extends Tensor>(this: T, value: Scalar, ...coordinates: number[]): T {
+    setOne('setObject', this, value, coordinates);
+    return this;
+  }
+}

@@ -1,0 +1,139 @@
+// Moves elements between the heap and JavaScript.
+import { newBytes } from '../core/arrays.js';
+import { type DType, byteSize, codeOf } from '../core/dtypes.js';
+import { TensorError } from '../core/errors.js';
+import { STAGING_BYTES, checked, passList } from '../core/exchange.js';
+import { core, heapBytes } from '../core/native.js';
+import { type Tensor, adopt, nativeOf } from './tensor.js';
+
+/** Engines copy shared memory by words only if source and target agree in this alignment. */
+const WORD = 8;
+
+/** What a JavaScript array or a list of strings may hold. V8's arrays end just below 2^27. */
+const MOST_ITEMS = 100_000_000;
+
+export function checkItemCount(op: string, count: number, shape: readonly number[]): void {
+  if (count <= MOST_ITEMS) return;
+  throw new TensorError('OUT_OF_MEMORY', `${op}: [${shape}] needs ${count} JavaScript values; the limit is ${MOST_ITEMS}`);
+}
+
+/** The elements are not initialised. */
+export function allocate<D extends DType>(op: string, dtype: D, shape: readonly number[], textBytes = 0): Tensor<D> {
+  passList(op, shape);
+  return adopt(op, core(op).allocate(codeOf(dtype), textBytes));
+}
+
+/** Allocates, and gives the tensor once `fill` has succeeded. */
+export function build<D extends DType>(op: string, dtype: D, shape: readonly number[], fill: (target: Tensor<D>) => void): Tensor<D> {
+  const target = allocate(op, dtype, shape);
+  try {
+    fill(target);
+    return target;
+  } catch (error) {
+    target.dispose();
+    throw error;
+  }
+}
+
+/** Another handle on the same elements, in no scope. */
+export function retain(op: string, tensor: Tensor): Tensor {
+  return adopt(op, nativeOf(op, tensor, 'the value').alias()).keep();
+}
+
+/** A contiguous tensor's bytes, in place. They must not reach users. */
+export function storageBytes(op: string, tensor: Tensor): Uint8Array {
+  return heapBytes(checked(op, nativeOf(op, tensor).address()), tensor.size * byteSize(tensor.dtype));
+}
+
+function liesAsStored(op: string, tensor: Tensor, dtype: DType, bytes: Uint8Array, start: number): Uint8Array | undefined {
+  // A bool's byte may be any number outside, and must become 0 or 1.
+  if (dtype !== tensor.dtype || dtype === 'bool' || !nativeOf(op, tensor).isContiguous()) return undefined;
+  const stored = storageBytes(op, tensor).subarray(start * byteSize(dtype)).subarray(0, bytes.length);
+  return stored.length === bytes.length && (stored.byteOffset - bytes.byteOffset) % WORD === 0 ? stored : undefined;
+}
+
+interface Reading {
+  /** The elements are big-endian. */
+  swapBytes?: boolean;
+  /** They are JavaScript numbers, so an integer that does not fit is refused. */
+  asNumbers?: boolean;
+}
+
+/** Converts `bytes`, which hold elements of `from`, to the row-major positions from `start` on. */
+export function writeElements(
+  op: string,
+  target: Tensor,
+  start: number,
+  bytes: Uint8Array,
+  from: DType,
+  { swapBytes = false, asNumbers = false }: Reading = {},
+): void {
+  const native = nativeOf(op, target);
+  checked(op, native.requireWritable());
+  const stored = swapBytes ? undefined : liesAsStored(op, target, from, bytes, start);
+  if (stored) return stored.set(bytes);
+
+  const size = byteSize(from);
+  const offset = bytes.byteOffset % WORD;
+  const staging = heapBytes(core(op).stagingAddress() + offset, STAGING_BYTES);
+  for (let done = 0; done < bytes.length; done += STAGING_BYTES) {
+    const piece = bytes.subarray(done, done + STAGING_BYTES);
+    staging.set(piece);
+    checked(op, native.unstage(start + done / size, piece.length / size, codeOf(from), offset, swapBytes, asNumbers));
+  }
+}
+
+/** Fills `bytes`, which are outside the heap, with the elements from row-major position `start` on. */
+export function readInto(op: string, source: Tensor, start: number, bytes: Uint8Array, as: DType): void {
+  const stored = liesAsStored(op, source, as, bytes, start);
+  if (stored) return bytes.set(stored);
+
+  const native = nativeOf(op, source);
+  const size = byteSize(as);
+  for (let done = 0; done < bytes.length; done += STAGING_BYTES) {
+    const length = Math.min(bytes.length - done, STAGING_BYTES);
+    checked(op, native.stage(start + done / size, length / size, codeOf(as)));
+    bytes.set(heapBytes(core(op).stagingAddress(), length), done);
+  }
+}
+
+/** An unshared copy of `count` elements, converted. */
+export function readElements(op: string, source: Tensor, start: number, count: number, as: DType): Uint8Array<ArrayBuffer> {
+  nativeOf(op, source);
+  const bytes = newBytes(op, count * byteSize(as));
+  readInto(op, source, start, bytes, as);
+  return bytes;
+}
+
+/** There is one item for each element of the shape. */
+export function fromStringBytes(op: string, items: readonly Uint8Array[], shape: readonly number[]): Tensor<'string'> {
+  const textBytes = items.reduce((sum, { length }) => sum + length, 0);
+  const tensor = allocate(op, 'string', shape, textBytes);
+  if (items.length === 0) return tensor;
+  // Each element is an address and a length, and the text follows the elements.
+  const { buffer, byteOffset, byteLength } = storageBytes(op, tensor);
+  const elements = new Uint32Array(buffer, byteOffset, 2 * items.length);
+  const text = heapBytes(byteOffset + byteLength, textBytes);
+  let end = 0;
+  items.forEach((item, i) => {
+    text.set(item, end);
+    elements[2 * i] = text.byteOffset + end;
+    elements[2 * i + 1] = item.length;
+    end += item.length;
+  });
+  return tensor;
+}
+
+/** Unshared copies of string elements, in row-major order. */
+export function toStringBytes(op: string, tensor: Tensor, start = 0, count = tensor.size): Uint8Array[] {
+  checkItemCount(op, count, tensor.shape);
+  const elements = new Uint32Array(readElements(op, tensor, start, count, 'string').buffer);
+  let textBytes = 0;
+  for (let i = 0; i < count; i++) textBytes += elements[2 * i + 1];
+  const text = newBytes(op, textBytes);
+  let end = 0;
+  return Array.from({ length: count }, (_, i) => {
+    text.set(heapBytes(elements[2 * i], elements[2 * i + 1]), end);
+    return text.subarray(end, (end += elements[2 * i + 1]));
+  });
+}
