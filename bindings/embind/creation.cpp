@@ -20,14 +20,20 @@ void bindCreation() {
     return Tensor(dtypeOf(dtype), list(), Storage::Kind::kData, integer(textBytes));
   });
   function("zeros", [](int dtype) { return zeros(dtypeOf(dtype), list()); });
-  function("full", [](int dtype) { return full(optionalDType(dtype).value_or(scalar().defaultType()), list(), scalar()); });
+  function("full", [](int dtype) {
+    return full(optionalDType(dtype).value_or(scalar().defaultType()), list(), scalar());
+  });
   function("eye", [](int dtype, double size) { return eye(dtypeOf(dtype), integer(size)); });
-  function("arange", [](int dtype, double start, double stop, double step) { return arange(dtypeOf(dtype), start, stop, step); });
+  function("arange", [](int dtype, double start, double stop, double step) {
+    return arange(dtypeOf(dtype), start, stop, step);
+  });
   function("linspace", [](int dtype, double start, double stop, double count) {
     return linspace(dtypeOf(dtype), start, stop, integer(count));
   });
-  function("rand", [](int dtype, double seed) { return randomUniform(dtypeOf(dtype), list(), integer(seed)); });
-  function("randn", [](int dtype, double seed) { return randomNormal(dtypeOf(dtype), list(), integer(seed)); });
+  function("rand",
+           [](int dtype, double seed) { return randomUniform(dtypeOf(dtype), list(), integer(seed)); });
+  function("randn",
+           [](int dtype, double seed) { return randomNormal(dtypeOf(dtype), list(), integer(seed)); });
 
   function("addPart", [](const Tensor& part, int position) {
     parts.resize(position);

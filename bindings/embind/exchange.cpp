@@ -22,14 +22,20 @@ void returnList(const Dims& values) {
   std::ranges::copy(values, exchange.lists[0].items);
 }
 
-AxisSet listedAxes(const Tensor& x, bool all) { return all ? allAxes(x.rank()) : resolveAxes(list(), x.shape()); }
+AxisSet listedAxes(const Tensor& x, bool all) {
+  return all ? allAxes(x.rank()) : resolveAxes(list(), x.shape());
+}
 
 Scalar scalar(size_t slot) {
   const auto& source = exchange.scalars[slot];
-  return {.value = source.value, .bits = source.bits, .kind = static_cast<Scalar::Kind>(static_cast<int>(source.kind))};
+  return {.value = source.value,
+          .bits = source.bits,
+          .kind = static_cast<Scalar::Kind>(static_cast<int>(source.kind))};
 }
 
-Operand operand(const Tensor* tensor, size_t slot) { return tensor != nullptr ? Operand(*tensor) : Operand(scalar(slot)); }
+Operand operand(const Tensor* tensor, size_t slot) {
+  return tensor != nullptr ? Operand(*tensor) : Operand(scalar(slot));
+}
 
 Tensor* publish(Tensor&& tensor) {
   exchange.dtype = static_cast<int>(tensor.dtype());

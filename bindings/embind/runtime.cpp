@@ -24,10 +24,12 @@ void bindRuntime() {
   function("startWorker", [] { return startWorker(); });
   function("threadCount", []() -> double { return threadCount(); });
 
-  function("configureHeap", [](double maxBytes, double limit) { configureHeap(integer(maxBytes), integer(limit)); });
+  function("configureHeap",
+           [](double maxBytes, double limit) { configureHeap(integer(maxBytes), integer(limit)); });
   function("listAccounts", [] {
     const HeapAccounts& heap = heapAccounts();
-    returnList({heap.live.bytes, heap.live.count, heap.peakBytes, heap.maxBytes > 0 ? heap.maxBytes : heap.limit});
+    returnList(
+        {heap.live.bytes, heap.live.count, heap.peakBytes, heap.maxBytes > 0 ? heap.maxBytes : heap.limit});
   });
   function("trackAllocations", [](bool on) { trackAllocations(on); });
   function("listSiteUsage", [](int site) {

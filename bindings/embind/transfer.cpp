@@ -13,14 +13,17 @@ namespace {
 
 // These come from the library's own JavaScript, but users' getters can sway its arithmetic.
 void checkRange(const Tensor& x, double start, double count, DType staged) {
-  const bool fits = start >= 0 && count >= 0 && start + count <= x.size() && count * byteSize(staged) <= kStagingBytes;
-  if (!fits) fail(ErrorCode::kIndex, {integer(count), " elements from ", integer(start), " are outside ", x.shape()});
+  const bool fits =
+      start >= 0 && count >= 0 && start + count <= x.size() && count * byteSize(staged) <= kStagingBytes;
+  if (!fits)
+    fail(ErrorCode::kIndex, {integer(count), " elements from ", integer(start), " are outside ", x.shape()});
   requireConvertible(staged, x.dtype());
 }
 
 void requireContiguous(const Tensor& x) {
   if (x.isContiguous()) return;
-  fail(ErrorCode::kShape, {x.shape(), " with strides ", x.strides(), " is not contiguous; call contiguous() first"});
+  fail(ErrorCode::kShape,
+       {x.shape(), " with strides ", x.strides(), " is not contiguous; call contiguous() first"});
 }
 
 }  // namespace
@@ -41,22 +44,26 @@ void bindTransfer(const TensorClass& tensor) {
     checkRange(x, start, count, dtypeOf(dtype));
     readRange(x, start, count, dtypeOf(dtype), staging);
   });
-  method(tensor, "unstage", [](const Tensor& x, double start, double count, int code, int offset, bool swap, bool asNumbers) {
-    const DType dtype = dtypeOf(code);
-    const auto elements = static_cast<size_t>(count);
-    x.requireWritable();
-    checkRange(x, start, count, dtype);
-    std::byte* source = staging + offset;
-    if (offset % byteSize(dtype) != 0) source = static_cast<std::byte*>(std::memmove(staging, source, elements * byteSize(dtype)));
-    if (swap) reverseBytes(source, elements, dtype);
-    if (asNumbers && isInteger(x.dtype())) {
-      for (const double value : std::span(reinterpret_cast<double*>(source), elements)) Scalar{.value = value}.requireFits(x.dtype());
-    }
-    writeRange(x, start, elements, dtype, source);
-  });
+  method(tensor, "unstage",
+         [](const Tensor& x, double start, double count, int code, int offset, bool swap, bool asNumbers) {
+           const DType dtype = dtypeOf(code);
+           const auto elements = static_cast<size_t>(count);
+           x.requireWritable();
+           checkRange(x, start, count, dtype);
+           std::byte* source = staging + offset;
+           if (offset % byteSize(dtype) != 0)
+             source = static_cast<std::byte*>(std::memmove(staging, source, elements * byteSize(dtype)));
+           if (swap) reverseBytes(source, elements, dtype);
+           if (asNumbers && isInteger(x.dtype())) {
+             for (const double value : std::span(reinterpret_cast<double*>(source), elements))
+               Scalar{.value = value}.requireFits(x.dtype());
+           }
+           writeRange(x, start, elements, dtype, source);
+         });
 
   // A position counts in row-major order.
-  method(tensor, "positionOf", [](const Tensor& x) { return static_cast<double>(rowMajorPosition(list(), x.shape())); });
+  method(tensor, "positionOf",
+         [](const Tensor& x) { return static_cast<double>(rowMajorPosition(list(), x.shape())); });
   method(tensor, "setAt", [](const Tensor& x, double position) {
     x.requireWritable();
     checkRange(x, position, 1, x.dtype());

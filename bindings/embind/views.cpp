@@ -26,7 +26,8 @@ std::vector<Index> listedIndices() {
 void bindViews(const TensorClass& tensor) {
   method(tensor, "isContiguous", [](const Tensor& x) { return x.isContiguous(); });
   method(tensor, "listStrides", [](const Tensor& x) { returnList(x.strides()); });
-  method(tensor, "resolveAxis", [](const Tensor& x, double axis) -> double { return resolveAxis(integer(axis), x.shape()); });
+  method(tensor, "resolveAxis",
+         [](const Tensor& x, double axis) -> double { return resolveAxis(integer(axis), x.shape()); });
   method(tensor, "textBytes", [](const Tensor& x) { return static_cast<double>(textBytes(x)); });
 
   method(tensor, "isCollectable", [](const Tensor& x) { return isCollectable(x.storage()); });
@@ -39,9 +40,12 @@ void bindViews(const TensorClass& tensor) {
   method(tensor, "select", [](const Tensor& x) { return select(x, list()); });
   method(tensor, "slice", [](const Tensor& x) { return slice(x, listedIndices()); });
   method(tensor, "reshape", [](const Tensor& x) { return reshape(x, list()); });
-  method(tensor, "transpose", [](const Tensor& x, bool all) { return all ? reverseAxes(x) : permute(x, list()); });
-  method(tensor, "swapAxes", [](const Tensor& x, double a, double b) { return swapAxes(x, integer(a), integer(b)); });
-  method(tensor, "squeeze", [](const Tensor& x, bool all) { return squeeze(x, all ? axesOfSizeOne(x) : listedAxes(x, false)); });
+  method(tensor, "transpose",
+         [](const Tensor& x, bool all) { return all ? reverseAxes(x) : permute(x, list()); });
+  method(tensor, "swapAxes",
+         [](const Tensor& x, double a, double b) { return swapAxes(x, integer(a), integer(b)); });
+  method(tensor, "squeeze",
+         [](const Tensor& x, bool all) { return squeeze(x, all ? axesOfSizeOne(x) : listedAxes(x, false)); });
   method(tensor, "expandDims", [](const Tensor& x, double axis) { return expandDims(x, integer(axis)); });
   method(tensor, "broadcastTo", [](const Tensor& x) { return broadcastTo(x, list()).readOnly(); });
   method(tensor, "flip", [](const Tensor& x, bool all) { return flip(x, listedAxes(x, all)); });

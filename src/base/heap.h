@@ -75,7 +75,9 @@ class Storage {
 };
 
 // Whether garbage collection may drop this reference: not if it is the last one to exposed storage.
-inline bool isCollectable(const std::shared_ptr<Storage>& storage) { return !storage->isExposed() || storage.use_count() > 1; }
+inline bool isCollectable(const std::shared_ptr<Storage>& storage) {
+  return !storage->isExposed() || storage.use_count() > 1;
+}
 
 [[noreturn]] void failOutOfMemory(int64_t request);
 

@@ -10,7 +10,8 @@ namespace ht {
 // threadCount() and picks per-thread scratch. `nanoseconds` estimates the whole job on one thread; a job too
 // short to gain stays on the caller.
 //
-// A body must not allocate, throw or call parallelFor, and its results must not depend on which thread ran it.
+// A body must not allocate, throw or call parallelFor, and its results must not depend on which thread ran
+// it.
 void parallelFor(size_t chunks, double nanoseconds, FunctionRef<void(size_t chunk, size_t thread)> body);
 
 // The caller plus the workers.

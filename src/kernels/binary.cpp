@@ -30,7 +30,8 @@ struct Division {
 template <Integer T>
 Division<T> divideDown(T a, T b) {
   if (b == 0) return {0, 0};
-  if (std::is_signed_v<T> && b == static_cast<T>(-1)) return {static_cast<T>(-wrapping(a)), 0};  // MIN / -1 traps.
+  if (std::is_signed_v<T> && b == static_cast<T>(-1))
+    return {static_cast<T>(-wrapping(a)), 0};  // MIN / -1 traps.
   const T remainder = a % b;
   const bool below = remainder != 0 && (remainder < 0) != (b < 0);
   return {(a / b) - (below ? 1 : 0), remainder + (below ? b : 0)};
@@ -105,7 +106,8 @@ const MapKernels kDiv = ofArity<2>([]<Real T>(T a, T b) { return a / b; });
 const MapKernels kFloorDiv = ofArity<2>([]<Number T>(T a, T b) { return divideDown(a, b).quotient; });
 const MapKernels kMod = ofArity<2>([]<Number T>(T a, T b) { return divideDown(a, b).remainder; });
 const MapKernels kPow = ofArity<2>([]<Number T>(T a, T b) { return power(a, b); });
-const MapKernels kClip = ofArity<3>([]<Number T>(T x, T low, T high) { return Minimum{}(Maximum{}(x, low), high); });
+const MapKernels kClip =
+    ofArity<3>([]<Number T>(T x, T low, T high) { return Minimum{}(Maximum{}(x, low), high); });
 
 const MapKernels kEqual = ofArity<2>([]<Number T>(T a, T b) { return a == b; });
 const MapKernels kNotEqual = ofArity<2>([]<Number T>(T a, T b) { return a != b; });
@@ -133,25 +135,29 @@ void equalText(const void* const* in, void* out, size_t count) {
   for (size_t i = 0; i < count; ++i) {
     const Span a = static_cast<const Span*>(in[0])[i];
     const Span b = static_cast<const Span*>(in[1])[i];
-    static_cast<bool*>(out)[i] = a.length == b.length && (a.length == 0 || std::memcmp(a.text, b.text, a.length) == 0);
+    static_cast<bool*>(out)[i] =
+        a.length == b.length && (a.length == 0 || std::memcmp(a.text, b.text, a.length) == 0);
   }
 }
 
-const MapKernels kSquaredDeviation = ofArity<2>([]<Real T>(T x, T centre) { return (x - centre) * (x - centre); });
+const MapKernels kSquaredDeviation =
+    ofArity<2>([]<Real T>(T x, T centre) { return (x - centre) * (x - centre); });
 const MapKernels kScaledSquaredDeviation = ofArity<3>([]<Real T>(T x, T centre, T scale) {
   const T deviation = (x - centre) / scale;
   return deviation * deviation;
 });
 const MapKernels kAbsDeviation = ofArity<2>([]<Real T>(T x, T centre) { return std::abs(x - centre); });
 const MapKernels kExpDeviation = ofArity<2>([]<ExpInput T>(T x, T centre) { return exp(x - centre); });
-const MapKernels kSoftmaxStep = ofArity<3>([]<ExpInput T>(T x, T largest, T sum) { return exp(x - largest) / sum; });
-const MapKernels kLogSoftmaxStep = ofArity<3>([]<Real T>(T x, T largest, T logSum) { return x - largest - logSum; });
+const MapKernels kSoftmaxStep =
+    ofArity<3>([]<ExpInput T>(T x, T largest, T sum) { return exp(x - largest) / sum; });
+const MapKernels kLogSoftmaxStep =
+    ofArity<3>([]<Real T>(T x, T largest, T logSum) { return x - largest - logSum; });
 const MapKernels kStandardize = ofArity<6>([]<Real T>(T x, T centre, T scale, T divisor, T weight, T bias) {
   return ((x - centre) / scale / divisor * weight) + bias;
 });
 const MapKernels kSumOfProducts = ofArity<4>([]<Real T>(T a, T b, T c, T d) { return (a * b) + (c * d); });
 
-const MapKernels kPositionOf = {positionOf<float>, positionOf<double>, positionOf<int32_t>, positionOf<int64_t>,
-                                positionOf<int64_t>};
+const MapKernels kPositionOf = {positionOf<float>, positionOf<double>, positionOf<int32_t>,
+                                positionOf<int64_t>, positionOf<int64_t>};
 
 }  // namespace ht::kernels

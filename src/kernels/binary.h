@@ -28,14 +28,14 @@ MapKernel selectKernel(size_t elementBytes);
 void equalText(const void* const* in, void* out, size_t count);
 
 // The steps of composed operations, on floats.
-extern const MapKernels kSquaredDeviation;  // (x, centre)
+extern const MapKernels kSquaredDeviation;        // (x, centre)
 extern const MapKernels kScaledSquaredDeviation;  // (x, centre, scale): ((x - centre) / scale)^2
-extern const MapKernels kAbsDeviation;      // (x, centre)
-extern const MapKernels kExpDeviation;      // (x, centre)
-extern const MapKernels kSoftmaxStep;       // (x, largest, sum)
-extern const MapKernels kLogSoftmaxStep;    // (x, largest, log of the sum)
-extern const MapKernels kStandardize;       // (x, centre, scale, divisor, weight, bias)
-extern const MapKernels kSumOfProducts;     // (a, b, c, d): a * b + c * d
+extern const MapKernels kAbsDeviation;            // (x, centre)
+extern const MapKernels kExpDeviation;            // (x, centre)
+extern const MapKernels kSoftmaxStep;             // (x, largest, sum)
+extern const MapKernels kLogSoftmaxStep;          // (x, largest, log of the sum)
+extern const MapKernels kStandardize;             // (x, centre, scale, divisor, weight, bias)
+extern const MapKernels kSumOfProducts;           // (a, b, c, d): a * b + c * d
 
 // (x, wanted, int32 positions): the position where x is the wanted value or NaN, else the largest int32.
 extern const MapKernels kPositionOf;

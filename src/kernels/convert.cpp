@@ -32,8 +32,9 @@ template <class From, class To>
 constexpr ConvertKernel kPlain = convert<From, To, cast<From, To>>;
 
 template <class From>
-constexpr PerCompute<ConvertKernel> kCastFrom = {kPlain<From, float>, kPlain<From, double>, kPlain<From, int32_t>,
-                                                 kPlain<From, int64_t>, kPlain<From, uint64_t>};
+constexpr PerCompute<ConvertKernel> kCastFrom = {kPlain<From, float>, kPlain<From, double>,
+                                                 kPlain<From, int32_t>, kPlain<From, int64_t>,
+                                                 kPlain<From, uint64_t>};
 
 template <class Storage, class Wide>
 constexpr Codec kIntegerCodec{.widen = kPlain<Storage, Wide>, .narrow = kPlain<Wide, Storage>};
@@ -68,7 +69,8 @@ void clamp(const void* from, void* to, size_t count, double low, double high) {
   const T least = cast<double, T>(low);
   const T most = cast<double, T>(high);
 #pragma clang loop unroll(disable)
-  for (size_t i = 0; i < count; ++i) static_cast<T*>(to)[i] = std::clamp(static_cast<const T*>(from)[i], least, most);
+  for (size_t i = 0; i < count; ++i)
+    static_cast<T*>(to)[i] = std::clamp(static_cast<const T*>(from)[i], least, most);
 }
 
 }  // namespace
@@ -78,7 +80,8 @@ const Codec kInt16Codec = kIntegerCodec<int16_t, int32_t>;
 const Codec kUint8Codec = kIntegerCodec<uint8_t, int32_t>;
 const Codec kUint16Codec = kIntegerCodec<uint16_t, int32_t>;
 const Codec kUint32Codec = kIntegerCodec<uint32_t, int64_t>;
-const Codec kBoolCodec{.widen = convert<uint8_t, int32_t, isNonZero<uint8_t, int32_t>>, .narrow = kNonZero<int32_t>};
+const Codec kBoolCodec{.widen = convert<uint8_t, int32_t, isNonZero<uint8_t, int32_t>>,
+                       .narrow = kNonZero<int32_t>};
 
 const PerCompute<PerCompute<ConvertKernel>> kCast = {kCastFrom<float>, kCastFrom<double>, kCastFrom<int32_t>,
                                                      kCastFrom<int64_t>, kCastFrom<uint64_t>};
@@ -87,8 +90,8 @@ const PerCompute<ConvertKernel> kRoundToOdd = {
     nullptr, convert<double, float, doubleToOdd>, convert<int32_t, float, integerToOdd<int32_t>>,
     convert<int64_t, float, integerToOdd<int64_t>>, convert<uint64_t, float, integerToOdd<uint64_t>>};
 
-const PerCompute<ConvertKernel> kToBool = {kNonZero<float>, kNonZero<double>, kNonZero<int32_t>, kNonZero<int64_t>,
-                                           kNonZero<int64_t>};
+const PerCompute<ConvertKernel> kToBool = {kNonZero<float>, kNonZero<double>, kNonZero<int32_t>,
+                                           kNonZero<int64_t>, kNonZero<int64_t>};
 
 const PerCompute<void (*)(const void*, void*, size_t, double, double)> kClamp = {
     clamp<float>, clamp<double>, clamp<int32_t>, clamp<int64_t>, clamp<uint64_t>};

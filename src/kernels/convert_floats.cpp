@@ -18,7 +18,8 @@ void widenBFloat16(const void* from, void* to, size_t count) {
     storeEight(out, decodeBFloat16(load(bits)));
     storeEight(out + 8, decodeBFloat16(load(bits + 8)));
   }
-  for (size_t i = 0; i < count; i += 8) storeEightUpTo(out + i, decodeBFloat16(loadUpTo(bits + i, count - i)), count - i);
+  for (size_t i = 0; i < count; i += 8)
+    storeEightUpTo(out + i, decodeBFloat16(loadUpTo(bits + i, count - i)), count - i);
 }
 
 void widenFloat16(const void* from, void* to, size_t count) {
@@ -36,7 +37,8 @@ void widenFloat16(const void* from, void* to, size_t count) {
       storeEight(out + 8, decode(b));
     }
   }
-  for (size_t i = 0; i < count; i += 8) storeEightUpTo(out + i, decode(loadUpTo(bits + i, count - i)), count - i);
+  for (size_t i = 0; i < count; i += 8)
+    storeEightUpTo(out + i, decode(loadUpTo(bits + i, count - i)), count - i);
 }
 
 template <class Encoder>
@@ -48,7 +50,8 @@ void narrowTo16(const void* from, void* to, size_t count) {
     store(out, encode(loadEight(values)));
     store(out + 8, encode(loadEight(values + 8)));
   }
-  for (size_t i = 0; i < count; i += 8) storeUpTo(out + i, encode(loadEightUpTo(values + i, count - i)), count - i);
+  for (size_t i = 0; i < count; i += 8)
+    storeUpTo(out + i, encode(loadEightUpTo(values + i, count - i)), count - i);
 }
 
 template <class Encoder>

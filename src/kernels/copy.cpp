@@ -25,7 +25,8 @@ Grid transposed(const Grid& grid) {
   return {.data = grid.data, .rowStep = grid.columnStep, .columnStep = grid.rowStep};
 }
 
-// Not memcpy: on a shared memory, engines make that a call to a loop of 8-byte atomic moves. At least 16 bytes.
+// Not memcpy: on a shared memory, engines make that a call to a loop of 8-byte atomic moves. At least 16
+// bytes.
 void copyBytes(const uint8_t* from, uint8_t* to, size_t bytes) {
   for (; bytes > 64; bytes -= 64, from += 64, to += 64) {
     const Vec<uint8_t> line[] = {load(from), load(from + 16), load(from + 32), load(from + 48)};
@@ -54,8 +55,8 @@ void copyEach(const Grid& from, const Grid& to, size_t rows, size_t columns) {
   }
 }
 
-// `from` is contiguous down its columns and `to` along its rows. Works in squares of one cache line a side, so
-// that each line is used up before a power-of-two stride evicts it.
+// `from` is contiguous down its columns and `to` along its rows. Works in squares of one cache line a side,
+// so that each line is used up before a power-of-two stride evicts it.
 template <class T>
 void copyTransposed(const Grid from, const Grid to, size_t rows, size_t columns) {
   constexpr size_t kSide = kLanes<T>;
@@ -75,7 +76,8 @@ void copyTransposed(const Grid from, const Grid to, size_t rows, size_t columns)
       }
     }
   }
-  copyEach<T>(corner(from, 0, wholeColumns), corner(to, 0, wholeColumns), wholeRows * (columns > wholeColumns), columns - wholeColumns);
+  copyEach<T>(corner(from, 0, wholeColumns), corner(to, 0, wholeColumns),
+              wholeRows * (columns > wholeColumns), columns - wholeColumns);
   copyEach<T>(corner(from, wholeRows, 0), corner(to, wholeRows, 0), rows - wholeRows, columns);
 }
 
@@ -127,7 +129,8 @@ void gatherGrid(const Grid& from, const Grid& positions, size_t positionStep, co
     }
     withElementOf(elementBytes, [&]<class T>(T) {
 #pragma clang loop vectorize(disable) unroll(disable)
-      for (size_t i = 0; i < columns; ++i) *at<T>(to, row, i) = *offsetBy(at<T>(from, row, i), offset(row, i));
+      for (size_t i = 0; i < columns; ++i)
+        *at<T>(to, row, i) = *offsetBy(at<T>(from, row, i), offset(row, i));
     });
   }
 }

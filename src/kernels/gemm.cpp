@@ -15,8 +15,8 @@ constexpr size_t kPanelVectors = kPanelBytes / 16;
 
 // A function of its own, so that V8 swaps in optimised code early and gives the loop every register.
 template <class T>
-[[gnu::noinline]] void multiplyTile(const T* left, const T* right, size_t depth, const T* start, size_t startStep,
-                                    T* out, size_t outStep) {
+[[gnu::noinline]] void multiplyTile(const T* left, const T* right, size_t depth, const T* start,
+                                    size_t startStep, T* out, size_t outStep) {
   constexpr size_t kWidth = kLanes<T>;
   Vec<T> sums[kTileRows][kPanelVectors] = {};
   const auto step = [&](size_t k) {
@@ -37,17 +37,20 @@ template <class T>
   for (size_t row = 0; row < kTileRows; ++row) {
 #pragma unroll
     for (size_t v = 0; v < kPanelVectors; ++v) {
-      store(offsetBy(out, row * outStep) + (v * kWidth), sums[row][v] + load(offsetBy(start, row * startStep) + (v * kWidth)));
+      store(offsetBy(out, row * outStep) + (v * kWidth),
+            sums[row][v] + load(offsetBy(start, row * startStep) + (v * kWidth)));
     }
   }
 }
 
 // A tile at the edge is computed whole in a buffer.
-[[gnu::noinline]] void copyEdge(const void* from, size_t fromStep, void* to, size_t toStep, size_t rows, size_t bytes) {
+[[gnu::noinline]] void copyEdge(const void* from, size_t fromStep, void* to, size_t toStep, size_t rows,
+                                size_t bytes) {
   for (size_t row = 0; row < rows; ++row) {
     const auto* source = offsetBy(static_cast<const uint32_t*>(from), row * fromStep);
     auto* target = offsetBy(static_cast<uint32_t*>(to), row * toStep);
-    for (size_t i = 0; i < bytes / 4; i += 4) storeUpTo(target + i, loadUpTo(source + i, (bytes / 4) - i), (bytes / 4) - i);
+    for (size_t i = 0; i < bytes / 4; i += 4)
+      storeUpTo(target + i, loadUpTo(source + i, (bytes / 4) - i), (bytes / 4) - i);
   }
 }
 
@@ -86,7 +89,8 @@ void packRow(const std::byte* row, size_t bytes, std::byte* panels, size_t panel
   for (; bytes >= kPanelBytes; bytes -= kPanelBytes, row += kPanelBytes, panels += panelStep) {
 #pragma unroll
     for (size_t v = 0; v < kPanelVectors; ++v) {
-      store(reinterpret_cast<uint32_t*>(panels) + (4 * v), load(reinterpret_cast<const uint32_t*>(row) + (4 * v)));
+      store(reinterpret_cast<uint32_t*>(panels) + (4 * v),
+            load(reinterpret_cast<const uint32_t*>(row) + (4 * v)));
     }
   }
   if (bytes > 0) copyEdge(row, 0, panels, 0, 1, bytes);

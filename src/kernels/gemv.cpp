@@ -42,8 +42,8 @@ void accumulate(V value, V query, V scale, V& result, V& squares) {
 
 // With an infinity or NaN in a row, its result is decided by those alone.
 template <class Reader, Measure kMeasure>
-[[gnu::noinline]] void addMisread(const typename Reader::Element* row, size_t length, const float* query, float& result,
-                                  float& squares) {
+[[gnu::noinline]] void addMisread(const typename Reader::Element* row, size_t length, const float* query,
+                                  float& result, float& squares) {
   forEachNonFinite(row, length, [&](size_t i, float value) {
     accumulate<kMeasure, false>(value, query[lanePosition(i, Reader::kSplit)], 1.0F, result, squares);
   });
@@ -142,7 +142,8 @@ void prepareQuery(const float* query, size_t length, Stored stored, Measure meas
   }
 }
 
-void measureRows(const StoredRows& rows, const float* prepared, Measure measure, float* results, float* squares) {
+void measureRows(const StoredRows& rows, const float* prepared, Measure measure, float* results,
+                 float* squares) {
   withReader(rows.stored, [&]<class Reader>() {
     auto* kernel = measureFour<Reader, Measure::kDot>;
     if (measure == Measure::kDotAndSquares) kernel = measureFour<Reader, Measure::kDotAndSquares>;

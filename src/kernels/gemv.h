@@ -21,7 +21,8 @@ enum class Measure : uint8_t { kDot, kDotAndSquares, kSquaredDistance };
 
 constexpr size_t paddedLength(size_t length) { return (length + 7) & ~size_t{7}; }
 
-// Whether the kernels can pair these values with `stored`. For float16 they scale them, which must not overflow.
+// Whether the kernels can pair these values with `stored`. For float16 they scale them, which must not
+// overflow.
 bool suitsStored(const float* values, size_t count, Stored stored);
 
 // Writes paddedLength(length) floats, in the order and scale that measureRows wants. Works in place too.
@@ -29,7 +30,8 @@ void prepareQuery(const float* query, size_t length, Stored stored, Measure meas
 
 // Writes one result per row, and for kDotAndSquares each row's sum of squares. A row's result does not depend
 // on its neighbours.
-void measureRows(const StoredRows& rows, const float* prepared, Measure measure, float* results, float* squares);
+void measureRows(const StoredRows& rows, const float* prepared, Measure measure, float* results,
+                 float* squares);
 
 // Writes the sum of weights[i] * row i, as paddedLength(rows.length) floats.
 void combineRows(const StoredRows& rows, const float* weights, float* sums);

@@ -4,7 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
-// Kernels see pointers and sizes. They check nothing, allocate nothing and touch nothing outside their buffers.
+// Kernels see pointers and sizes. They check nothing, allocate nothing and touch nothing outside their
+// buffers.
 namespace ht::kernels {
 
 // out[i] = f(in[0][i], in[1][i], ...) over contiguous runs. `out` overlaps no input.

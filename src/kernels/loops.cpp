@@ -2,7 +2,8 @@
 
 namespace ht::kernels {
 
-void finishVectorLoop(MapKernel kernel, const void* const* in, size_t inputs, void* out, size_t done, size_t count) {
+void finishVectorLoop(MapKernel kernel, const void* const* in, size_t inputs, void* out, size_t done,
+                      size_t count) {
   simd::F32 padded[kMaxInputs];
   const void* pointers[kMaxInputs];
   for (size_t i = 0; i < inputs; ++i) {

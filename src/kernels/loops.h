@@ -25,14 +25,16 @@ void scalarLoop(const void* const* in, void* __restrict out, size_t count) {
 }
 
 // Pads the last few values to a vector and runs the kernel on that, so they round as the others did.
-void finishVectorLoop(MapKernel kernel, const void* const* in, size_t inputs, void* out, size_t done, size_t count);
+void finishVectorLoop(MapKernel kernel, const void* const* in, size_t inputs, void* out, size_t done,
+                      size_t count);
 
 // For a functor of float32 vectors.
 template <class Functor, size_t... kInput>
 void vectorLoop(const void* const* in, void* out, size_t count) {
   const float* const inputs[] = {static_cast<const float*>(in[kInput])...};
   size_t i = 0;
-  for (; i + 4 <= count; i += 4) simd::store(static_cast<float*>(out) + i, Functor{}(simd::load(inputs[kInput] + i)...));
+  for (; i + 4 <= count; i += 4)
+    simd::store(static_cast<float*>(out) + i, Functor{}(simd::load(inputs[kInput] + i)...));
   if (i < count) finishVectorLoop(vectorLoop<Functor, kInput...>, in, sizeof...(kInput), out, i, count);
 }
 
@@ -54,8 +56,9 @@ constexpr MapKernel loopFor(std::index_sequence<kInput...> /*inputs*/) {
 template <class Functor, size_t kArity>
 constexpr MapKernels loops() {
   constexpr auto kInputs = std::make_index_sequence<kArity>{};
-  return {loopFor<Functor, float>(kInputs), loopFor<Functor, double>(kInputs), loopFor<Functor, int32_t>(kInputs),
-          loopFor<Functor, int64_t>(kInputs), loopFor<Functor, uint64_t>(kInputs)};
+  return {loopFor<Functor, float>(kInputs), loopFor<Functor, double>(kInputs),
+          loopFor<Functor, int32_t>(kInputs), loopFor<Functor, int64_t>(kInputs),
+          loopFor<Functor, uint64_t>(kInputs)};
 }
 
 // Functors say what they take with these, since a plain parameter would accept other types by conversion.

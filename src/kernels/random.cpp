@@ -1,11 +1,11 @@
 // A seed must give the same values in every release, so nothing here may change.
 //
-// The words come from Philox4x32-10 (Salmon et al., "Parallel random numbers: as easy as 1, 2, 3"). Its key is
-// the seed's low and high words, and its counter is [block, 0, 0, 0]. Word w is word w % 4 of block w / 4.
+// The words come from Philox4x32-10 (Salmon et al., "Parallel random numbers: as easy as 1, 2, 3"). Its key
+// is the seed's low and high words, and its counter is [block, 0, 0, 0]. Word w is word w % 4 of block w / 4.
 //
 // Uniform element i is the top `precision` bits of word i over 2^precision; above 32 bits, of words 2i (high)
-// and 2i + 1. Normal elements 2j and 2j + 1 are r cos(t) and r sin(t) in float64, where u and v are the 53-bit
-// uniform elements 2j and 2j + 1, r = sqrt(-2 log(1 - u)) and t = 2 pi v.
+// and 2i + 1. Normal elements 2j and 2j + 1 are r cos(t) and r sin(t) in float64, where u and v are the
+// 53-bit uniform elements 2j and 2j + 1, r = sqrt(-2 log(1 - u)) and t = 2 pi v.
 
 #include "kernels/random.h"
 

@@ -14,7 +14,9 @@ struct Candidate {
   uint64_t key;
   uint32_t index;
 
-  bool operator<(const Candidate& other) const { return key != other.key ? key < other.key : index < other.index; }
+  bool operator<(const Candidate& other) const {
+    return key != other.key ? key < other.key : index < other.index;
+  }
 };
 
 // Keys that order as the values do, with both zeros equal and NaN last either way.

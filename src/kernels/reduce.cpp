@@ -32,12 +32,15 @@ T fold(const T* values, size_t count) {
   T result = values[0];
   size_t done = 1;
   if (count >= 4 * kWidth) {
-    Vec<T> lanes[] = {load(values), load(values + kWidth), load(values + (2 * kWidth)), load(values + (3 * kWidth))};
+    Vec<T> lanes[] = {load(values), load(values + kWidth), load(values + (2 * kWidth)),
+                      load(values + (3 * kWidth))};
     for (done = 4 * kWidth; done + (4 * kWidth) <= count; done += 4 * kWidth) {
 #pragma unroll
-      for (size_t i = 0; i < 4; ++i) lanes[i] = laneWise<Functor, T>(lanes[i], load(values + done + (i * kWidth)));
+      for (size_t i = 0; i < 4; ++i)
+        lanes[i] = laneWise<Functor, T>(lanes[i], load(values + done + (i * kWidth)));
     }
-    const Vec<T> all = laneWise<Functor, T>(laneWise<Functor, T>(lanes[0], lanes[1]), laneWise<Functor, T>(lanes[2], lanes[3]));
+    const Vec<T> all = laneWise<Functor, T>(laneWise<Functor, T>(lanes[0], lanes[1]),
+                                            laneWise<Functor, T>(lanes[2], lanes[3]));
     result = Functor{}(T{all[0]}, T{all[1]});
     if constexpr (kWidth == 4) result = Functor{}(result, Functor{}(T{all[2]}, T{all[3]}));
   }
@@ -55,7 +58,9 @@ float sumStored(const typename Reader::Element* values, size_t count) {
   }
   Reader reader;
   Eight sums[4] = {};
-  const auto add = [](Eight& sum, Eight x) { sum = {.first = sum.first + x.first, .second = sum.second + x.second}; };
+  const auto add = [](Eight& sum, Eight x) {
+    sum = {.first = sum.first + x.first, .second = sum.second + x.second};
+  };
   size_t done = 0;
   for (; done + 32 <= count; done += 32) {
 #pragma unroll
@@ -104,7 +109,8 @@ float sum(const float* values, size_t count) { return sumStored<Float32Reader>(v
 
 FoldKernel storedSum(Stored stored) {
   if (stored == Stored::kFloat16) return erased<uint16_t, sumStored<Float16Reader>, float>;
-  return stored == Stored::kBFloat16 ? erased<uint16_t, sumStored<BFloat16Reader>, float> : erased<float, sum>;
+  return stored == Stored::kBFloat16 ? erased<uint16_t, sumStored<BFloat16Reader>, float>
+                                     : erased<float, sum>;
 }
 
 // Each addition's rounding error is recovered exactly and kept apart (Knuth's two-sum).

@@ -24,7 +24,8 @@ FoldKernel storedSum(Stored stored);
 
 float sum(const float* values, size_t count);
 
-// Running sums down the columns of a contiguous block, in place. `totals` and `errors` carry over between blocks.
+// Running sums down the columns of a contiguous block, in place. `totals` and `errors` carry over between
+// blocks.
 void accumulate(double* block, size_t rows, size_t columns, double* totals, double* errors);
 void accumulate(uint64_t* block, size_t rows, size_t columns, uint64_t* totals);
 

@@ -48,7 +48,8 @@ float exponentials(const float* row, float* out, size_t count, Bounds range) {
     }
     if (std::isnan(sumLanes(poison))) return NAN;
   }
-  for (; i < count; i += 4) storeUpTo(out + i, expAnywhere(loadUpTo(row + i, count - i) - largest), count - i);
+  for (; i < count; i += 4)
+    storeUpTo(out + i, expAnywhere(loadUpTo(row + i, count - i) - largest), count - i);
   return sum(out, count);
 }
 
@@ -180,7 +181,8 @@ void normalizeRow(const float* row, float* __restrict out, size_t count, const R
   };
   size_t i = 0;
   for (; i + 4 <= count; i += 4) store(out + i, finish(i, load<float>));
-  if (i < count) storeUpTo(out + i, finish(i, [&](const float* from) { return loadPartial(from, count - i); }), count - i);
+  if (i < count)
+    storeUpTo(out + i, finish(i, [&](const float* from) { return loadPartial(from, count - i); }), count - i);
 }
 
 }  // namespace ht::kernels

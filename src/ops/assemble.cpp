@@ -27,13 +27,15 @@ Tensor join(std::span<const Tensor* const> parts, int64_t axisNumber, bool onNew
   Dims shape = placed(first).shape();
   shape[axis] = 0;
   // Floats first: they decide the dtype even if the integers among them have none in common.
-  const auto firstFloat = std::ranges::find_if(parts, [](const Tensor* part) { return isFloat(part->dtype()); });
+  const auto firstFloat =
+      std::ranges::find_if(parts, [](const Tensor* part) { return isFloat(part->dtype()); });
   DType dtype = (firstFloat != parts.end() ? **firstFloat : first).dtype();
   for (const Tensor* part : parts) {
     Dims expected = first.shape();
     if (!onNewAxis && part->rank() == first.rank()) expected[axis] = part->shape()[axis];
     if (part->shape() != expected) {
-      fail(ErrorCode::kShape, {"cannot join ", first.shape(), " and ", part->shape(), " along axis ", axisNumber});
+      fail(ErrorCode::kShape,
+           {"cannot join ", first.shape(), " and ", part->shape(), " along axis ", axisNumber});
     }
     requireConvertible(part->dtype(), dtype);
     dtype = commonType(dtype, part->dtype());
@@ -69,11 +71,13 @@ Tensor tile(const Tensor& x, Dims repeats) {
   Tensor out(x.dtype(), std::move(shape));
   if (out.empty()) return out;
 
-  // Each axis becomes two, of which the outer repeats. Leaving out those of size 1 keeps the rank within limits.
+  // Each axis becomes two, of which the outer repeats. Leaving out those of size 1 keeps the rank within
+  // limits.
   Dims split;
   Dims strides;
   for (size_t axis = 0; axis < source.rank(); ++axis) {
-    for (const auto& [size, stride] : {std::pair{repeats[axis], int64_t{0}}, {source.shape()[axis], source.strides()[axis]}}) {
+    for (const auto& [size, stride] :
+         {std::pair{repeats[axis], int64_t{0}}, {source.shape()[axis], source.strides()[axis]}}) {
       if (size == 1) continue;
       split.append(size);
       strides.append(stride);
@@ -85,17 +89,20 @@ Tensor tile(const Tensor& x, Dims repeats) {
 
 Tensor pad(const Tensor& x, const Dims& widths, const Tensor& value) {
   if (widths.size() != 2 * x.rank()) {
-    fail(ErrorCode::kShape, {"needs a pair of widths for each axis of ", x.shape(), ", got ", int64_t(widths.size() / 2)});
+    fail(ErrorCode::kShape,
+         {"needs a pair of widths for each axis of ", x.shape(), ", got ", int64_t(widths.size() / 2)});
   }
   Dims shape = x.shape();
   for (size_t i = 0; i < widths.size(); ++i) {
-    if (widths[i] < 0) fail(ErrorCode::kArgument, {"widths for ", x.shape(), " cannot be negative, got ", widths});
+    if (widths[i] < 0)
+      fail(ErrorCode::kArgument, {"widths for ", x.shape(), " cannot be negative, got ", widths});
     grow(shape, i / 2, widths[i]);
   }
   Tensor out(x.dtype(), std::move(shape));
   copyElements(out, value);
   Tensor inside = out;
-  for (size_t axis = 0; axis < x.rank(); ++axis) inside = narrow(inside, axis, widths[2 * axis], x.shape()[axis]);
+  for (size_t axis = 0; axis < x.rank(); ++axis)
+    inside = narrow(inside, axis, widths[2 * axis], x.shape()[axis]);
   copyElements(inside, x);
   return withOwnText(std::move(out));
 }

@@ -32,15 +32,19 @@ void validate(const Tensor& q, const Tensor& k, const Tensor& v, const Attention
     reject("needs the key heads to divide the query heads");
   }
   if (const Tensor* mask = options.mask; mask != nullptr && mask->dtype() != DType::kBool) {
-    fail(ErrorCode::kDType, {"mask must be bool, got ", name(mask->dtype()), " ", mask->shape(), "; values to add go in bias"});
+    fail(ErrorCode::kDType,
+         {"mask must be bool, got ", name(mask->dtype()), " ", mask->shape(), "; values to add go in bias"});
   }
   if (const Tensor* bias = options.bias; bias != nullptr && !isFloat(bias->dtype())) {
     fail(ErrorCode::kDType, {"bias must be a float, got ", name(bias->dtype()), " ", bias->shape()});
   }
   const Dims scores{q.shape()[0], q.shape()[1], q.shape()[2], k.shape()[2]};
   for (const Tensor* extra : {options.mask, options.bias}) {
-    if (extra == nullptr || (canBroadcast(extra->shape(), scores) && broadcastShapes(extra->shape(), scores) == scores)) continue;
-    fail(ErrorCode::kShape, {extra == options.mask ? "mask " : "bias ", extra->shape(), " does not broadcast to ", scores});
+    if (extra == nullptr ||
+        (canBroadcast(extra->shape(), scores) && broadcastShapes(extra->shape(), scores) == scores))
+      continue;
+    fail(ErrorCode::kShape,
+         {extra == options.mask ? "mask " : "bias ", extra->shape(), " does not broadcast to ", scores});
   }
 }
 
@@ -60,10 +64,12 @@ void weigh(T* scores, size_t visible, size_t count, T scale, const Matrix& bias,
   constexpr DType kType = sizeof(T) == 4 ? DType::kFloat32 : DType::kFloat64;
   Block block;
   forEachPiece(visible, kBlockSize, [&](size_t start, size_t length) {
-    const T* added = bias.data != nullptr ? stageRow(bias.at(0, start), length, kType, block.as<T>()) : nullptr;
+    const T* added =
+        bias.data != nullptr ? stageRow(bias.at(0, start), length, kType, block.as<T>()) : nullptr;
     kernels::scaleScores(scores + start, length, scale, added);
     if (mask.data == nullptr) return;
-    kernels::maskScores(scores + start, length, stageRow(mask.at(0, start), length, DType::kBool, block.as<uint8_t>()));
+    kernels::maskScores(scores + start, length,
+                        stageRow(mask.at(0, start), length, DType::kBool, block.as<uint8_t>()));
   });
   kernels::attentionWeights(scores, visible);
   std::fill(scores + visible, scores + count, T{0});
@@ -77,7 +83,8 @@ Tensor attention(const Tensor& q, const Tensor& k, const Tensor& v, const Attent
   if (v.empty() || elementCount(DimsView(shape).first(3)) == 0) return zeros(floatType(q.dtype()), shape);
   Tensor out(floatType(q.dtype()), shape);
 
-  const bool doubles = q.dtype() == DType::kFloat64 || k.dtype() == DType::kFloat64 || v.dtype() == DType::kFloat64;
+  const bool doubles =
+      q.dtype() == DType::kFloat64 || k.dtype() == DType::kFloat64 || v.dtype() == DType::kFloat64;
   const DType compute = doubles ? DType::kFloat64 : DType::kFloat32;
   const size_t heads = shape[1];
   const size_t queries = shape[2];
@@ -98,14 +105,25 @@ Tensor attention(const Tensor& q, const Tensor& k, const Tensor& v, const Attent
     const size_t batch = chunk / blocks / heads;
     const size_t rows = std::min(block, queries - first);
     // The last query sees the last key, and each earlier one a key fewer.
-    const auto visibleTo = [&](size_t row) { return keys - (options.causal ? std::min(keys, queries - 1 - first - row) : 0); };
+    const auto visibleTo = [&](size_t row) {
+      return keys - (options.causal ? std::min(keys, queries - 1 - first - row) : 0);
+    };
     const size_t count = std::max<size_t>(visibleTo(rows - 1), 1);
     const Matrix scores = Matrix::dense(offsetBy(scoreBuffers.data(), thread * scoreBytes), compute, count);
-    const auto run = [&](const Product& product) { multiply(product, methodFor(product), workspaces.data<Workspace>()[thread]); };
+    const auto run = [&](const Product& product) {
+      multiply(product, methodFor(product), workspaces.data<Workspace>()[thread]);
+    };
 
     if (size == 0) std::fill_n(scores.data, rows * scores.rowStep, std::byte{0});
     if (size > 0) {
-      run({headOf(&q, batch, head).at(first, 0), headOf(&k, batch, head / headsPerKey).transposed(), scores, {}, compute, rows, count, size});
+      run({headOf(&q, batch, head).at(first, 0),
+           headOf(&k, batch, head / headsPerKey).transposed(),
+           scores,
+           {},
+           compute,
+           rows,
+           count,
+           size});
     }
     for (size_t row = 0; row < rows; ++row) {
       const Matrix bias = headOf(options.bias, batch, head).at(first + row, 0);
@@ -117,8 +135,14 @@ Tensor attention(const Tensor& q, const Tensor& k, const Tensor& v, const Attent
         weigh(reinterpret_cast<float*>(line), visibleTo(row), count, static_cast<float>(scale), bias, mask);
       }
     }
-    run({scores, headOf(&v, batch, head / headsPerKey), headOf(&out, batch, head).at(first, 0), {}, compute, rows,
-         static_cast<size_t>(shape[3]), count});
+    run({scores,
+         headOf(&v, batch, head / headsPerKey),
+         headOf(&out, batch, head).at(first, 0),
+         {},
+         compute,
+         rows,
+         static_cast<size_t>(shape[3]),
+         count});
   });
   return out;
 }

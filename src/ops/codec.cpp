@@ -38,7 +38,8 @@ kernels::Codec codecOf(DType dtype) {
   }
 }
 
-// The steps from one dtype to another: widen, cast between compute types, narrow, with a clamp where it is due.
+// The steps from one dtype to another: widen, cast between compute types, narrow, with a clamp where it is
+// due.
 class Route {
  public:
   Route(DType from, DType to, Rounding rounding) : to_(to) {

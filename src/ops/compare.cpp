@@ -20,7 +20,8 @@ bool holdsEverywhere(kernels::MapKernel predicate, const Tensor& a, const Tensor
     auto inputs = in;
     forEachBlock(rows, columns, false, [&](size_t row, size_t column, size_t height, size_t width) {
       if (!holds) return;
-      for (size_t i = 0; i < 2; ++i) inputs[i] = stage(tiles[i].at(row, column), height, width, dtype, &blocks[i]);
+      for (size_t i = 0; i < 2; ++i)
+        inputs[i] = stage(tiles[i].at(row, column), height, width, dtype, &blocks[i]);
       predicate(inputs.data(), &blocks[2], height * width);
       if (std::ranges::count(std::span(blocks[2].as<uint8_t>(), height * width), 0) > 0) holds = false;
     });
@@ -53,8 +54,9 @@ bool allClose(const Tensor& a, const Tensor& b, double rtol, double atol) {
   Block tolerances[2];
   std::fill_n(tolerances[0].as<double>(), kBlockSize, rtol);
   std::fill_n(tolerances[1].as<double>(), kBlockSize, atol);
-  return holdsEverywhere(forType(kernels::kIsClose, DType::kFloat64), broadcastTo(a, broadcastShapes(a.shape(), b.shape())),
-                         b, DType::kFloat64, {nullptr, nullptr, &tolerances[0], &tolerances[1]});
+  return holdsEverywhere(forType(kernels::kIsClose, DType::kFloat64),
+                         broadcastTo(a, broadcastShapes(a.shape(), b.shape())), b, DType::kFloat64,
+                         {nullptr, nullptr, &tolerances[0], &tolerances[1]});
 }
 
 }  // namespace ht

@@ -81,7 +81,9 @@ Tensor convertIfNeeded(const Tensor& source, DType dtype) {
   return source.dtype() == dtype ? source : convert(source, dtype);
 }
 
-Tensor contiguous(const Tensor& source) { return source.isContiguous() ? source : convert(source, source.dtype()); }
+Tensor contiguous(const Tensor& source) {
+  return source.isContiguous() ? source : convert(source, source.dtype());
+}
 
 Tensor reshape(const Tensor& source, const Dims& shape) {
   const Dims inferred = inferShape(shape, source.shape());
@@ -93,7 +95,8 @@ void assign(const Tensor& target, const Tensor& source) {
   target.requireWritable();
   requireConvertible(source.dtype(), target.dtype());
   if (target.empty() && !source.empty()) {
-    fail(ErrorCode::kShape, {"nothing of ", source.shape(), " would be written to the empty ", target.shape()});
+    fail(ErrorCode::kShape,
+         {"nothing of ", source.shape(), " would be written to the empty ", target.shape()});
   }
   // As in NumPy, the source may have more axes if the extra ones have size 1.
   const size_t extra = source.rank() - std::min(source.rank(), target.rank());
@@ -110,8 +113,8 @@ Tensor scalarTensor(const Scalar& scalar, DType dtype) {
   Tensor tensor(dtype, {}, Storage::Kind::kScratch);
   const DType wide = scalar.value < 0 ? DType::kInt64 : DType::kUint64;
   const bool exact = scalar.kind == Scalar::Kind::kBigInt && scalar.fits(wide);
-  convertRun(exact ? wide : DType::kFloat64, exact ? static_cast<const void*>(&scalar.bits) : &scalar.value, dtype,
-             tensor.data(), 1);
+  convertRun(exact ? wide : DType::kFloat64, exact ? static_cast<const void*>(&scalar.bits) : &scalar.value,
+             dtype, tensor.data(), 1);
   return tensor;
 }
 
@@ -127,7 +130,9 @@ void writeRange(const Tensor& target, size_t start, size_t count, DType dtype, c
   });
 }
 
-Tensor withOwnText(Tensor tensor) { return tensor.dtype() == DType::kString ? copyText(tensor) : std::move(tensor); }
+Tensor withOwnText(Tensor tensor) {
+  return tensor.dtype() == DType::kString ? copyText(tensor) : std::move(tensor);
+}
 
 int64_t textBytes(const Tensor& tensor) {
   int64_t bytes = 0;

@@ -28,7 +28,8 @@ void assign(const Tensor& target, const Tensor& source);
 Tensor scalarTensor(const Scalar& scalar, DType dtype);
 inline Tensor scalarTensor(double value, DType dtype) { return scalarTensor(Scalar{.value = value}, dtype); }
 
-// Between a dense buffer and the row-major positions [start, start + count) of any view. Workers may call them.
+// Between a dense buffer and the row-major positions [start, start + count) of any view. Workers may call
+// them.
 void readRange(const Tensor& source, size_t start, size_t count, DType dtype, void* buffer);
 void writeRange(const Tensor& target, size_t start, size_t count, DType dtype, const void* buffer);
 

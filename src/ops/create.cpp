@@ -12,7 +12,8 @@ namespace ht {
 namespace {
 
 // fill(values, start, count) gives float64 values, which are rounded once.
-Tensor generate(DType dtype, const Dims& shape, double cost, FunctionRef<void(double*, size_t, size_t)> fill) {
+Tensor generate(DType dtype, const Dims& shape, double cost,
+                FunctionRef<void(double*, size_t, size_t)> fill) {
   requireNumeric(dtype);
   Tensor out(dtype, shape);
   parallelPieces(out.size(), kBlockSize, cost, [&](size_t start, size_t count) {

@@ -18,19 +18,23 @@ struct Types {
   DType out;
 };
 
-Types computedIn(DType result) { return {.result = result, .in = computeType(result), .out = computeType(result)}; }
+Types computedIn(DType result) {
+  return {.result = result, .in = computeType(result), .out = computeType(result)};
+}
 
 Types typesFor(Rule rule, DType promoted) {
   switch (rule) {
     case Rule::kSameButBool:
-      if (promoted == DType::kBool) fail(ErrorCode::kDType, {"is not defined for bool; convert it with to()"});
+      if (promoted == DType::kBool)
+        fail(ErrorCode::kDType, {"is not defined for bool; convert it with to()"});
       return computedIn(promoted);
     case Rule::kBoolAsInt8:
       return computedIn(promoted == DType::kBool ? DType::kInt8 : promoted);
     case Rule::kReal:
     case Rule::kActivation:
       // float32 cannot hold every integer of 32 bits or more.
-      if (isInteger(promoted) && byteSize(promoted) >= 4) return {DType::kFloat32, DType::kFloat64, DType::kFloat64};
+      if (isInteger(promoted) && byteSize(promoted) >= 4)
+        return {DType::kFloat32, DType::kFloat64, DType::kFloat64};
       return computedIn(floatType(promoted));
     case Rule::kPredicate:
     case Rule::kSwappedPredicate:
@@ -59,7 +63,8 @@ Tensor run(const kernels::MapKernels& kernels, const Types& types, const Tensor&
   return out;
 }
 
-Tensor run(const kernels::MapKernels& kernels, const Types& types, const Tensor& a, const Tensor& b, double cost) {
+Tensor run(const kernels::MapKernels& kernels, const Types& types, const Tensor& a, const Tensor& b,
+           double cost) {
   Tensor out(types.result, broadcastShapes(a.shape(), b.shape()));
   map(forType(kernels, types.in), {out, types.out}, {{a, types.in}, {b, types.in}}, cost);
   return out;
@@ -75,7 +80,8 @@ Tensor comparand(const Scalar& scalar, DType dtype) {
 
 Tensor compare(const ElementwiseOp& op, const Tensor& a, const Operand& b) {
   const Tensor right = b.tensor != nullptr ? *b.tensor : comparand(b.scalar, a.dtype());
-  const Types types = typesFor(op.rule, b.tensor != nullptr ? promote(a.dtype(), right.dtype()) : right.dtype());
+  const Types types =
+      typesFor(op.rule, b.tensor != nullptr ? promote(a.dtype(), right.dtype()) : right.dtype());
   broadcastShapes(a.shape(), right.shape());  // So that a mistake is reported in the caller's order.
   const bool swapped = op.rule == Rule::kSwappedPredicate;
   return run(*op.kernels, types, swapped ? right : a, swapped ? a : right, op.cost);
@@ -114,7 +120,8 @@ Tensor clip(const Tensor& x, const std::optional<Operand>& low, const std::optio
     if (!bound) return scalarTensor(none, compute);
     // As in NumPy, a bound beyond the dtype's range on its own side simply never applies.
     const Scalar& scalar = bound->scalar;
-    const bool idle = bound->tensor == nullptr && isInteger(result) && !scalar.fits(result) && (scalar.value < 0) == (none < 0);
+    const bool idle = bound->tensor == nullptr && isInteger(result) && !scalar.fits(result) &&
+                      (scalar.value < 0) == (none < 0);
     return idle ? scalarTensor(none, compute) : tensorOf(*bound, result, compute);
   };
   const Tensor least = boundOr(low, -INFINITY);
@@ -135,7 +142,8 @@ Tensor where(const Tensor& condition, const Operand& a, const Operand& b) {
   const Tensor ifTrue = tensorOf(a, dtype, dtype);
   const Tensor ifFalse = tensorOf(b, dtype, dtype);
   Tensor out(dtype, broadcastShapes(broadcastShapes(condition.shape(), ifTrue.shape()), ifFalse.shape()));
-  map(kernels::selectKernel(byteSize(dtype)), {out, dtype}, {{condition, DType::kBool}, {ifTrue, dtype}, {ifFalse, dtype}});
+  map(kernels::selectKernel(byteSize(dtype)), {out, dtype},
+      {{condition, DType::kBool}, {ifTrue, dtype}, {ifFalse, dtype}});
   return withOwnText(std::move(out));
 }
 

@@ -24,14 +24,14 @@ struct Operand {
 // How an operation's dtype follows from its operands' promoted one.
 enum class Rule : uint8_t {
   kSame,
-  kSameButBool,     // bool is refused.
-  kBoolAsInt8,      // As in NumPy, for operations that have no meaning in logic.
-  kReal,            // Integers give float32.
-  kActivation,      // Like kReal, but float8 stays.
-  kWhole,           // Integers are their own result.
-  kPredicate,       // Gives bool.
+  kSameButBool,  // bool is refused.
+  kBoolAsInt8,   // As in NumPy, for operations that have no meaning in logic.
+  kReal,         // Integers give float32.
+  kActivation,   // Like kReal, but float8 stays.
+  kWhole,        // Integers are their own result.
+  kPredicate,    // Gives bool.
   kSwappedPredicate,
-  kLogical,         // Reads and gives bool.
+  kLogical,  // Reads and gives bool.
 };
 
 struct ElementwiseOp {

@@ -35,11 +35,13 @@ class Cascade {
 
   void push() {
     size_t top = std::popcount(pushed_);
-    for (int carries = std::countr_one(pushed_++); carries > 0; --carries, --top) combine_(level(top - 1), level(top), width_);
+    for (int carries = std::countr_one(pushed_++); carries > 0; --carries, --top)
+      combine_(level(top - 1), level(top), width_);
   }
 
   std::byte* finish() {
-    for (size_t top = std::popcount(pushed_) - 1; top > 0; --top) combine_(level(top - 1), level(top), width_);
+    for (size_t top = std::popcount(pushed_) - 1; top > 0; --top)
+      combine_(level(top - 1), level(top), width_);
     return level(0);
   }
 
@@ -50,14 +52,16 @@ class Cascade {
   size_t width_;
   size_t bytes_;
   size_t pushed_ = 0;
-  // One level per bit of the count, and fewer than 2^32 elements make fewer than 2^22 totals of a whole block.
+  // One level per bit of the count, and fewer than 2^32 elements make fewer than 2^22 totals of a whole
+  // block.
   alignas(16) std::byte levels_[23 * sizeof(Block)];
 };
 
 LoopNest keptLoops(const Tensor& x, AxisSet axes) {
   LoopNest nest(1);
   for (size_t axis = 0; axis < x.rank(); ++axis) {
-    if (!contains(axes, axis)) nest.addInner({.size = static_cast<size_t>(x.shape()[axis]), .steps = {x.step(axis)}});
+    if (!contains(axes, axis))
+      nest.addInner({.size = static_cast<size_t>(x.shape()[axis]), .steps = {x.step(axis)}});
   }
   return nest;
 }
@@ -92,7 +96,8 @@ class Folder {
         results_(kept_.iterations()),
         across_(kept_.takeInner()),
         along_(folded_.takeInner()) {
-    sideBySide_ = across_.size >= 8 && (along_.size < 32 || magnitude(across_.steps[0]) < magnitude(along_.steps[0]));
+    sideBySide_ =
+        across_.size >= 8 && (along_.size < 32 || magnitude(across_.steps[0]) < magnitude(along_.steps[0]));
     width_ = sideBySide_ ? std::min(across_.size, kBlockSize) : 1;
     groupsAcross_ = divideUp(across_.size, width_);
     groups_ = kept_.iterations() * groupsAcross_;
@@ -107,7 +112,8 @@ class Folder {
     const size_t taskSize = segmentSize_ * width_;
     const double cost = (how_.prelude.kernel != nullptr ? kCostly : kCheap / 2) * taskSize;
     parallelPieces(groups_ * segments(), kChunkSize / taskSize, cost, [&](size_t first, size_t count) {
-      for (size_t task = first; task < first + count; ++task) runTask(task % groups_, task / groups_, out.data());
+      for (size_t task = first; task < first + count; ++task)
+        runTask(task % groups_, task / groups_, out.data());
     });
   }
 
@@ -135,7 +141,8 @@ class Folder {
     for (size_t position = begin; position < begin + length;) {
       const size_t index = position % along_.size;
       const size_t run = std::min(along_.size - index, begin + length - position);
-      std::byte* start = offsetBy(origin, folded_.offsets(position / along_.size)[0] + (index * along_.steps[0]));
+      std::byte* start =
+          offsetBy(origin, folded_.offsets(position / along_.size)[0] + (index * along_.steps[0]));
       const Matrix elements{start, x_.dtype(), along_.steps[0], across_.steps[0]};
       if (sideBySide_) {
         foldRows(elements, run, width, position, stage, cascade);
@@ -144,7 +151,8 @@ class Folder {
       }
       position += run;
     }
-    convertRun(how_.dtype, cascade.finish(), how_.dtype, offsetBy(out, ((segment * results_) + result) * byteSize(how_.dtype)), width);
+    convertRun(how_.dtype, cascade.finish(), how_.dtype,
+               offsetBy(out, ((segment * results_) + result) * byteSize(how_.dtype)), width);
   }
 
   void stageParameters(Stage& stage, size_t result, size_t count) const {
@@ -178,7 +186,9 @@ class Folder {
     if (how_.prelude.kernel != nullptr || !run.hasContiguousRows()) return nullptr;
     if (run.dtype == how_.dtype) return reducer_.fold;
     const auto stored = storedOf(run.dtype);
-    return stored && &how_.reducers == &kernels::kSum && how_.dtype == DType::kFloat32 ? kernels::storedSum(*stored) : nullptr;
+    return stored && &how_.reducers == &kernels::kSum && how_.dtype == DType::kFloat32
+               ? kernels::storedSum(*stored)
+               : nullptr;
   }
 
   void foldRun(const Matrix& run, size_t count, size_t position, Stage& stage, Cascade& cascade) const {
@@ -192,7 +202,8 @@ class Folder {
     });
   }
 
-  void foldRows(const Matrix& rows, size_t count, size_t width, size_t position, Stage& stage, Cascade& cascade) const {
+  void foldRows(const Matrix& rows, size_t count, size_t width, size_t position, Stage& stage,
+                Cascade& cascade) const {
     forEachPiece(count, kRowsPerLeaf, [&](size_t first, size_t leaf) {
       for (size_t row = first; row < first + leaf; ++row) {
         const void* values = prepare(rows.at(row, 0), width, position + row, stage);
@@ -243,7 +254,8 @@ Tensor fold(const Tensor& x, AxisSet axes, const Fold& how) {
   }
   const Tensor partial(how.dtype, {folder.segments(), elementCount(shape)}, Storage::Kind::kScratch);
   folder.run(partial);
-  return fold(partial, onlyAxis(0), {.reducers = how.reducers, .dtype = how.dtype}).view(shape, rowMajorStrides(shape));
+  return fold(partial, onlyAxis(0), {.reducers = how.reducers, .dtype = how.dtype})
+      .view(shape, rowMajorStrides(shape));
 }
 
 }  // namespace ht

@@ -15,12 +15,14 @@ namespace {
 // Checked, non-negative int64 positions, so that the copy itself cannot fail.
 Tensor resolvePositions(const Tensor& indices, const Tensor& x, size_t axis) {
   if (!isInteger(indices.dtype())) {
-    fail(ErrorCode::kDType, {"indices into ", x.shape(), " must be integers, got ", name(indices.dtype()), " ", indices.shape()});
+    fail(ErrorCode::kDType, {"indices into ", x.shape(), " must be integers, got ", name(indices.dtype()),
+                             " ", indices.shape()});
   }
   Tensor positions(DType::kInt64, indices.shape(), Storage::Kind::kScratch);
   copyElements(positions, indices, {.saturate = indices.dtype() == DType::kUint64});
-  std::for_each_n(positions.data<int64_t>(), positions.size(),
-                  [&](int64_t& index) { index = static_cast<int64_t>(resolveIndex(index, axis, x.shape())); });
+  std::for_each_n(positions.data<int64_t>(), positions.size(), [&](int64_t& index) {
+    index = static_cast<int64_t>(resolveIndex(index, axis, x.shape()));
+  });
   return positions;
 }
 
@@ -29,7 +31,8 @@ Tensor gather(const Tensor& origins, const Tensor& positions, size_t positionSte
   Tensor out(origins.dtype(), std::move(shape));
   const Tensor* const operands[] = {&out, &origins, &positions};
   forEachTile(operands, kCheap, [&](const Matrix* tiles, size_t rows, size_t columns) {
-    kernels::gatherGrid(tiles[1].grid(), tiles[2].grid(), positionStep, tiles[0].grid(), rows, columns, byteSize(out.dtype()));
+    kernels::gatherGrid(tiles[1].grid(), tiles[2].grid(), positionStep, tiles[0].grid(), rows, columns,
+                        byteSize(out.dtype()));
   });
   return withOwnText(std::move(out));
 }
@@ -65,10 +68,12 @@ Tensor takeAlongAxis(const Tensor& x, const Tensor& indices, size_t axis) {
   Dims originShape = x.shape();
   originShape[axis] = 1;
   if (indices.rank() != x.rank() || !canBroadcast(originShape, indices.shape())) {
-    fail(ErrorCode::kShape, {"indices ", indices.shape(), " must match ", x.shape(), " on every axis but ", int64_t(axis)});
+    fail(ErrorCode::kShape,
+         {"indices ", indices.shape(), " must match ", x.shape(), " on every axis but ", int64_t(axis)});
   }
   const Tensor positions = resolvePositions(indices, x, axis);
-  return gather(x.view(originShape, x.strides()), positions, x.step(axis), broadcastShapes(originShape, indices.shape()));
+  return gather(x.view(originShape, x.strides()), positions, x.step(axis),
+                broadcastShapes(originShape, indices.shape()));
 }
 
 Tensor nonzero(const Tensor& x) {

@@ -42,7 +42,8 @@ Histogram histogram(const Tensor& x, int64_t bins, std::optional<Interval> range
     high += 0.5;
   }
 
-  Histogram result{.counts = zeros(DType::kInt32, {bins}), .edges = linspace(DType::kFloat64, low, high, bins + 1)};
+  Histogram result{.counts = zeros(DType::kInt32, {bins}),
+                   .edges = linspace(DType::kFloat64, low, high, bins + 1)};
   const double* edges = result.edges.data<double>();
   const auto last = static_cast<size_t>(bins - 1);
   const double binsPerUnit = static_cast<double>(bins) / (high - low);

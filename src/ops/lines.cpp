@@ -24,13 +24,14 @@ void forEachLine(const Tensor& x, const Tensor& out, size_t axis, double nanosec
   const size_t linesPerChunk = divideUp(kChunkSize, x.shape()[axis]);
   const Matrix from{x.data(), x.dtype(), 0, x.step(axis)};
   const Matrix to{out.data(), out.dtype(), 0, out.step(axis)};
-  parallelFor(divideUp(lines, linesPerChunk), nanosecondsPerElement * x.size(), [&](size_t chunk, size_t thread) {
-    const size_t first = chunk * linesPerChunk;
-    for (size_t i = 0; i < std::min(linesPerChunk, lines - first); ++i) {
-      const Offsets offsets = nest.offsets(first + i);
-      body(from.movedBy(offsets[0]), to.movedBy(offsets[1]), thread);
-    }
-  });
+  parallelFor(divideUp(lines, linesPerChunk), nanosecondsPerElement * x.size(),
+              [&](size_t chunk, size_t thread) {
+                const size_t first = chunk * linesPerChunk;
+                for (size_t i = 0; i < std::min(linesPerChunk, lines - first); ++i) {
+                  const Offsets offsets = nest.offsets(first + i);
+                  body(from.movedBy(offsets[0]), to.movedBy(offsets[1]), thread);
+                }
+              });
 }
 
 }  // namespace ht

@@ -9,8 +9,8 @@
 
 namespace ht {
 
-// Calls body(line of x, line of out, thread) for each line along `axis`, in parallel. A line is the first row of
-// its matrix. The two tensors differ in shape along that axis at most.
+// Calls body(line of x, line of out, thread) for each line along `axis`, in parallel. A line is the first row
+// of its matrix. The two tensors differ in shape along that axis at most.
 void forEachLine(const Tensor& x, const Tensor& out, size_t axis, double nanosecondsPerElement,
                  FunctionRef<void(const Matrix&, const Matrix&, size_t)> body);
 

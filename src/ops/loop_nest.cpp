@@ -19,7 +19,8 @@ LoopNest::LoopNest(const Dims& shape, std::span<const Tensor* const> operands, s
 void LoopNest::addInner(const Loop& loop) {
   if (loop.size == 1) return;
   bool merges = depth_ > 0;
-  for (size_t i = 0; merges && i < operands_; ++i) merges = (*this)[depth_ - 1].steps[i] == loop.steps[i] * loop.size;
+  for (size_t i = 0; merges && i < operands_; ++i)
+    merges = (*this)[depth_ - 1].steps[i] == loop.steps[i] * loop.size;
   const size_t outerSize = merges ? (*this)[--depth_].size : 1;
   loops_[depth_++].loop = {.size = outerSize * loop.size, .steps = loop.steps};
 }

@@ -13,9 +13,10 @@ namespace {
 constexpr size_t kTileSize = 16384;
 constexpr size_t kCrosswiseSide = 128;
 
-// With `columns` taken out: the loop along which a transposed operand is contiguous, if there is one; else the
-// next innermost, unless that would make tiny tiles.
-size_t chooseRows(const LoopNest& nest, const LoopNest::Loop& columns, std::span<const Tensor* const> operands) {
+// With `columns` taken out: the loop along which a transposed operand is contiguous, if there is one; else
+// the next innermost, unless that would make tiny tiles.
+size_t chooseRows(const LoopNest& nest, const LoopNest::Loop& columns,
+                  std::span<const Tensor* const> operands) {
   size_t longest = 0;
   for (size_t position = 0; position < nest.depth(); ++position) {
     if (nest[position].size > nest[longest].size) longest = position;
@@ -30,11 +31,13 @@ size_t chooseRows(const LoopNest& nest, const LoopNest::Loop& columns, std::span
 bool anyCrosswise(std::span<const Matrix> tiles) { return std::ranges::any_of(tiles, liesCrosswise); }
 
 // tiles[0] is the output.
-void mapTile(kernels::MapKernel kernel, std::span<const Matrix> tiles, const DType* dtypes, size_t rows, size_t columns) {
+void mapTile(kernels::MapKernel kernel, std::span<const Matrix> tiles, const DType* dtypes, size_t rows,
+             size_t columns) {
   const size_t inputs = tiles.size() - 1;
   const void* in[kernels::kMaxInputs];
   bool direct = true;
-  for (size_t i = 0; i <= inputs; ++i) direct = direct && tiles[i].dtype == dtypes[i] && tiles[i].isDense(rows, columns);
+  for (size_t i = 0; i <= inputs; ++i)
+    direct = direct && tiles[i].dtype == dtypes[i] && tiles[i].isDense(rows, columns);
   if (direct) {
     for (size_t i = 0; i < inputs; ++i) in[i] = tiles[i + 1].data;
     return kernel(in, tiles[0].data, rows * columns);
@@ -48,23 +51,26 @@ void mapTile(kernels::MapKernel kernel, std::span<const Matrix> tiles, const DTy
     bool operator==(const Source&) const = default;
   } staged[kernels::kMaxInputs];
   Block blocks[kMaxOperands];
-  forEachBlock(rows, columns, anyCrosswise(tiles), [&](size_t row, size_t column, size_t height, size_t width) {
-    for (size_t i = 0; i < inputs; ++i) {
-      const Matrix from = tiles[i + 1].at(row, column);
-      if (staged[i] == Source{from.data, height, width}) continue;
-      staged[i] = {from.data, height, width};
-      in[i] = stage(from, height, width, dtypes[i + 1], &blocks[i + 1]);
-    }
-    const Matrix out = tiles[0].at(row, column);
-    if (out.dtype == dtypes[0] && out.isDense(height, width)) return kernel(in, out.data, height * width);
-    kernel(in, blocks, height * width);
-    copyMatrix(Matrix::dense(blocks, dtypes[0], width), out, height, width);
-  });
+  forEachBlock(rows, columns, anyCrosswise(tiles),
+               [&](size_t row, size_t column, size_t height, size_t width) {
+                 for (size_t i = 0; i < inputs; ++i) {
+                   const Matrix from = tiles[i + 1].at(row, column);
+                   if (staged[i] == Source{from.data, height, width}) continue;
+                   staged[i] = {from.data, height, width};
+                   in[i] = stage(from, height, width, dtypes[i + 1], &blocks[i + 1]);
+                 }
+                 const Matrix out = tiles[0].at(row, column);
+                 if (out.dtype == dtypes[0] && out.isDense(height, width))
+                   return kernel(in, out.data, height * width);
+                 kernel(in, blocks, height * width);
+                 copyMatrix(Matrix::dense(blocks, dtypes[0], width), out, height, width);
+               });
 }
 
 }  // namespace
 
-void parallelPieces(size_t count, size_t piece, double nanosecondsEach, FunctionRef<void(size_t, size_t)> body) {
+void parallelPieces(size_t count, size_t piece, double nanosecondsEach,
+                    FunctionRef<void(size_t, size_t)> body) {
   piece = std::max<size_t>(piece, 1);
   parallelFor(divideUp(count, piece), nanosecondsEach * count, [&](size_t chunk, size_t /*thread*/) {
     body(chunk * piece, std::min(piece, count - (chunk * piece)));
@@ -80,24 +86,29 @@ void forEachTile(std::span<const Tensor* const> operands, double cost, TileBody 
   for (size_t i = 0; i < operands.size(); ++i) {
     origins[i] = {operands[i]->data(), operands[i]->dtype(), rows.steps[i], columns.steps[i]};
   }
-  if (nest.depth() == 0 && operands[0]->size() <= kTileSize) return body(origins.data(), rows.size, columns.size);
+  if (nest.depth() == 0 && operands[0]->size() <= kTileSize)
+    return body(origins.data(), rows.size, columns.size);
 
   const bool crosswise = anyCrosswise(std::span(origins).first(operands.size()));
-  const size_t width = std::min(columns.size, kTileSize / (crosswise ? std::min(rows.size, kCrosswiseSide) : 1));
+  const size_t width =
+      std::min(columns.size, kTileSize / (crosswise ? std::min(rows.size, kCrosswiseSide) : 1));
   const size_t height = std::min(rows.size, kTileSize / width);
   const size_t across = divideUp(columns.size, width);
   const size_t down = divideUp(rows.size, height);
   const size_t tiles = nest.iterations() * down * across;
-  parallelPieces(tiles, kTileSize / (width * height), cost * operands[0]->size() / tiles, [&](size_t first, size_t count) {
-    for (size_t tile = first; tile < first + count; ++tile) {
-      const size_t column = tile % across * width;
-      const size_t row = tile / across % down * height;
-      const Offsets offsets = nest.offsets(tile / across / down);
-      std::array<Matrix, kMaxOperands> corners;
-      for (size_t i = 0; i < operands.size(); ++i) corners[i] = origins[i].movedBy(offsets[i]).at(row, column);
-      body(corners.data(), std::min(height, rows.size - row), std::min(width, columns.size - column));
-    }
-  });
+  parallelPieces(tiles, kTileSize / (width * height), cost * operands[0]->size() / tiles,
+                 [&](size_t first, size_t count) {
+                   for (size_t tile = first; tile < first + count; ++tile) {
+                     const size_t column = tile % across * width;
+                     const size_t row = tile / across % down * height;
+                     const Offsets offsets = nest.offsets(tile / across / down);
+                     std::array<Matrix, kMaxOperands> corners;
+                     for (size_t i = 0; i < operands.size(); ++i)
+                       corners[i] = origins[i].movedBy(offsets[i]).at(row, column);
+                     body(corners.data(), std::min(height, rows.size - row),
+                          std::min(width, columns.size - column));
+                   }
+                 });
 }
 
 void map(kernels::MapKernel kernel, Staged out, std::initializer_list<Staged> inputs, double cost) {

@@ -17,9 +17,11 @@ inline constexpr double kCheap = 0.15;
 inline constexpr double kCostly = 1;
 
 // Cuts [0, count) into pieces and runs body(start, length) on each, in parallel.
-void parallelPieces(size_t count, size_t piece, double nanosecondsEach, FunctionRef<void(size_t, size_t)> body);
+void parallelPieces(size_t count, size_t piece, double nanosecondsEach,
+                    FunctionRef<void(size_t, size_t)> body);
 
-// Covers the first operand, to which the others broadcast, with tiles: body(one matrix per operand, rows, columns).
+// Covers the first operand, to which the others broadcast, with tiles: body(one matrix per operand, rows,
+// columns).
 using TileBody = FunctionRef<void(const Matrix*, size_t, size_t)>;
 void forEachTile(std::span<const Tensor* const> operands, double cost, TileBody body);
 

@@ -27,12 +27,16 @@ Split splitFor(const Product& product, Method method, size_t batches) {
   if (threadCount() == 1) return {.height = product.rows, .width = product.columns};
   const size_t wanted = divideUp(4 * threadCount(), batches);
   const size_t down = method == Method::kPacked ? divideUp(product.rows, kBlockRows) : 1;
-  const size_t across = std::max(divideUp(wanted, down), method == Method::kPacked ? product.columns / kBlockColumns : 1);
-  const size_t width = divideUp(divideUp(product.columns, across), Workspace::kPackedColumns) * Workspace::kPackedColumns;
+  const size_t across =
+      std::max(divideUp(wanted, down), method == Method::kPacked ? product.columns / kBlockColumns : 1);
+  const size_t width =
+      divideUp(divideUp(product.columns, across), Workspace::kPackedColumns) * Workspace::kPackedColumns;
   size_t height = divideUp(product.rows, down);
   if (method == Method::kPacked) {
-    const size_t moreDown = std::min(divideUp(wanted, divideUp(product.columns, width)), divideUp(product.rows, 64));
-    height = divideUp(divideUp(product.rows, std::max(down, moreDown)), kernels::kTileRows) * kernels::kTileRows;
+    const size_t moreDown =
+        std::min(divideUp(wanted, divideUp(product.columns, width)), divideUp(product.rows, 64));
+    height =
+        divideUp(divideUp(product.rows, std::max(down, moreDown)), kernels::kTileRows) * kernels::kTileRows;
   }
   return {.height = height, .width = width};
 }
@@ -64,23 +68,32 @@ void multiplyInto(const Tensor& out, const Tensor& a, const Tensor& b, const Ten
     }
   }
   // With few columns, it is the left operand that should be streamed.
-  const bool swapped = bias == nullptr && product.columns <= kMostStreamedRows && product.columns < product.rows;
+  const bool swapped =
+      bias == nullptr && product.columns <= kMostStreamedRows && product.columns < product.rows;
   if (swapped) {
-    product = {product.right.transposed(), product.left.transposed(), product.out.transposed(), {}, compute,
-               product.columns, product.rows, product.depth};
+    product = {product.right.transposed(),
+               product.left.transposed(),
+               product.out.transposed(),
+               {},
+               compute,
+               product.columns,
+               product.rows,
+               product.depth};
   }
 
   const Method method = methodFor(product);
   const auto [height, width] = splitFor(product, method, batches.iterations());
   const size_t across = divideUp(product.columns, width);
   const size_t down = divideUp(product.rows, height);
-  const double cost = (method == Method::kPacked ? kPackedNanoseconds : kStreamedNanoseconds) * out.size() * product.depth;
+  const double cost =
+      (method == Method::kPacked ? kPackedNanoseconds : kStreamedNanoseconds) * out.size() * product.depth;
   const Scratch workspaces = allocateWorkspaces();
   parallelFor(batches.iterations() * down * across, cost, [&](size_t chunk, size_t thread) {
     const size_t column = chunk % across * width;
     const size_t row = chunk / across % down * height;
     const Offsets offsets = batches.offsets(chunk / across / down);
-    Product part = product.part(row, column, std::min(height, product.rows - row), std::min(width, product.columns - column));
+    Product part = product.part(row, column, std::min(height, product.rows - row),
+                                std::min(width, product.columns - column));
     part.left = part.left.movedBy(offsets[swapped ? 1 : 0]);
     part.right = part.right.movedBy(offsets[swapped ? 0 : 1]);
     part.out = part.out.movedBy(offsets[2]);
@@ -88,7 +101,9 @@ void multiplyInto(const Tensor& out, const Tensor& a, const Tensor& b, const Ten
   });
 }
 
-Dims leadingAxes(const Tensor& matrices) { return Dims(DimsView(matrices.shape()).first(matrices.rank() - 2)); }
+Dims leadingAxes(const Tensor& matrices) {
+  return Dims(DimsView(matrices.shape()).first(matrices.rank() - 2));
+}
 
 }  // namespace
 
@@ -125,10 +140,12 @@ Tensor matmul(const Tensor& a, const Tensor& b, std::optional<DType> dtype) {
 
 Tensor linear(const Tensor& x, const Tensor& weight, const Tensor* bias) {
   if (x.rank() == 0 || weight.rank() != 2 || x.shape().back() != weight.shape()[1]) {
-    fail(ErrorCode::kShape, {"needs [..., in] and a weight of [out, in], got ", x.shape(), " and ", weight.shape()});
+    fail(ErrorCode::kShape,
+         {"needs [..., in] and a weight of [out, in], got ", x.shape(), " and ", weight.shape()});
   }
   if (bias != nullptr && bias->shape() != Dims{weight.shape()[0]}) {
-    fail(ErrorCode::kShape, {"needs a bias of [out], got ", bias->shape(), " for the weight ", weight.shape()});
+    fail(ErrorCode::kShape,
+         {"needs a bias of [out], got ", bias->shape(), " for the weight ", weight.shape()});
   }
   DType compute = DType::kFloat32;
   for (const Tensor* operand : {&x, &weight, bias}) {

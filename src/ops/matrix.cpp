@@ -12,15 +12,17 @@ void copyThroughBlocks(const Matrix& from, const Matrix& to, size_t rows, size_t
   const auto copyBlock = [&](size_t row, size_t column, size_t height, size_t width) {
     const void* source = from.at(row, column).data;
     if (!from.isDense(height, width)) {
-      kernels::copyGrid(from.at(row, column).grid(), Matrix::dense(&gathered, from.dtype, width).grid(), height, width,
-                        byteSize(from.dtype));
+      kernels::copyGrid(from.at(row, column).grid(), Matrix::dense(&gathered, from.dtype, width).grid(),
+                        height, width, byteSize(from.dtype));
       source = &gathered;
     }
     const Matrix target = to.at(row, column);
     const bool direct = to.isDense(height, width);
-    convertRun(from.dtype, source, to.dtype, direct ? target.data : converted.bytes, height * width, rounding);
+    convertRun(from.dtype, source, to.dtype, direct ? target.data : converted.bytes, height * width,
+               rounding);
     if (direct) return;
-    kernels::copyGrid(Matrix::dense(&converted, to.dtype, width).grid(), target.grid(), height, width, byteSize(to.dtype));
+    kernels::copyGrid(Matrix::dense(&converted, to.dtype, width).grid(), target.grid(), height, width,
+                      byteSize(to.dtype));
   };
   forEachBlock(rows, columns, liesCrosswise(from) || liesCrosswise(to), copyBlock);
 }
@@ -29,7 +31,8 @@ void copyThroughBlocks(const Matrix& from, const Matrix& to, size_t rows, size_t
 
 Matrix Matrix::of(const Tensor& tensor) {
   const size_t rank = tensor.rank();
-  return {tensor.data(), tensor.dtype(), rank > 1 ? tensor.step(rank - 2) : 0, rank > 0 ? tensor.step(rank - 1) : 0};
+  return {tensor.data(), tensor.dtype(), rank > 1 ? tensor.step(rank - 2) : 0,
+          rank > 0 ? tensor.step(rank - 1) : 0};
 }
 
 void copyMatrix(const Matrix& from, const Matrix& to, size_t rows, size_t columns, Rounding rounding) {

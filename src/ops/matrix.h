@@ -35,8 +35,12 @@ struct Matrix {
   // The last two axes; a missing one has step 0.
   static Matrix of(const Tensor& tensor);
 
-  [[nodiscard]] Matrix at(size_t row, size_t column) const { return movedBy((row * rowStep) + (column * columnStep)); }
-  [[nodiscard]] Matrix movedBy(size_t bytes) const { return {offsetBy(data, bytes), dtype, rowStep, columnStep}; }
+  [[nodiscard]] Matrix at(size_t row, size_t column) const {
+    return movedBy((row * rowStep) + (column * columnStep));
+  }
+  [[nodiscard]] Matrix movedBy(size_t bytes) const {
+    return {offsetBy(data, bytes), dtype, rowStep, columnStep};
+  }
   [[nodiscard]] Matrix transposed() const { return {data, dtype, columnStep, rowStep}; }
   [[nodiscard]] kernels::Grid grid() const { return {data, rowStep, columnStep}; }
   [[nodiscard]] bool hasContiguousRows() const { return columnStep == byteSize(dtype); }
@@ -56,8 +60,8 @@ const T* stageRow(const Matrix& from, size_t columns, DType dtype, T* buffer) {
   return static_cast<const T*>(stage(from, 1, columns, dtype, buffer));
 }
 
-// Cuts a matrix into pieces of at most kBlockSize elements and calls body(row, column, rows, columns). They are
-// square if some operand lies `crosswise`, so that both directions use whole cache lines.
+// Cuts a matrix into pieces of at most kBlockSize elements and calls body(row, column, rows, columns). They
+// are square if some operand lies `crosswise`, so that both directions use whole cache lines.
 template <class Body>
 void forEachBlock(size_t rows, size_t columns, bool crosswise, const Body& body) {
   constexpr size_t kSide = 32;

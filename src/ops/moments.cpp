@@ -16,7 +16,8 @@ namespace ht {
 namespace {
 
 Tensor foldMapped(const Tensor& x, AxisSet axes, const kernels::PerCompute<kernels::Reducer>& reducers,
-                  const kernels::MapKernels& kernels, DType dtype, const Tensor* first, const Tensor* second = nullptr) {
+                  const kernels::MapKernels& kernels, DType dtype, const Tensor* first,
+                  const Tensor* second = nullptr) {
   const Prelude prelude{.kernel = forType(kernels, dtype), .dtype = dtype, .first = first, .second = second};
   return fold(x, axes, {.reducers = reducers, .dtype = dtype, .prelude = prelude});
 }
@@ -45,7 +46,8 @@ Tensor mean(const Tensor& x, AxisSet axes, DType dtype) {
   // The sum may have overflowed where the mean would not. Dividing first by a power of two is exact.
   const double shrink = std::ldexp(1, std::ilogb(count) + 1);
   const Tensor shrinks = full(dtype, sum.shape(), {.value = shrink});
-  return apply(kernels::kDiv, dtype, foldMapped(x, axes, kernels::kSum, kernels::kDiv, dtype, &shrinks), count / shrink);
+  return apply(kernels::kDiv, dtype, foldMapped(x, axes, kernels::kSum, kernels::kDiv, dtype, &shrinks),
+               count / shrink);
 }
 
 Tensor exactMean(const Tensor& x, AxisSet axes, DType dtype) {
@@ -57,7 +59,8 @@ Tensor exactMean(const Tensor& x, AxisSet axes, DType dtype) {
 
 Squares sumOfSquares(const Tensor& x, AxisSet axes, DType dtype, const Tensor* centre, double leastScale) {
   const double limit = facts(dtype).largest;
-  Tensor sum = foldMapped(x, axes, kernels::kSum, centre != nullptr ? kernels::kSquaredDeviation : kernels::kSquare, dtype, centre);
+  Tensor sum = foldMapped(x, axes, kernels::kSum,
+                          centre != nullptr ? kernels::kSquaredDeviation : kernels::kSquare, dtype, centre);
   if (allWithin(sum, safeSum(dtype), limit)) return {.sum = std::move(sum), .scale = scalarTensor(1, dtype)};
 
   const Tensor middle = centre != nullptr ? *centre : zeros(dtype, sum.shape());

@@ -2,8 +2,8 @@
 
 #include "tensor/tensor.h"
 
-// Statistics that stay accurate over the whole range of floats. Each keeps the reduced axes at size 1 and works
-// in `dtype`, which is float32 or float64.
+// Statistics that stay accurate over the whole range of floats. Each keeps the reduced axes at size 1 and
+// works in `dtype`, which is float32 or float64.
 namespace ht {
 
 Tensor mean(const Tensor& x, AxisSet axes, DType dtype);

@@ -25,7 +25,8 @@ void packRight(const Matrix& right, size_t depth, size_t columns, DType compute,
   const size_t panelColumns = kernels::kPanelBytes / bytes;
   const size_t panelStep = kernels::kPanelBytes * depth;
   // Whatever lay in the unused lanes could be subnormal, and slow.
-  if (columns % panelColumns != 0) std::fill_n(space.right + (columns / panelColumns * panelStep), panelStep, std::byte{0});
+  if (columns % panelColumns != 0)
+    std::fill_n(space.right + (columns / panelColumns * panelStep), panelStep, std::byte{0});
 
   if (!liesCrosswise(right)) {
     Matrix rows = right;
@@ -34,7 +35,8 @@ void packRight(const Matrix& right, size_t depth, size_t columns, DType compute,
       copyMatrix(right, rows, depth, columns);
     }
     for (size_t k = 0; k < depth; ++k) {
-      kernels::packRow(rows.at(k, 0).data, columns * bytes, space.right + (k * kernels::kPanelBytes), panelStep);
+      kernels::packRow(rows.at(k, 0).data, columns * bytes, space.right + (k * kernels::kPanelBytes),
+                       panelStep);
     }
     return;
   }
@@ -44,7 +46,8 @@ void packRight(const Matrix& right, size_t depth, size_t columns, DType compute,
       copyMatrix(lines, Matrix::dense(space.widened, compute, depth), width, depth);
       lines = Matrix::dense(space.widened, compute, depth);
     }
-    copyMatrix(lines.transposed(), Matrix::dense(space.right + (column * depth * bytes), compute, panelColumns), depth, width);
+    copyMatrix(lines.transposed(),
+               Matrix::dense(space.right + (column * depth * bytes), compute, panelColumns), depth, width);
   });
 }
 
@@ -59,23 +62,25 @@ void multiplyBlock(const Product& product, Workspace::Packed& space) {
 
   const size_t paddedRows = divideUp(product.rows, kernels::kTileRows) * kernels::kTileRows;
   const Matrix left{space.left, compute, kernels::kDepthBytes, bytes};
-  forEachPiece(product.depth, evenPiece(product.depth, kernels::kDepthBytes / bytes, 16), [&](size_t k, size_t depth) {
-    copyMatrix(product.left.at(0, k), left, product.rows, depth);
-    for (size_t row = product.rows; row < paddedRows; ++row) copyMatrix(left, left.at(row, 0), 1, depth);
-    forEachPiece(product.columns, Workspace::kPackedColumns, [&](size_t column, size_t columns) {
-      packRight(product.right.at(k, column), depth, columns, compute, space);
-      const Matrix start = (k == 0 ? bias : totals).at(0, column);
-      forType(kernels::kMultiplyPacked, compute)({.left = space.left,
-                                                  .right = space.right,
-                                                  .start = start.data,
-                                                  .startStep = start.rowStep,
-                                                  .out = totals.at(0, column).data,
-                                                  .outStep = totals.rowStep,
-                                                  .rows = product.rows,
-                                                  .columns = columns,
-                                                  .depth = depth});
-    });
-  });
+  forEachPiece(product.depth, evenPiece(product.depth, kernels::kDepthBytes / bytes, 16),
+               [&](size_t k, size_t depth) {
+                 copyMatrix(product.left.at(0, k), left, product.rows, depth);
+                 for (size_t row = product.rows; row < paddedRows; ++row)
+                   copyMatrix(left, left.at(row, 0), 1, depth);
+                 forEachPiece(product.columns, Workspace::kPackedColumns, [&](size_t column, size_t columns) {
+                   packRight(product.right.at(k, column), depth, columns, compute, space);
+                   const Matrix start = (k == 0 ? bias : totals).at(0, column);
+                   forType(kernels::kMultiplyPacked, compute)({.left = space.left,
+                                                               .right = space.right,
+                                                               .start = start.data,
+                                                               .startStep = start.rowStep,
+                                                               .out = totals.at(0, column).data,
+                                                               .outStep = totals.rowStep,
+                                                               .rows = product.rows,
+                                                               .columns = columns,
+                                                               .depth = depth});
+                 });
+               });
   if (!direct) copyMatrix(totals, product.out, product.rows, product.columns);
 }
 
@@ -108,7 +113,8 @@ void streamSums(const Product& product, size_t k, size_t depth, bool inPlace, Wo
   // The groups fix the order of the sum, so their size cannot depend on how the columns were split.
   const size_t group = inPlace ? 64 : std::size(space.widened) / Workspace::kStreamedColumns;
   forEachPiece(depth, group, [&](size_t first, size_t count) {
-    const kernels::StoredRows rows = storedRows(product.right.at(k + first, 0), count, product.columns, inPlace, space.widened);
+    const kernels::StoredRows rows =
+        storedRows(product.right.at(k + first, 0), count, product.columns, inPlace, space.widened);
     for (size_t row = 0; row < product.rows; ++row) {
       kernels::combineRows(rows, space.left[row] + first, space.partial);
       addTo(space.totals[row], space.partial, product.columns);
@@ -123,7 +129,8 @@ void multiplyStreamed(const Product& product, Workspace::Streamed& space) {
   copyBias(product, totals, product.rows);
   const bool sums = product.right.hasContiguousRows() && product.right.rowStep != product.right.columnStep;
   forEachPiece(product.depth, Workspace::kStreamedDepth, [&](size_t k, size_t depth) {
-    copyMatrix(product.left.at(0, k), Matrix::dense(space.left, DType::kFloat32, Workspace::kStreamedDepth), product.rows, depth);
+    copyMatrix(product.left.at(0, k), Matrix::dense(space.left, DType::kFloat32, Workspace::kStreamedDepth),
+               product.rows, depth);
     bool inPlace = canStream(sums ? product.right : product.right.transposed());
     for (size_t row = 0; inPlace && row < product.rows; ++row) {
       inPlace = kernels::suitsStored(space.left[row], depth, *storedOf(product.right.dtype));
@@ -140,11 +147,16 @@ Scratch allocateWorkspaces() { return Scratch(static_cast<int64_t>(sizeof(Worksp
 kernels::StoredRows storedRows(const Matrix& rows, size_t count, size_t length, bool inPlace, float* buffer) {
   const Matrix source = inPlace ? rows : Matrix::dense(buffer, DType::kFloat32, length);
   if (!inPlace) copyMatrix(rows, source, count, length);
-  return {.data = source.data, .stored = *storedOf(source.dtype), .step = source.rowStep, .count = count, .length = length};
+  return {.data = source.data,
+          .stored = *storedOf(source.dtype),
+          .step = source.rowStep,
+          .count = count,
+          .length = length};
 }
 
 Method methodFor(const Product& product) {
-  return product.compute == DType::kFloat32 && product.rows <= kMostStreamedRows ? Method::kStreamed : Method::kPacked;
+  return product.compute == DType::kFloat32 && product.rows <= kMostStreamedRows ? Method::kStreamed
+                                                                                 : Method::kPacked;
 }
 
 void multiply(const Product& product, Method method, Workspace& workspace) {
@@ -154,11 +166,12 @@ void multiply(const Product& product, Method method, Workspace& workspace) {
     });
   }
   const size_t width = evenPiece(product.columns, kBlockColumns, Workspace::kPackedColumns);
-  forEachPiece(product.rows, evenPiece(product.rows, kBlockRows, kernels::kTileRows), [&](size_t row, size_t rows) {
-    forEachPiece(product.columns, width, [&](size_t column, size_t columns) {
-      multiplyBlock(product.part(row, column, rows, columns), workspace.packed);
-    });
-  });
+  forEachPiece(product.rows, evenPiece(product.rows, kBlockRows, kernels::kTileRows),
+               [&](size_t row, size_t rows) {
+                 forEachPiece(product.columns, width, [&](size_t column, size_t columns) {
+                   multiplyBlock(product.part(row, column, rows, columns), workspace.packed);
+                 });
+               });
 }
 
 }  // namespace ht

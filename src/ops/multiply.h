@@ -8,8 +8,8 @@
 #include "kernels/gemv.h"
 #include "ops/matrix.h"
 
-// One thread's share of a matrix product, for any layouts and dtypes. matmul, linear, search and attention all
-// come here.
+// One thread's share of a matrix product, for any layouts and dtypes. matmul, linear, search and attention
+// all come here.
 namespace ht {
 
 // out = left * right + bias, as [rows, depth] * [depth, columns]. None of the three sizes is 0.
@@ -24,7 +24,14 @@ struct Product {
   size_t depth = 0;
 
   [[nodiscard]] Product part(size_t row, size_t column, size_t partRows, size_t partColumns) const {
-    return {left.at(row, 0), right.at(0, column), out.at(row, column), bias.at(0, column), compute, partRows, partColumns, depth};
+    return {left.at(row, 0),
+            right.at(0, column),
+            out.at(row, column),
+            bias.at(0, column),
+            compute,
+            partRows,
+            partColumns,
+            depth};
   }
 };
 
@@ -68,8 +75,8 @@ Scratch allocateWorkspaces();
 
 void multiply(const Product& product, Method method, Workspace& workspace);
 
-// The first `count` rows as the streaming kernels take them: in place if they lie as `stored`, or else widened
-// into `buffer`.
+// The first `count` rows as the streaming kernels take them: in place if they lie as `stored`, or else
+// widened into `buffer`.
 kernels::StoredRows storedRows(const Matrix& rows, size_t count, size_t length, bool inPlace, float* buffer);
 
 // Whether the streaming kernels can read these rows where they lie.

@@ -19,7 +19,8 @@ namespace {
 constexpr size_t kLongestRow = 16384;
 
 bool suitsRowKernels(const Tensor& out, size_t axis) {
-  return computeType(out.dtype()) == DType::kFloat32 && out.strides()[axis] == 1 && out.shape()[axis] <= kLongestRow;
+  return computeType(out.dtype()) == DType::kFloat32 && out.strides()[axis] == 1 &&
+         out.shape()[axis] <= kLongestRow;
 }
 
 void mapRows(const Tensor& x, const Tensor& out, size_t axis, double cost,
@@ -40,14 +41,15 @@ Tensor resultFor(const Tensor& x) {
   return {floatType(x.dtype()), x.shape()};
 }
 
-void standardizeRows(const Tensor& x, const Tensor& out, size_t axis, kernels::RowNorm norm, const Tensor* weight,
-                     const Tensor* bias) {
+void standardizeRows(const Tensor& x, const Tensor& out, size_t axis, kernels::RowNorm norm,
+                     const Tensor* weight, const Tensor* bias) {
   alignas(16) float buffers[2][kLongestRow];
   const auto length = static_cast<size_t>(x.shape()[axis]);
   if (weight != nullptr) norm.weight = stageRow(Matrix::of(*weight), length, DType::kFloat32, buffers[0]);
   if (bias != nullptr) norm.bias = stageRow(Matrix::of(*bias), length, DType::kFloat32, buffers[1]);
-  mapRows(x, out, axis, 3 * kCheap,
-          [&](const float* row, float* result, size_t count) { kernels::normalizeRow(row, result, count, norm); });
+  mapRows(x, out, axis, 3 * kCheap, [&](const float* row, float* result, size_t count) {
+    kernels::normalizeRow(row, result, count, norm);
+  });
 }
 
 void standardizeInPasses(const Tensor& x, const Tensor& out, size_t axis, const kernels::RowNorm& norm,
@@ -55,10 +57,12 @@ void standardizeInPasses(const Tensor& x, const Tensor& out, size_t axis, const 
   const DType wide = computeType(out.dtype());
   const Tensor centre = norm.centred ? exactMean(x, onlyAxis(axis), wide) : scalarTensor(0, wide);
   const double rootEpsilon = std::sqrt(norm.epsilon);
-  const auto [squares, scale] = sumOfSquares(x, onlyAxis(axis), wide, norm.centred ? &centre : nullptr, rootEpsilon);
+  const auto [squares, scale] =
+      sumOfSquares(x, onlyAxis(axis), wide, norm.centred ? &centre : nullptr, rootEpsilon);
 
   // sqrt(mean square + epsilon), in units of the scale.
-  const Tensor margin = apply(kernels::kSquare, wide, apply(kernels::kDiv, wide, scalarTensor(rootEpsilon, wide), scale));
+  const Tensor margin =
+      apply(kernels::kSquare, wide, apply(kernels::kDiv, wide, scalarTensor(rootEpsilon, wide), scale));
   const Tensor meanSquare = apply(kernels::kDiv, wide, squares, norm.divisor);
   const Tensor root = apply(kernels::kSqrt, wide, apply(kernels::kAdd, wide, meanSquare, margin));
   if (norm.zeroStays) clampInPlace(root, 1 / facts(wide).largest, INFINITY);
@@ -69,7 +73,8 @@ void standardizeInPasses(const Tensor& x, const Tensor& out, size_t axis, const 
       {{x, wide}, {centre, wide}, {scale, wide}, {root, wide}, {factor, wide}, {offset, wide}}, kCostly);
 }
 
-Tensor standardize(const Tensor& x, size_t axis, const kernels::RowNorm& norm, const Tensor* weight, const Tensor* bias) {
+Tensor standardize(const Tensor& x, size_t axis, const kernels::RowNorm& norm, const Tensor* weight,
+                   const Tensor* bias) {
   Tensor out = resultFor(x);
   if (out.empty()) return out;
   if (suitsRowKernels(out, axis)) {
@@ -87,7 +92,8 @@ Tensor softmax(const Tensor& x, size_t axis, bool logarithm) {
   if (out.empty()) return out;
   if (suitsRowKernels(out, axis)) {
     const auto kernel = logarithm ? kernels::logSoftmaxRow : kernels::softmaxRow;
-    mapRows(x, out, axis, kCostly, [&](const float* row, float* result, size_t count) { kernel(row, result, count); });
+    mapRows(x, out, axis, kCostly,
+            [&](const float* row, float* result, size_t count) { kernel(row, result, count); });
     return out;
   }
   const DType wide = computeType(out.dtype());
@@ -99,9 +105,12 @@ Tensor softmax(const Tensor& x, size_t axis, bool logarithm) {
   return out;
 }
 
-Tensor unitLength(const Tensor& x, size_t axis) { return standardize(x, axis, {.zeroStays = true}, nullptr, nullptr); }
+Tensor unitLength(const Tensor& x, size_t axis) {
+  return standardize(x, axis, {.zeroStays = true}, nullptr, nullptr);
+}
 
-Tensor normalizeLast(const Tensor& x, bool centred, const Tensor* weight, const Tensor* bias, double epsilon) {
+Tensor normalizeLast(const Tensor& x, bool centred, const Tensor* weight, const Tensor* bias,
+                     double epsilon) {
   if (x.rank() == 0) fail(ErrorCode::kShape, {"needs at least one axis, got ", x.shape()});
   for (const Tensor* parameter : {weight, bias}) {
     if (parameter == nullptr) continue;
@@ -111,7 +120,8 @@ Tensor normalizeLast(const Tensor& x, bool centred, const Tensor* weight, const 
                                " must match the last axis of ", x.shape()});
     }
   }
-  const kernels::RowNorm norm{.centred = centred, .divisor = static_cast<double>(x.shape().back()), .epsilon = epsilon};
+  const kernels::RowNorm norm{
+      .centred = centred, .divisor = static_cast<double>(x.shape().back()), .epsilon = epsilon};
   return standardize(x, x.rank() - 1, norm, weight, bias);
 }
 

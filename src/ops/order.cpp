@@ -17,7 +17,8 @@ void offerLine(const Matrix& line, size_t length, DType dtype, bool descending, 
   Block block;
   forEachPiece(length, kBlockSize, [&](size_t start, size_t count) {
     const T* values = stageRow(line.at(0, start), count, dtype, block.as<T>());
-    for (size_t i = 0; i < count; ++i) best.offer({.key = kernels::rankKey(values[i], descending), .index = start + i});
+    for (size_t i = 0; i < count; ++i)
+      best.offer({.key = kernels::rankKey(values[i], descending), .index = start + i});
   });
 }
 
@@ -32,18 +33,20 @@ Tensor firstIndices(const Tensor& x, int64_t k, size_t axis, bool descending) {
 
   const size_t threads = static_cast<int64_t>(indices.size()) == k ? 1 : threadCount();
   const Scratch candidates(k * static_cast<int64_t>(sizeof(kernels::Candidate) * threads));
-  forEachLine(x, indices, axis, k == length ? 50 : 2, [&](const Matrix& line, const Matrix& out, size_t thread) {
-    kernels::TopK best(candidates.data<kernels::Candidate>() + (thread * k), k);
-    if (isFloat(x.dtype())) {
-      offerLine<double>(line, length, DType::kFloat64, descending, best);
-    } else if (x.dtype() == DType::kUint64) {
-      offerLine<uint64_t>(line, length, DType::kUint64, descending, best);
-    } else {
-      offerLine<int64_t>(line, length, DType::kInt64, descending, best);
-    }
-    best.sort();
-    for (size_t i = 0; i < best.size(); ++i) *reinterpret_cast<uint32_t*>(out.at(0, i).data) = best[i].index;
-  });
+  forEachLine(x, indices, axis, k == length ? 50 : 2,
+              [&](const Matrix& line, const Matrix& out, size_t thread) {
+                kernels::TopK best(candidates.data<kernels::Candidate>() + (thread * k), k);
+                if (isFloat(x.dtype())) {
+                  offerLine<double>(line, length, DType::kFloat64, descending, best);
+                } else if (x.dtype() == DType::kUint64) {
+                  offerLine<uint64_t>(line, length, DType::kUint64, descending, best);
+                } else {
+                  offerLine<int64_t>(line, length, DType::kInt64, descending, best);
+                }
+                best.sort();
+                for (size_t i = 0; i < best.size(); ++i)
+                  *reinterpret_cast<uint32_t*>(out.at(0, i).data) = best[i].index;
+              });
   return indices;
 }
 

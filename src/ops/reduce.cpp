@@ -31,7 +31,8 @@ Tensor total(const Tensor& x, AxisSet axes, bool product, std::optional<DType> d
 
 Tensor statistic(Reduction reduction, const Tensor& x, AxisSet axes, const ReduceOptions& options) {
   const DType result = options.dtype.value_or(computeType(floatType(x.dtype())));
-  if (!isFloat(result)) fail(ErrorCode::kDType, {"needs a float dtype for ", x.shape(), ", got ", name(result)});
+  if (!isFloat(result))
+    fail(ErrorCode::kDType, {"needs a float dtype for ", x.shape(), ", got ", name(result)});
   const DType wide = accumulatorFor(x.dtype(), result);
   const auto count = static_cast<double>(foldedCount(x, axes));
 
@@ -55,7 +56,9 @@ Tensor statistic(Reduction reduction, const Tensor& x, AxisSet axes, const Reduc
 
 Tensor extreme(const Tensor& x, AxisSet axes, bool greatest) {
   if (foldedCount(x, axes) == 0) fail(ErrorCode::kShape, {"has no answer over an empty axis of ", x.shape()});
-  return fold(x, axes, {.reducers = greatest ? kernels::kLargest : kernels::kSmallest, .dtype = computeType(x.dtype())});
+  return fold(
+      x, axes,
+      {.reducers = greatest ? kernels::kLargest : kernels::kSmallest, .dtype = computeType(x.dtype())});
 }
 
 Tensor positionOfExtreme(const Tensor& x, AxisSet axes, bool greatest) {

@@ -47,14 +47,15 @@ Tensor cumsum(const Tensor& x, size_t axis, std::optional<DType> dtype) {
   const Matrix from{x.data(), x.dtype(), x.step(axis), across.steps[0]};
   const Matrix to{out.data(), out.dtype(), out.step(axis), across.steps[1]};
   const size_t taskSize = length * widest;
-  parallelPieces(nest.iterations() * groups, 16384 / taskSize, 2.0 * taskSize, [&](size_t first, size_t count) {
-    for (size_t task = first; task < first + count; ++task) {
-      const Offsets offsets = nest.offsets(task / groups);
-      const size_t column = task % groups * widest;
-      scanColumns(from.movedBy(offsets[0]).at(0, column), to.movedBy(offsets[1]).at(0, column), length,
-                  std::min(widest, across.size - column));
-    }
-  });
+  parallelPieces(nest.iterations() * groups, 16384 / taskSize, 2.0 * taskSize,
+                 [&](size_t first, size_t count) {
+                   for (size_t task = first; task < first + count; ++task) {
+                     const Offsets offsets = nest.offsets(task / groups);
+                     const size_t column = task % groups * widest;
+                     scanColumns(from.movedBy(offsets[0]).at(0, column), to.movedBy(offsets[1]).at(0, column),
+                                 length, std::min(widest, across.size - column));
+                   }
+                 });
   return out;
 }
 

@@ -88,18 +88,24 @@ class Searcher {
       float* values = vectors_.data<float>() + (i * padded);
       queries_.emplace_back(queries.at(i, 0), length_, rows_, metric_, values, values + (count * padded));
     }
-    for (size_t i = 0; i < count * threadCount(); ++i) leaders_.push_back({TopK(candidates_.data<Candidate>() + (i * k_), k_)});
+    for (size_t i = 0; i < count * threadCount(); ++i)
+      leaders_.push_back({TopK(candidates_.data<Candidate>() + (i * k_), k_)});
   }
 
   Leaders& leaders(size_t thread, size_t query) { return leaders_[(thread * queries_.size()) + query]; }
   float* buffer(size_t thread) { return buffers_.data<float>() + (thread * bufferSize_); }
 
-  [[nodiscard]] bool isMaskedOut(size_t row) const { return mask_.data != nullptr && *mask_.at(0, row).data == std::byte{0}; }
-  [[nodiscard]] bool isBeaten(float score, const Leaders& list) const { return descending_ ? score < list.cutoff : score > list.cutoff; }
+  [[nodiscard]] bool isMaskedOut(size_t row) const {
+    return mask_.data != nullptr && *mask_.at(0, row).data == std::byte{0};
+  }
+  [[nodiscard]] bool isBeaten(float score, const Leaders& list) const {
+    return descending_ ? score < list.cutoff : score > list.cutoff;
+  }
 
   void offer(Leaders& list, size_t row, float score) const {
     list.best.offer({.key = kernels::rankKey(double{score}, descending_), .index = row});
-    if (list.best.isFull()) list.cutoff = static_cast<float>(kernels::rankedValue(list.best.worst().key, descending_));
+    if (list.best.isFull())
+      list.cutoff = static_cast<float>(kernels::rankedValue(list.best.worst().key, descending_));
   }
 
   void scan(size_t first, size_t count, size_t thread) {
@@ -110,7 +116,8 @@ class Searcher {
         queries_[query].score(rows_.at(first + start, 0), rows, buffer(thread), scores);
         Leaders& list = leaders(thread, query);
         for (size_t i = 0; i < rows; ++i) {
-          if (!isBeaten(scores[i], list) && !isMaskedOut(first + start + i)) offer(list, first + start + i, scores[i]);
+          if (!isBeaten(scores[i], list) && !isMaskedOut(first + start + i))
+            offer(list, first + start + i, scores[i]);
         }
       }
     });
@@ -124,7 +131,8 @@ class Searcher {
       kernels::measureRows(storedRows(rows_.at(first + start, 0), rows, length_, inPlace, buffer(thread)),
                            vectors_.data<float>(), kernels::Measure::kDotAndSquares, unused, lengths + start);
     });
-    for (size_t i = 0; i < count; ++i) lengths[i] = isSafeSumOfSquares(lengths[i]) ? std::sqrt(lengths[i]) : NAN;
+    for (size_t i = 0; i < count; ++i)
+      lengths[i] = isSafeSumOfSquares(lengths[i]) ? std::sqrt(lengths[i]) : NAN;
   }
 
   // Finds just what scan() would, since every row that might join is scored the same way.
@@ -132,12 +140,13 @@ class Searcher {
     float lengths[kScreenedRows];
     measureLengths(first, count, thread, lengths);
     float* dots = buffer(thread) + (group_ * length_);
-    const Product product{.left = Matrix::dense(vectors_.data(), DType::kFloat32, kernels::paddedLength(length_)),
-                          .right = rows_.at(first, 0).transposed(),
-                          .out = Matrix::dense(dots, DType::kFloat32, count),
-                          .rows = queries_.size(),
-                          .columns = count,
-                          .depth = length_};
+    const Product product{
+        .left = Matrix::dense(vectors_.data(), DType::kFloat32, kernels::paddedLength(length_)),
+        .right = rows_.at(first, 0).transposed(),
+        .out = Matrix::dense(dots, DType::kFloat32, count),
+        .rows = queries_.size(),
+        .columns = count,
+        .depth = length_};
     multiply(product, Method::kPacked, workspaces_.data<Workspace>()[thread]);
     for (size_t query = 0; query < queries_.size(); ++query, dots += count) {
       Leaders& list = leaders(thread, query);
@@ -170,8 +179,10 @@ class Searcher {
 void validate(const Tensor& rows, const Tensor& queries, int64_t k, const Tensor* mask) {
   rows.requireNumeric();
   queries.requireNumeric();
-  if (rows.rank() != 2 || queries.rank() < 1 || queries.rank() > 2 || queries.shape().back() != rows.shape()[1]) {
-    fail(ErrorCode::kShape, {"needs rows of [n, d] and queries of [d] or [q, d], got ", rows.shape(), " and ", queries.shape()});
+  if (rows.rank() != 2 || queries.rank() < 1 || queries.rank() > 2 ||
+      queries.shape().back() != rows.shape()[1]) {
+    fail(ErrorCode::kShape,
+         {"needs rows of [n, d] and queries of [d] or [q, d], got ", rows.shape(), " and ", queries.shape()});
   }
   requireIndexable(rows.shape()[0], rows);
   requireIndexable(rows.shape()[1], rows);

@@ -28,20 +28,25 @@ SearchQuery::SearchQuery(const Matrix& query, size_t length, const Matrix& rows,
   double squares = 0;
   forEachDouble(query, length, [&](size_t /*i*/, double value) { squares += value * value; });
   const double divisor = metric == Metric::kCosine && squares != 0 ? std::sqrt(squares) : 1;
-  forEachDouble(query, length, [&](size_t i, double value) { values[i] = static_cast<float>(value / divisor); });
+  forEachDouble(query, length,
+                [&](size_t i, double value) { values[i] = static_cast<float>(value / divisor); });
   norm_ = isSafeSumOfSquares(static_cast<float>(squares)) ? static_cast<float>(std::sqrt(squares)) : NAN;
-  // A sum of n products errs by at most n half-ulps of their magnitudes. This covers two such and the lengths.
+  // A sum of n products errs by at most n half-ulps of their magnitudes. This covers two such and the
+  // lengths.
   slack_ = static_cast<float>(length + 8) * 2 * FLT_EPSILON;
 
   if (metric == Metric::kCosine) measure_ = kernels::Measure::kDotAndSquares;
   if (metric == Metric::kL2) measure_ = kernels::Measure::kSquaredDistance;
-  inPlace_ = canStream(rows) && (metric != Metric::kDot || kernels::suitsStored(values, length, *storedOf(rows.dtype)));
-  kernels::prepareQuery(values, length, inPlace_ ? *storedOf(rows.dtype) : kernels::Stored::kFloat32, measure_, prepared);
+  inPlace_ = canStream(rows) &&
+             (metric != Metric::kDot || kernels::suitsStored(values, length, *storedOf(rows.dtype)));
+  kernels::prepareQuery(values, length, inPlace_ ? *storedOf(rows.dtype) : kernels::Stored::kFloat32,
+                        measure_, prepared);
 }
 
 void SearchQuery::score(const Matrix& rows, size_t count, float* buffer, float* scores) const {
   float squares[kMostRows];
-  kernels::measureRows(storedRows(rows, count, length_, inPlace_, buffer), prepared_, measure_, scores, squares);
+  kernels::measureRows(storedRows(rows, count, length_, inPlace_, buffer), prepared_, measure_, scores,
+                       squares);
   if (metric_ == Metric::kDot) return;
   for (size_t i = 0; i < count; ++i) {
     const float sum = metric_ == Metric::kL2 ? scores[i] : squares[i];

@@ -15,7 +15,8 @@ class SearchQuery {
   static constexpr size_t kMostRows = 1024;
 
   // `values` and `prepared` each have room for paddedLength(length) floats, and outlive this.
-  SearchQuery(const Matrix& query, size_t length, const Matrix& rows, Metric metric, float* values, float* prepared);
+  SearchQuery(const Matrix& query, size_t length, const Matrix& rows, Metric metric, float* values,
+              float* prepared);
 
   // Whether score() reads the rows where they lie. If not, it needs a buffer to widen them into.
   [[nodiscard]] bool readsInPlace() const { return inPlace_; }

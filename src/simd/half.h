@@ -2,7 +2,8 @@
 
 #include "simd/vec.h"
 
-// Exact conversion of eight 16-bit floats at a time. Each codec holds its constants, so make one before the loop.
+// Exact conversion of eight 16-bit floats at a time. Each codec holds its constants, so make one before the
+// loop.
 namespace ht::simd {
 
 struct Eight {
@@ -92,11 +93,12 @@ class Float16Decoder {
   F32 smallestNormal_ = pinned(0x1p-14F);
 };
 
-// Rounds magnitudes to a float of kMantissa stored bits whose smallest normal is 2^kMinExponent, giving its code.
+// Rounds magnitudes to a float of kMantissa stored bits whose smallest normal is 2^kMinExponent, giving its
+// code.
 //
-// Adding 2^(23 - kMantissa) times the value's own power of two leaves a sum whose last bit is the target's last
-// bit, so the hardware rounds it. The sum's bits, less the addend's, are the significand, whose leading one
-// carries into the exponent field. A NaN gives a code far outside 16 bits, of either sign.
+// Adding 2^(23 - kMantissa) times the value's own power of two leaves a sum whose last bit is the target's
+// last bit, so the hardware rounds it. The sum's bits, less the addend's, are the significand, whose leading
+// one carries into the exponent field. A NaN gives a code far outside 16 bits, of either sign.
 template <int kMantissa, int kMinExponent>
 class MagnitudeRounder {
  public:
@@ -105,7 +107,8 @@ class MagnitudeRounder {
 
   I32 operator()(F32 x) const {
     const F32 magnitude = quickMin(as<F32>(as<U32>(x) & magnitudeBits_), overflow_);
-    const U32 exponent = as<U32>(subtractSaturating(as<U16>(as<U32>(magnitude) & exponentBits_), as<U16>(smallest_)));
+    const U32 exponent =
+        as<U32>(subtractSaturating(as<U16>(as<U32>(magnitude) & exponentBits_), as<U16>(smallest_)));
     const U32 addend = exponent + smallestAddend_;
     return as<I32>(as<U32>(magnitude + as<F32>(addend)) - addend + (exponent >> (23 - kMantissa)));
   }

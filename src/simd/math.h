@@ -97,8 +97,8 @@ inline F32 erf(F32 x) {
   const F32 a = quickMin(abs(x), pinned(4.0F));  // erf(4) rounds to 1.
   const F32 near = polynomial(a * a, 7.920368e-05F, -0.00080307614F, 0.005190734F, -0.026855126F, 0.11283618F,
                               -0.3761263F, 0.12837917F);
-  const F32 logComplement = polynomial(a - pinned(1.0F), 8.99248e-05F, -0.0014806791F, 0.00945244F, -0.041262165F,
-                                       -0.8431724F, -2.6389627F, -1.8496056F);
+  const F32 logComplement = polynomial(a - pinned(1.0F), 8.99248e-05F, -0.0014806791F, 0.00945244F,
+                                       -0.041262165F, -0.8431724F, -2.6389627F, -1.8496056F);
   return withSignOf(a >= pinned(1.0F) ? pinned(1.0F) - expInRange(logComplement) : madd(near, a, a), x);
 }
 
@@ -131,7 +131,8 @@ inline F32 sine(F32 x) {
   if (any(large)) [[unlikely]] {
     for (int lane = 0; lane < 4; ++lane) {
       const double value = x[lane];
-      if (large[lane] != 0) result[lane] = static_cast<float>(kQuarters == 0 ? std::sin(value) : std::cos(value));
+      if (large[lane] != 0)
+        result[lane] = static_cast<float>(kQuarters == 0 ? std::sin(value) : std::cos(value));
     }
   }
   return result;

@@ -66,7 +66,8 @@ inline void forEachNonFinite(const Element* row, size_t count, const Visit& visi
 #pragma clang loop unroll(disable)
     for (size_t i = 0; i < count; ++i) {
       const uint32_t bits = row[i];
-      if ((bits & 0x7C00) == 0x7C00) visit(i, as<float>((bits >> 15 << 31) | 0x7F800000 | ((bits & 0x3FF) << 13)));
+      if ((bits & 0x7C00) == 0x7C00)
+        visit(i, as<float>((bits >> 15 << 31) | 0x7F800000 | ((bits & 0x3FF) << 13)));
     }
   }
 }

@@ -117,7 +117,9 @@ inline V max(V a, V b) {
 inline U16 subtractSaturating(U16 a, U16 b) { return __builtin_elementwise_sub_sat(a, b); }
 
 // The low and the high four 16-bit lanes, each paired with `high`'s to make 32-bit ones.
-inline U32 joinLow(U16 low, U16 high) { return as<U32>(__builtin_shufflevector(low, high, 0, 8, 1, 9, 2, 10, 3, 11)); }
+inline U32 joinLow(U16 low, U16 high) {
+  return as<U32>(__builtin_shufflevector(low, high, 0, 8, 1, 9, 2, 10, 3, 11));
+}
 inline U32 joinHigh(U16 low, U16 high) {
   return as<U32>(__builtin_shufflevector(low, high, 4, 12, 5, 13, 6, 14, 7, 15));
 }
@@ -125,7 +127,9 @@ inline U32 joinHigh(U16 low, U16 high) {
 inline U16 packSaturating(I32 a, I32 b) { return as<U16>(wasm_i16x8_narrow_i32x4(a, b)); }
 
 // The even 16-bit lanes, sign-extended and multiplied by `factor`'s, plus the same of the odd ones.
-inline I32 multiplyPairs(I16 a, I16 factor) { return wasm_i32x4_dot_i16x8(as<v128_t>(a), as<v128_t>(factor)); }
+inline I32 multiplyPairs(I16 a, I16 factor) {
+  return wasm_i32x4_dot_i16x8(as<v128_t>(a), as<v128_t>(factor));
+}
 
 inline F64 widenLow(F32 a) { return as<F64>(wasm_f64x2_promote_low_f32x4(as<v128_t>(a))); }
 inline F64 widenHigh(F32 a) { return widenLow(__builtin_shufflevector(a, a, 2, 3, 2, 3)); }
@@ -165,7 +169,8 @@ inline void transpose(Vec<T> (&rows)[kLanes<T>]) {
   for (size_t round = 1; round < kCount; round *= 2) {
     Vec<T> mixed[kCount];
 #pragma unroll
-    for (size_t i = 0; i < kCount / 2; ++i) interleave<T>(rows[i], rows[i + (kCount / 2)], mixed[2 * i], mixed[(2 * i) + 1]);
+    for (size_t i = 0; i < kCount / 2; ++i)
+      interleave<T>(rows[i], rows[i + (kCount / 2)], mixed[2 * i], mixed[(2 * i) + 1]);
 #pragma unroll
     for (size_t i = 0; i < kCount; ++i) rows[i] = mixed[i];
   }

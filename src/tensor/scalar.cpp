@@ -6,7 +6,9 @@
 
 namespace ht {
 
-bool Scalar::isWhole() const { return kind == Kind::kBigInt || (std::isfinite(value) && std::trunc(value) == value); }
+bool Scalar::isWhole() const {
+  return kind == Kind::kBigInt || (std::isfinite(value) && std::trunc(value) == value);
+}
 
 bool Scalar::fits(DType dtype) const {
   const double end = std::ldexp(1, facts(dtype).precision);

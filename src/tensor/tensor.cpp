@@ -38,7 +38,11 @@ Tensor::Tensor(DType dtype, Dims shape, Storage::Kind kind, int64_t extraBytes)
 }
 
 Tensor::Tensor(std::shared_ptr<Storage> storage, std::byte* data, DType dtype, Dims shape)
-    : storage_(std::move(storage)), data_(data), size_(checkShape(shape)), dtype_(dtype), shape_(std::move(shape)) {
+    : storage_(std::move(storage)),
+      data_(data),
+      size_(checkShape(shape)),
+      dtype_(dtype),
+      shape_(std::move(shape)) {
   strides_ = rowMajorStrides(shape_);
 }
 

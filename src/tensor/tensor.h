@@ -14,7 +14,8 @@ namespace ht {
 // Positions within a tensor fit a size_t. Only a broadcast view could hold more.
 inline constexpr int64_t kMaxElements = UINT32_MAX;
 
-// A strided window on shared storage. Copying one makes another handle; const does not extend to the elements.
+// A strided window on shared storage. Copying one makes another handle; const does not extend to the
+// elements.
 class Tensor {
  public:
   // Row-major and uninitialised. `extraBytes` follow the elements in the same storage.
@@ -50,7 +51,9 @@ class Tensor {
   }
 
   // The stride of an axis in bytes, as offsetBy() takes it.
-  [[nodiscard]] size_t step(size_t axis) const { return static_cast<size_t>(strides_[axis]) * byteSize(dtype_); }
+  [[nodiscard]] size_t step(size_t axis) const {
+    return static_cast<size_t>(strides_[axis]) * byteSize(dtype_);
+  }
 
   [[nodiscard]] bool isContiguous() const;
 

@@ -23,7 +23,9 @@ Range resolveRange(const Index& index, int64_t size) {
 }
 
 // A step that is never taken may be too large to multiply.
-int64_t steppedStride(int64_t stride, int64_t step, int64_t length) { return length > 1 ? stride * step : stride; }
+int64_t steppedStride(int64_t stride, int64_t step, int64_t length) {
+  return length > 1 ? stride * step : stride;
+}
 
 void requireAxesFor(size_t indices, const Tensor& tensor) {
   if (indices > tensor.rank()) {
@@ -34,7 +36,9 @@ void requireAxesFor(size_t indices, const Tensor& tensor) {
 }  // namespace
 
 Tensor slice(const Tensor& tensor, std::span<const Index> indices) {
-  const auto count = [&](Index::Kind kind) -> size_t { return std::ranges::count(indices, kind, &Index::kind); };
+  const auto count = [&](Index::Kind kind) -> size_t {
+    return std::ranges::count(indices, kind, &Index::kind);
+  };
   const size_t named = count(Index::Kind::kAt) + count(Index::Kind::kRange);
   requireAxesFor(named, tensor);
   if (count(Index::Kind::kEllipsis) > 1) fail(ErrorCode::kIndex, {"only one '...' is allowed"});
@@ -78,10 +82,11 @@ Tensor select(const Tensor& tensor, const Dims& coordinates) {
   requireAxesFor(fixed, tensor);
   int64_t offset = 0;
   for (size_t axis = 0; axis < fixed; ++axis) {
-    offset += tensor.strides()[axis] * static_cast<int64_t>(resolveIndex(coordinates[axis], axis, tensor.shape()));
+    offset +=
+        tensor.strides()[axis] * static_cast<int64_t>(resolveIndex(coordinates[axis], axis, tensor.shape()));
   }
-  return tensor.view(Dims(DimsView(tensor.shape()).subspan(fixed)), Dims(DimsView(tensor.strides()).subspan(fixed)),
-                     offset);
+  return tensor.view(Dims(DimsView(tensor.shape()).subspan(fixed)),
+                     Dims(DimsView(tensor.strides()).subspan(fixed)), offset);
 }
 
 Tensor narrow(const Tensor& tensor, size_t axis, int64_t start, int64_t length, int64_t step) {

@@ -4,7 +4,8 @@ import { type DType, type NarrowDType, isNarrow } from './dtypes.js';
 import { TensorError } from './errors.js';
 
 /** Any typed array, `Float16Array` included. */
-export type TypedArray = ArrayBufferView & ArrayLike<number | bigint> & { readonly BYTES_PER_ELEMENT: number };
+export type TypedArray = ArrayBufferView &
+  ArrayLike<number | bigint> & { readonly BYTES_PER_ELEMENT: number };
 
 /** The typed array that holds a dtype's bits as stored. */
 export type StorageOf<D extends DType> = {

@@ -37,7 +37,11 @@ export function isOptions(value: unknown): value is object {
 const NO_OPTIONS = Object.freeze({});
 
 /** Gives the options, or an empty object in place of none. */
-export function checkOptions<T extends object>(op: string, options: T | undefined, keys: readonly string[]): Partial<T> {
+export function checkOptions<T extends object>(
+  op: string,
+  options: T | undefined,
+  keys: readonly string[],
+): Partial<T> {
   if (options === undefined) return NO_OPTIONS;
   if (!isOptions(options)) refuse(op, 'options', 'an object', options);
   for (const key of Object.keys(options)) {
@@ -73,7 +77,12 @@ export function checkCount(op: string, name: string, value: unknown): number {
 
 export function checkFinite(op: string, name: string, value: unknown, least = -Infinity): number {
   if (Number.isFinite(value) && (value as number) >= least) return value as number;
-  return refuse(op, name, least > -Infinity ? `a finite number of ${least} or more` : 'a finite number', value);
+  return refuse(
+    op,
+    name,
+    least > -Infinity ? `a finite number of ${least} or more` : 'a finite number',
+    value,
+  );
 }
 
 export function checkBoolean(op: string, name: string, value: unknown): boolean {
@@ -106,7 +115,8 @@ export function checkIntegers(op: string, name: string, value: unknown): number[
 
 /** A count of bytes, as a number or as text such as `512m`, whose units are powers of 1024. */
 export function parseByteSize(op: string, value: unknown): number {
-  const match = typeof value === 'string' ? /^\s*(\d+(?:\.\d+)?)\s*(?:([kmgt])(?:i?b)?|b)?\s*$/i.exec(value) : null;
+  const match =
+    typeof value === 'string' ? /^\s*(\d+(?:\.\d+)?)\s*(?:([kmgt])(?:i?b)?|b)?\s*$/i.exec(value) : null;
   const power = match?.[2] ? 'kmgt'.indexOf(match[2].toLowerCase()) + 1 : 0;
   const scaled = match && Number(match[1]) * 1024 ** power;
   const bytes = scaled === null ? value : power > 0 ? Math.floor(scaled) : scaled;

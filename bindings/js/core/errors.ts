@@ -1,14 +1,6 @@
 /** What kind of failure a `TensorError` is. */
 export type ErrorCode =
-  | 'INIT'
-  | 'ARGUMENT'
-  | 'SHAPE'
-  | 'DTYPE'
-  | 'INDEX'
-  | 'DISPOSED'
-  | 'OUT_OF_MEMORY'
-  | 'FORMAT'
-  | 'IO';
+  'INIT' | 'ARGUMENT' | 'SHAPE' | 'DTYPE' | 'INDEX' | 'DISPOSED' | 'OUT_OF_MEMORY' | 'FORMAT' | 'IO';
 
 /** Every failure of the library. The message names the operation, what it got and what it needs. */
 export class TensorError extends Error {

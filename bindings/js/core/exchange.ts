@@ -19,7 +19,14 @@ const SCALAR_FIELDS = 3;
 const LISTS = SCALARS + 2 * SCALAR_FIELDS;
 const END = LISTS + 2 * (1 + LONGEST_LIST);
 
-const ERROR_CODES: readonly ErrorCode[] = ['ARGUMENT', 'SHAPE', 'DTYPE', 'INDEX', 'DISPOSED', 'OUT_OF_MEMORY'];
+const ERROR_CODES: readonly ErrorCode[] = [
+  'ARGUMENT',
+  'SHAPE',
+  'DTYPE',
+  'INDEX',
+  'DISPOSED',
+  'OUT_OF_MEMORY',
+];
 const SCALAR_KINDS = ['number', 'bigint', 'boolean'];
 
 let numbers: Float64Array;

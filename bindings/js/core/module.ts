@@ -34,7 +34,14 @@ export interface NativeTensor extends NativeHandle {
   expose(): void;
   requireWritable(): void;
   stage(start: number, count: number, dtype: number): void;
-  unstage(start: number, count: number, dtype: number, offset: number, swap: boolean, asNumbers: boolean): void;
+  unstage(
+    start: number,
+    count: number,
+    dtype: number,
+    offset: number,
+    swap: boolean,
+    asNumbers: boolean,
+  ): void;
   positionOf(): number;
   setAt(position: number): void;
   fill(): void;
@@ -72,7 +79,14 @@ export interface NativeTensor extends NativeHandle {
   normalizeLast(centred: boolean, weight: Optional, bias: Optional, epsilon: number): Optional;
   rope(offset: number, base: number, interleaved: boolean): Optional;
   /** NaN stands for the default scale. */
-  attention(k: NativeTensor, v: NativeTensor, mask: Optional, bias: Optional, causal: boolean, scale: number): Optional;
+  attention(
+    k: NativeTensor,
+    v: NativeTensor,
+    mask: Optional,
+    bias: Optional,
+    causal: boolean,
+    scale: number,
+  ): Optional;
 }
 
 export interface CoreModule {

@@ -34,10 +34,16 @@ export function readShape(op: string, shape: unknown): number[] {
  * Fails unless a tensor of these sizes holds exactly `count` elements.
  * @internal
  */
-export function checkElementCount(op: string, sizes: readonly number[], count: number, got = `${count}`): void {
+export function checkElementCount(
+  op: string,
+  sizes: readonly number[],
+  count: number,
+  got = `${count}`,
+): void {
   passList(op, sizes);
   const needed = checked(op, core(op).checkShape());
-  if (needed !== count) throw new TensorError('SHAPE', `${op}: shape [${sizes}] holds ${needed} values, got ${got}`);
+  if (needed !== count)
+    throw new TensorError('SHAPE', `${op}: shape [${sizes}] holds ${needed} values, got ${got}`);
 }
 
 /**
@@ -69,7 +75,11 @@ export function formatPartialShape(sizes: readonly number[] | null): string {
 }
 
 /** @internal */
-export function ensureCompatible(op: string, shape: readonly number[], partial: readonly number[] | null): void {
+export function ensureCompatible(
+  op: string,
+  shape: readonly number[],
+  partial: readonly number[] | null,
+): void {
   if (areCompatible(op, shape, partial)) return;
   throw new TensorError('SHAPE', `${op}: shape [${shape}] does not match ${formatPartialShape(partial)}`);
 }

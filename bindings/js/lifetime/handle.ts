@@ -19,7 +19,8 @@ export abstract class Handle {
   }
 
   static {
-    lifetimeOf = (value) => (typeof value === 'object' && value !== null && #lifetime in value ? value.#lifetime : undefined);
+    lifetimeOf = (value) =>
+      typeof value === 'object' && value !== null && #lifetime in value ? value.#lifetime : undefined;
   }
 
   /** Whether this handle has been released. */

@@ -6,7 +6,12 @@ import type { Lifetime } from './lifetime.js';
 const lentBuffers = new WeakSet<ArrayBufferLike>();
 
 /** The caller has marked the storage as exposed. */
-export function lendArray<T extends ArrayBufferView>(lender: Lifetime, Type: ArrayType<T>, address: number, length: number): T {
+export function lendArray<T extends ArrayBufferView>(
+  lender: Lifetime,
+  Type: ArrayType<T>,
+  address: number,
+  length: number,
+): T {
   const array = new Type(heap(), address, length);
   lentBuffers.add(array.buffer);
   lender.lend(address, address + array.byteLength);

@@ -50,7 +50,10 @@ export class Lifetime<Native extends NativeHandle = NativeHandle> {
 
   /** A typed array may outlive its handle, so from now on the collector leaves this one alone. */
   lend(start: number, end: number): void {
-    this.lent = { start: Math.min(start, this.lent?.start ?? start), end: Math.max(end, this.lent?.end ?? end) };
+    this.lent = {
+      start: Math.min(start, this.lent?.start ?? start),
+      end: Math.max(end, this.lent?.end ?? end),
+    };
     if (!this.#scope) collector.unregister(this);
   }
 

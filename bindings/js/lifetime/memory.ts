@@ -57,7 +57,9 @@ function currentSite(): string {
   const library = fileOf(frames[0] ?? '');
   const caller = frames.find((frame) => fileOf(frame) !== library);
   // In a bundle the library shares its file with the caller, and only the whole trace shows where.
-  return (caller ? [caller] : frames).map((frame) => frame.trim().replace(/^at /, '')).join('\n') || 'unknown';
+  return (
+    (caller ? [caller] : frames).map((frame) => frame.trim().replace(/^at /, '')).join('\n') || 'unknown'
+  );
 }
 
 /** @internal */

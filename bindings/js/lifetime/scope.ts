@@ -31,7 +31,9 @@ function promote(result: object, members: Lifetime[], outer: Lifetime[] | undefi
       if (lifetime.belongsTo(members)) lifetime.moveTo(outer);
     } else if (isOverHeap(value)) {
       const { byteOffset, byteLength } = value;
-      const lenders = members.filter(({ lent }) => lent && lent.start <= byteOffset && byteOffset + byteLength <= lent.end);
+      const lenders = members.filter(
+        ({ lent }) => lent && lent.start <= byteOffset && byteOffset + byteLength <= lent.end,
+      );
       for (const lender of lenders) lender.moveTo(outer);
     } else {
       for (const item of contentsOf(value)) if (typeof item === 'object' && item !== null) reached.add(item);

@@ -1,6 +1,14 @@
 import { type TypedArray, bytesOf } from '../core/arrays.js';
 import { checkCount, checkFinite, checkInteger, checkOptions, refuse, splitOptions } from '../core/checks.js';
-import { type DType, type FloatDType, type Scalar, byteSize, checkDType, codeOf, optionalDType } from '../core/dtypes.js';
+import {
+  type DType,
+  type FloatDType,
+  type Scalar,
+  byteSize,
+  checkDType,
+  codeOf,
+  optionalDType,
+} from '../core/dtypes.js';
 import { TensorError } from '../core/errors.js';
 import { passList, passScalar } from '../core/exchange.js';
 import { core } from '../core/native.js';
@@ -38,11 +46,19 @@ export function tensor<D extends DType = DType>(values: TensorValues, options?: 
   const op = 'tensor';
   core(op);
   const { shape, dtype } = checkOptions(op, options, ['shape', 'dtype']);
-  return fromValues(op, values, shape === undefined ? undefined : readShape(op, shape), optionalDType(op, dtype)) as Tensor<D>;
+  return fromValues(
+    op,
+    values,
+    shape === undefined ? undefined : readShape(op, shape),
+    optionalDType(op, dtype),
+  ) as Tensor<D>;
 }
 
 /** Copies raw little-endian elements of `dtype`. With no `shape` the result is a vector. */
-export function fromBytes<D extends DType>(source: ArrayBufferLike | ArrayBufferView, options: TensorOptions<D> & { dtype: D }): Tensor<D> {
+export function fromBytes<D extends DType>(
+  source: ArrayBufferLike | ArrayBufferView,
+  options: TensorOptions<D> & { dtype: D },
+): Tensor<D> {
   const op = 'fromBytes';
   core(op);
   const { shape, dtype: asked } = checkOptions(op, options, ['shape', 'dtype']);
@@ -80,7 +96,11 @@ export function ones<D extends DType = 'float32'>(shape: ShapeLike, options?: DT
 }
 
 /** One value everywhere. The dtype defaults as in `tensor`. */
-export function full<D extends DType = DType>(shape: ShapeLike, value: Scalar, options?: DTypeOptions<D>): Tensor<D> {
+export function full<D extends DType = DType>(
+  shape: ShapeLike,
+  value: Scalar,
+  options?: DTypeOptions<D>,
+): Tensor<D> {
   return filled('full', shape, value, dtypeCode('full', options, undefined));
 }
 
@@ -95,14 +115,35 @@ export function arange<D extends DType = 'float32'>(
   const [[end, stride = 1], rest] = splitOptions(op, [stop, step], options, ['dtype']);
   const dtype = dtypeCode(op, rest, 'float32');
   const [from, to] = end === undefined ? [0, start] : [start, end];
-  return adopt(op, core(op).arange(dtype, checkFinite(op, 'start', from), checkFinite(op, 'stop', to), checkFinite(op, 'step', stride)));
+  return adopt(
+    op,
+    core(op).arange(
+      dtype,
+      checkFinite(op, 'start', from),
+      checkFinite(op, 'stop', to),
+      checkFinite(op, 'step', stride),
+    ),
+  );
 }
 
 /** `count` evenly spaced values, both ends included, of `float32` by default. */
-export function linspace<D extends DType = 'float32'>(start: number, stop: number, count: number, options?: DTypeOptions<D>): Tensor<D> {
+export function linspace<D extends DType = 'float32'>(
+  start: number,
+  stop: number,
+  count: number,
+  options?: DTypeOptions<D>,
+): Tensor<D> {
   const op = 'linspace';
   const dtype = dtypeCode(op, options, 'float32');
-  return adopt(op, core(op).linspace(dtype, checkFinite(op, 'start', start), checkFinite(op, 'stop', stop), checkCount(op, 'the count', count)));
+  return adopt(
+    op,
+    core(op).linspace(
+      dtype,
+      checkFinite(op, 'start', start),
+      checkFinite(op, 'stop', stop),
+      checkCount(op, 'the count', count),
+    ),
+  );
 }
 
 /** The identity matrix, of `float32` by default. */
@@ -111,19 +152,32 @@ export function eye<D extends DType = 'float32'>(size: number, options?: DTypeOp
   return adopt(op, core(op).eye(dtypeCode(op, options, 'float32'), checkInteger(op, 'the size', size)));
 }
 
-function random<D extends FloatDType>(op: 'rand' | 'randn', shape: ShapeLike, options: RandomOptions<D> | undefined): Tensor<D> {
-  const { seed = Math.floor(Math.random() * 2 ** 53), dtype = 'float32' } = checkOptions(op, options, ['seed', 'dtype']);
+function random<D extends FloatDType>(
+  op: 'rand' | 'randn',
+  shape: ShapeLike,
+  options: RandomOptions<D> | undefined,
+): Tensor<D> {
+  const { seed = Math.floor(Math.random() * 2 ** 53), dtype = 'float32' } = checkOptions(op, options, [
+    'seed',
+    'dtype',
+  ]);
   if (!Number.isSafeInteger(seed) || seed < 0) refuse(op, 'seed', 'an integer from 0 to 2^53 - 1', seed);
   passList(op, readShape(op, shape));
   return adopt(op, core(op)[op](codeOf(checkDType(op, dtype)), seed));
 }
 
 /** Uniform on [0, 1), of `float32` by default. */
-export function rand<D extends FloatDType = 'float32'>(shape: ShapeLike, options?: RandomOptions<D>): Tensor<D> {
+export function rand<D extends FloatDType = 'float32'>(
+  shape: ShapeLike,
+  options?: RandomOptions<D>,
+): Tensor<D> {
   return random('rand', shape, options);
 }
 
 /** Standard normal, of `float32` by default. */
-export function randn<D extends FloatDType = 'float32'>(shape: ShapeLike, options?: RandomOptions<D>): Tensor<D> {
+export function randn<D extends FloatDType = 'float32'>(
+  shape: ShapeLike,
+  options?: RandomOptions<D>,
+): Tensor<D> {
   return random('randn', shape, options);
 }

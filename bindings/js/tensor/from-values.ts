@@ -35,17 +35,28 @@ function shapeOfFirstItems(op: string, values: unknown): number[] {
 
 function refuseLeaf(op: string, value: unknown): never {
   const hint = isTensor(value) ? '; use clone(), to() or stack()' : bytesOf(value) ? '; use fromBytes()' : '';
-  throw new TensorError('ARGUMENT', `${op}: needs numbers, bigints, booleans or strings, got ${describe(value)}${hint}`);
+  throw new TensorError(
+    'ARGUMENT',
+    `${op}: needs numbers, bigints, booleans or strings, got ${describe(value)}${hint}`,
+  );
 }
 
 function flatten(op: string, values: unknown, shape: readonly number[], count: number): Leaves {
-  const leaves: Leaves = { numbers: new Float64Array(newBytes(op, 8 * count).buffer), bigints: [], strings: [], dtypes: new Set() };
+  const leaves: Leaves = {
+    numbers: new Float64Array(newBytes(op, 8 * count).buffer),
+    bigints: [],
+    strings: [],
+    dtypes: new Set(),
+  };
   let position = 0;
   let sawNumber = false;
 
   function refuseRagged(value: unknown, axis: number): never {
     const got = isRow(value) ? `an array of ${value.length}` : describe(value);
-    throw new TensorError('SHAPE', `${op}: the arrays are ragged: the first items have shape [${shape}], but at depth ${axis} is ${got}`);
+    throw new TensorError(
+      'SHAPE',
+      `${op}: the arrays are ragged: the first items have shape [${shape}], but at depth ${axis} is ${got}`,
+    );
   }
 
   function visitOther(value: unknown, rowType: DType | undefined): void {
@@ -54,7 +65,9 @@ function flatten(op: string, values: unknown, shape: readonly number[], count: n
     else if (typeof value === 'string') leaves.strings.push(value);
     else if (isRow(value)) refuseRagged(value, shape.length);
     else refuseLeaf(op, value);
-    leaves.dtypes.add(rowType ?? (typeof value === 'boolean' ? 'bool' : typeof value === 'bigint' ? 'int64' : 'string'));
+    leaves.dtypes.add(
+      rowType ?? (typeof value === 'boolean' ? 'bool' : typeof value === 'bigint' ? 'int64' : 'string'),
+    );
   }
 
   function visit(row: unknown, axis: number): void {
@@ -88,23 +101,40 @@ function defaultType(dtypes: Set<DType>): DType {
   return [...dtypes].some((dtype) => /64|int32/.test(dtype)) ? 'float64' : 'float32';
 }
 
-function fromNested(op: string, values: unknown, asked: readonly number[] | undefined, askedType: DType | undefined): Tensor {
+function fromNested(
+  op: string,
+  values: unknown,
+  asked: readonly number[] | undefined,
+  askedType: DType | undefined,
+): Tensor {
   const nesting = shapeOfFirstItems(op, values);
   const count = nesting.reduce((product, length) => product * length, 1);
   const shape = asked ?? nesting;
   checkElementCount(op, shape, count);
   // Empty rows hold nothing, but each must still be visited.
-  if (count === 0) checkItemCount(op, nesting.reduce((product, length) => product * (length || 1), 1), nesting);
+  if (count === 0)
+    checkItemCount(
+      op,
+      nesting.reduce((product, length) => product * (length || 1), 1),
+      nesting,
+    );
 
   const { numbers, bigints, strings, dtypes } = flatten(op, values, nesting, count);
   const dtype = askedType ?? (strings.length > 0 ? 'string' : defaultType(dtypes));
   if (strings.length !== (dtype === 'string' ? count : 0)) {
-    const problem = strings.length > 0 && strings.length < count ? 'strings and numbers cannot mix' : `${dtype} cannot hold ${strings.length > 0 ? 'strings' : 'numbers'}`;
+    const problem =
+      strings.length > 0 && strings.length < count
+        ? 'strings and numbers cannot mix'
+        : `${dtype} cannot hold ${strings.length > 0 ? 'strings' : 'numbers'}`;
     throw new TensorError('DTYPE', `${op}: ${problem}`);
   }
   if (dtype === 'string') {
     const encoder = new TextEncoder();
-    return fromStringBytes(op, strings.map((text) => encoder.encode(text)), shape);
+    return fromStringBytes(
+      op,
+      strings.map((text) => encoder.encode(text)),
+      shape,
+    );
   }
   if (dtypes.has('uint16')) refuseAmbiguousBits(op, 'uint16', dtype, 'fromBytes()');
   return build(op, dtype, shape, (target) => {

@@ -6,10 +6,16 @@ import { core } from '../core/native.js';
 import { type Tensor, adopt, isTensor, nativeOf, optionalNative, passOperand } from './tensor.js';
 import type { Floating } from './types.js';
 
-function join<D extends DType>(op: 'concat' | 'stack', tensors: readonly Tensor<D>[], axis: number): Tensor<D> {
+function join<D extends DType>(
+  op: 'concat' | 'stack',
+  tensors: readonly Tensor<D>[],
+  axis: number,
+): Tensor<D> {
   const module = core(op);
   checkInteger(op, 'the axis', axis);
-  const parts = checkList(op, 'the parts', tensors, (part) => (isTensor(part) ? part : refuse(op, 'each part', 'a tensor', part)));
+  const parts = checkList(op, 'the parts', tensors, (part) =>
+    isTensor(part) ? part : refuse(op, 'each part', 'a tensor', part),
+  );
   if (parts.length === 0) refuse(op, 'the parts', 'at least one tensor', parts);
   parts.forEach((part, position) => checked(op, module.addPart(nativeOf(op, part, 'a part'), position)));
   return adopt(op, module[op](axis));
@@ -29,7 +35,10 @@ export function stack<D extends DType>(tensors: readonly Tensor<D>[], axis = 0):
 export function where(condition: Tensor, a: Tensor | Scalar, b: Tensor | Scalar): Tensor {
   const op = 'where';
   core(op);
-  return adopt(op, nativeOf(op, condition, 'the condition').where(passOperand(op, a, 'a'), passOperand(op, b, 'b', 1)));
+  return adopt(
+    op,
+    nativeOf(op, condition, 'the condition').where(passOperand(op, a, 'a'), passOperand(op, b, 'b', 1)),
+  );
 }
 
 /** Options of `attention`. */
@@ -48,10 +57,20 @@ export interface AttentionOptions {
  * Scaled dot-product attention on `[batch, heads, length, size]`, in scratch memory linear in the length.
  * Keys and values are read in place, and may have fewer heads than the queries. A fully masked row gives 0.
  */
-export function attention<D extends DType>(q: Tensor<D>, k: Tensor, v: Tensor, options?: AttentionOptions): Tensor<Floating<D>> {
+export function attention<D extends DType>(
+  q: Tensor<D>,
+  k: Tensor,
+  v: Tensor,
+  options?: AttentionOptions,
+): Tensor<Floating<D>> {
   const op = 'attention';
   core(op);
-  const { mask, bias, causal = false, scale } = checkOptions(op, options, ['mask', 'bias', 'causal', 'scale']);
+  const {
+    mask,
+    bias,
+    causal = false,
+    scale,
+  } = checkOptions(op, options, ['mask', 'bias', 'causal', 'scale']);
   const result = nativeOf(op, q, 'q').attention(
     nativeOf(op, k, 'k'),
     nativeOf(op, v, 'v'),

@@ -16,7 +16,10 @@ const PYTHON_SLICE = /^\s*([-+]?\d+)?\s*:\s*([-+]?\d+)?\s*(?::\s*([-+]?\d+)?\s*)
 /** Gives true, and passes nothing, if all axes are meant. */
 export function passAxes(op: string, axes: unknown): boolean {
   if (axes === undefined || axes === null) return true;
-  passList(op, Array.isArray(axes) ? checkIntegers(op, 'the axes', axes) : [checkInteger(op, 'the axis', axes)]);
+  passList(
+    op,
+    Array.isArray(axes) ? checkIntegers(op, 'the axes', axes) : [checkInteger(op, 'the axis', axes)],
+  );
   return false;
 }
 

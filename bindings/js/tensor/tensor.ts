@@ -34,7 +34,8 @@ export class Tensor<D extends DType = DType> extends Handle {
   readonly #shape: number[];
 
   private constructor(key: symbol, native: NativeTensor) {
-    if (key !== OWN_CALL) throw new TensorError('ARGUMENT', 'Tensor: use tensor(), zeros() or another function to make one');
+    if (key !== OWN_CALL)
+      throw new TensorError('ARGUMENT', 'Tensor: use tensor(), zeros() or another function to make one');
     const dtype = returnedDType();
     const shape = returnedShape();
     super(native);
@@ -97,7 +98,10 @@ export class Tensor<D extends DType = DType> extends Handle {
  * The same for an operation with two results.
  * @internal
  */
-export function adoptPair<A extends DType, B extends DType>(op: string, native: NativeTensor | null): [Tensor<A>, Tensor<B>] {
+export function adoptPair<A extends DType, B extends DType>(
+  op: string,
+  native: NativeTensor | null,
+): [Tensor<A>, Tensor<B>] {
   const first = adopt<A>(op, native);
   try {
     return [first, adopt<B>(op, core(op).takeSecond())];

@@ -14,17 +14,30 @@ const MOST_ITEMS = 100_000_000;
 
 export function checkItemCount(op: string, count: number, shape: readonly number[]): void {
   if (count <= MOST_ITEMS) return;
-  throw new TensorError('OUT_OF_MEMORY', `${op}: [${shape}] needs ${count} JavaScript values; the limit is ${MOST_ITEMS}`);
+  throw new TensorError(
+    'OUT_OF_MEMORY',
+    `${op}: [${shape}] needs ${count} JavaScript values; the limit is ${MOST_ITEMS}`,
+  );
 }
 
 /** The elements are not initialised. */
-export function allocate<D extends DType>(op: string, dtype: D, shape: readonly number[], textBytes = 0): Tensor<D> {
+export function allocate<D extends DType>(
+  op: string,
+  dtype: D,
+  shape: readonly number[],
+  textBytes = 0,
+): Tensor<D> {
   passList(op, shape);
   return adopt(op, core(op).allocate(codeOf(dtype), textBytes));
 }
 
 /** Allocates, and gives the tensor once `fill` has succeeded. */
-export function build<D extends DType>(op: string, dtype: D, shape: readonly number[], fill: (target: Tensor<D>) => void): Tensor<D> {
+export function build<D extends DType>(
+  op: string,
+  dtype: D,
+  shape: readonly number[],
+  fill: (target: Tensor<D>) => void,
+): Tensor<D> {
   const target = allocate(op, dtype, shape);
   try {
     fill(target);
@@ -45,11 +58,21 @@ export function storageBytes(op: string, tensor: Tensor): Uint8Array {
   return heapBytes(checked(op, nativeOf(op, tensor).address()), tensor.size * byteSize(tensor.dtype));
 }
 
-function liesAsStored(op: string, tensor: Tensor, dtype: DType, bytes: Uint8Array, start: number): Uint8Array | undefined {
+function liesAsStored(
+  op: string,
+  tensor: Tensor,
+  dtype: DType,
+  bytes: Uint8Array,
+  start: number,
+): Uint8Array | undefined {
   // A bool's byte may be any number outside, and must become 0 or 1.
   if (dtype !== tensor.dtype || dtype === 'bool' || !nativeOf(op, tensor).isContiguous()) return undefined;
-  const stored = storageBytes(op, tensor).subarray(start * byteSize(dtype)).subarray(0, bytes.length);
-  return stored.length === bytes.length && (stored.byteOffset - bytes.byteOffset) % WORD === 0 ? stored : undefined;
+  const stored = storageBytes(op, tensor)
+    .subarray(start * byteSize(dtype))
+    .subarray(0, bytes.length);
+  return stored.length === bytes.length && (stored.byteOffset - bytes.byteOffset) % WORD === 0
+    ? stored
+    : undefined;
 }
 
 interface Reading {
@@ -79,7 +102,10 @@ export function writeElements(
   for (let done = 0; done < bytes.length; done += STAGING_BYTES) {
     const piece = bytes.subarray(done, done + STAGING_BYTES);
     staging.set(piece);
-    checked(op, native.unstage(start + done / size, piece.length / size, codeOf(from), offset, swapBytes, asNumbers));
+    checked(
+      op,
+      native.unstage(start + done / size, piece.length / size, codeOf(from), offset, swapBytes, asNumbers),
+    );
   }
 }
 
@@ -98,7 +124,13 @@ export function readInto(op: string, source: Tensor, start: number, bytes: Uint8
 }
 
 /** An unshared copy of `count` elements, converted. */
-export function readElements(op: string, source: Tensor, start: number, count: number, as: DType): Uint8Array<ArrayBuffer> {
+export function readElements(
+  op: string,
+  source: Tensor,
+  start: number,
+  count: number,
+  as: DType,
+): Uint8Array<ArrayBuffer> {
   nativeOf(op, source);
   const bytes = newBytes(op, count * byteSize(as));
   readInto(op, source, start, bytes, as);
@@ -106,7 +138,11 @@ export function readElements(op: string, source: Tensor, start: number, count: n
 }
 
 /** There is one item for each element of the shape. */
-export function fromStringBytes(op: string, items: readonly Uint8Array[], shape: readonly number[]): Tensor<'string'> {
+export function fromStringBytes(
+  op: string,
+  items: readonly Uint8Array[],
+  shape: readonly number[],
+): Tensor<'string'> {
   const textBytes = items.reduce((sum, { length }) => sum + length, 0);
   const tensor = allocate(op, 'string', shape, textBytes);
   if (items.length === 0) return tensor;

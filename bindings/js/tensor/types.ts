@@ -9,7 +9,11 @@ export type Nested<T> = T | Nested<T>[];
 export type Axes = number | readonly number[] | null;
 
 /** The dtype of a real function's result: integers, bool and float8 give float32. */
-export type Real<D extends DType> = DType extends D ? DType : D extends 'float16' | 'bfloat16' | 'float64' ? D : 'float32';
+export type Real<D extends DType> = DType extends D
+  ? DType
+  : D extends 'float16' | 'bfloat16' | 'float64'
+    ? D
+    : 'float32';
 
 /** The dtype of a neural operation's result: floats stay, and the rest give float32. */
 export type Floating<D extends DType> = DType extends D ? DType : D extends FloatDType ? D : 'float32';

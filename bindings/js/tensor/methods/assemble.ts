@@ -5,8 +5,16 @@ import { scope } from '../../lifetime/scope.js';
 import { fromValues } from '../from-values.js';
 import { type Tensor, adopt, nativeOf } from '../tensor.js';
 
-function gather<D extends DType>(op: 'take' | 'takeAlongAxis', x: Tensor<D>, indices: Tensor, axis: number): Tensor<D> {
-  return adopt(op, nativeOf(op, x)[op](nativeOf(op, indices, 'the indices'), checkInteger(op, 'the axis', axis)));
+function gather<D extends DType>(
+  op: 'take' | 'takeAlongAxis',
+  x: Tensor<D>,
+  indices: Tensor,
+  axis: number,
+): Tensor<D> {
+  return adopt(
+    op,
+    nativeOf(op, x)[op](nativeOf(op, indices, 'the indices'), checkInteger(op, 'the axis', axis)),
+  );
 }
 
 function triangle<D extends DType>(op: 'tril' | 'triu', x: Tensor<D>, k: number): Tensor<D> {
@@ -37,7 +45,11 @@ export class AssembleMethods {
   }
 
   /** Surrounds the tensor with a value, 0 by default. `widths` has a `[before, after]` for each axis. */
-  pad<D extends DType>(this: Tensor<D>, widths: readonly (readonly number[])[], value?: Scalar | string): Tensor<D> {
+  pad<D extends DType>(
+    this: Tensor<D>,
+    widths: readonly (readonly number[])[],
+    value?: Scalar | string,
+  ): Tensor<D> {
     const op = 'pad';
     const pairs = checkList(op, 'the widths', widths, (item) => {
       const pair = checkIntegers(op, 'the widths of an axis', item);

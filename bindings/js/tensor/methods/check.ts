@@ -23,7 +23,14 @@ export class CheckMethods {
   allClose(this: Tensor, other: Tensor, options?: CloseOptions): boolean {
     const op = 'allClose';
     const { rtol = 1e-5, atol = 1e-8 } = checkOptions(op, options, ['rtol', 'atol']);
-    return checked(op, nativeOf(op, this).allClose(nativeOf(op, other, 'the other operand'), checkFinite(op, 'rtol', rtol, 0), checkFinite(op, 'atol', atol, 0)));
+    return checked(
+      op,
+      nativeOf(op, this).allClose(
+        nativeOf(op, other, 'the other operand'),
+        checkFinite(op, 'rtol', rtol, 0),
+        checkFinite(op, 'atol', atol, 0),
+      ),
+    );
   }
 
   /** Returns this same handle if its shape matches, and else throws `SHAPE`. -1 or `null` matches any size. */

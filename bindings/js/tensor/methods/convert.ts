@@ -20,7 +20,14 @@ export class ConvertMethods {
     const op = 'to';
     const { saturate = false, rounding = 'nearest' } = checkOptions(op, options, ['saturate', 'rounding']);
     const truncate = checkChoice(op, 'rounding', rounding, ['nearest', 'truncate']) === 1;
-    return adopt(op, nativeOf(op, this).convert(codeOf(checkDType(op, dtype)), checkBoolean(op, 'saturate', saturate), truncate));
+    return adopt(
+      op,
+      nativeOf(op, this).convert(
+        codeOf(checkDType(op, dtype)),
+        checkBoolean(op, 'saturate', saturate),
+        truncate,
+      ),
+    );
   }
 
   /** A row-major copy. */

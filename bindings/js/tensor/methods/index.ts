@@ -16,7 +16,8 @@ import { WriteMethods } from './write.js';
 
 /** The methods of `Tensor`, by family. */
 export interface TensorMethods
-  extends ReadMethods,
+  extends
+    ReadMethods,
     ConvertMethods,
     ViewMethods,
     WriteMethods,

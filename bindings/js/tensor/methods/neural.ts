@@ -1,4 +1,11 @@
-import { checkBoolean, checkFinite, checkInteger, checkOptions, refuse, splitOptions } from '../../core/checks.js';
+import {
+  checkBoolean,
+  checkFinite,
+  checkInteger,
+  checkOptions,
+  refuse,
+  splitOptions,
+} from '../../core/checks.js';
 import type { DType } from '../../core/dtypes.js';
 import { unary } from '../elementwise.js';
 import { type Tensor, adopt, nativeOf, optionalNative } from '../tensor.js';
@@ -30,7 +37,12 @@ function softmax<D extends DType>(op: 'softmax' | 'logSoftmax', x: Tensor, axis:
   return adopt(op, nativeOf(op, x).softmax(checkInteger(op, 'the axis', axis), op === 'logSoftmax'));
 }
 
-function normalizeLast<D extends DType>(op: 'layerNorm' | 'rmsNorm', x: Tensor, vectors: unknown[], options: NormOptions | undefined): Tensor<D> {
+function normalizeLast<D extends DType>(
+  op: 'layerNorm' | 'rmsNorm',
+  x: Tensor,
+  vectors: unknown[],
+  options: NormOptions | undefined,
+): Tensor<D> {
   const centred = op === 'layerNorm';
   const [[weight, bias], { eps = centred ? 1e-5 : 1e-6 }] = splitOptions(op, vectors, options, ['eps']);
   const result = nativeOf(op, x).normalizeLast(
@@ -76,20 +88,40 @@ export class NeuralMethods {
   }
 
   /** Gives each line of the last axis mean 0 and variance 1, then applies `weight` and `bias`. */
-  layerNorm<D extends DType>(this: Tensor<D>, weight?: Tensor | null | NormOptions, bias?: Tensor | null | NormOptions, options?: NormOptions): Tensor<Floating<D>> {
+  layerNorm<D extends DType>(
+    this: Tensor<D>,
+    weight?: Tensor | null | NormOptions,
+    bias?: Tensor | null | NormOptions,
+    options?: NormOptions,
+  ): Tensor<Floating<D>> {
     return normalizeLast('layerNorm', this, [weight, bias], options);
   }
 
   /** Divides each line of the last axis by its root mean square, then applies `weight`. */
-  rmsNorm<D extends DType>(this: Tensor<D>, weight?: Tensor | null | NormOptions, options?: NormOptions): Tensor<Floating<D>> {
+  rmsNorm<D extends DType>(
+    this: Tensor<D>,
+    weight?: Tensor | null | NormOptions,
+    options?: NormOptions,
+  ): Tensor<Floating<D>> {
     return normalizeLast('rmsNorm', this, [weight], options);
   }
 
   /** Rotary position embedding, with positions along axis -2 and pairs along the last. */
   rope<D extends DType>(this: Tensor<D>, options?: RopeOptions): Tensor<Floating<D>> {
     const op = 'rope';
-    const { offset = 0, base = 10000, interleaved = false } = checkOptions(op, options, ['offset', 'base', 'interleaved']);
+    const {
+      offset = 0,
+      base = 10000,
+      interleaved = false,
+    } = checkOptions(op, options, ['offset', 'base', 'interleaved']);
     if (checkFinite(op, 'base', base) <= 0) refuse(op, 'base', 'above 0', base);
-    return adopt(op, nativeOf(op, this).rope(checkFinite(op, 'offset', offset), base, checkBoolean(op, 'interleaved', interleaved)));
+    return adopt(
+      op,
+      nativeOf(op, this).rope(
+        checkFinite(op, 'offset', offset),
+        base,
+        checkBoolean(op, 'interleaved', interleaved),
+      ),
+    );
   }
 }

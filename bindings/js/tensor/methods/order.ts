@@ -17,9 +17,17 @@ export interface TopKOptions {
   largest?: boolean;
 }
 
-function sorted<D extends DType>(op: 'sort' | 'argSort', x: Tensor, axisOrOptions: unknown, options: SortOptions | undefined): Tensor<D> {
+function sorted<D extends DType>(
+  op: 'sort' | 'argSort',
+  x: Tensor,
+  axisOrOptions: unknown,
+  options: SortOptions | undefined,
+): Tensor<D> {
   const [[axis = -1], { descending = false }] = splitOptions(op, [axisOrOptions], options, ['descending']);
-  return adopt(op, nativeOf(op, x)[op](checkInteger(op, 'the axis', axis), checkBoolean(op, 'descending', descending)));
+  return adopt(
+    op,
+    nativeOf(op, x)[op](checkInteger(op, 'the axis', axis), checkBoolean(op, 'descending', descending)),
+  );
 }
 
 /** Ordering along an axis, the last by default. Ties keep their order, and NaN comes last. */
@@ -38,7 +46,11 @@ export class OrderMethods {
   topK<D extends DType>(this: Tensor<D>, k: number, options?: TopKOptions): Ranked<D> {
     const op = 'topK';
     const { axis = -1, largest = true } = checkOptions(op, options, ['axis', 'largest']);
-    const result = nativeOf(op, this).topK(checkInteger(op, 'k', k), checkInteger(op, 'axis', axis), checkBoolean(op, 'largest', largest));
+    const result = nativeOf(op, this).topK(
+      checkInteger(op, 'k', k),
+      checkInteger(op, 'axis', axis),
+      checkBoolean(op, 'largest', largest),
+    );
     const [values, indices] = adoptPair<D, 'int32'>(op, result);
     return { values, indices };
   }

@@ -30,7 +30,10 @@ export class ProductMethods {
   /** `x · weightᵀ + bias`, with `weight` as `[out, in]`. Floats may mix, and the result has this tensor's dtype. */
   linear<D extends DType>(this: Tensor<D>, weight: Tensor, bias?: Tensor | null): Tensor<Floating<D>> {
     const op = 'linear';
-    return adopt(op, nativeOf(op, this).linear(nativeOf(op, weight, 'the weight'), optionalNative(op, bias, 'the bias')));
+    return adopt(
+      op,
+      nativeOf(op, this).linear(nativeOf(op, weight, 'the weight'), optionalNative(op, bias, 'the bias')),
+    );
   }
 
   /**

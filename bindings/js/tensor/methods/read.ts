@@ -1,4 +1,10 @@
-import { STORAGE_ARRAYS, type StorageOf, type TypedArray, type ValuesOf, readableType } from '../../core/arrays.js';
+import {
+  STORAGE_ARRAYS,
+  type StorageOf,
+  type TypedArray,
+  type ValuesOf,
+  readableType,
+} from '../../core/arrays.js';
 import { checkIntegers, refuse } from '../../core/checks.js';
 import { type DType, type ElementOf, codeOf } from '../../core/dtypes.js';
 import { TensorError } from '../../core/errors.js';
@@ -70,7 +76,11 @@ export class ReadMethods {
     nativeOf(op, this);
     const { shape, dtype, size } = this;
     const firstEmpty = shape.indexOf(0);
-    checkItemCount(op, firstEmpty < 0 ? size : shape.slice(0, firstEmpty).reduce((count, length) => count * length, 1), shape);
+    checkItemCount(
+      op,
+      firstEmpty < 0 ? size : shape.slice(0, firstEmpty).reduce((count, length) => count * length, 1),
+      shape,
+    );
     const flat = dtype === 'string' ? readStrings(op, this, 0, size) : readNumbers(op, this);
     return nest(flat, shape, dtype === 'bool') as Nested<ElementOf<D>>;
   }
@@ -78,7 +88,8 @@ export class ReadMethods {
   /** The value of a tensor that has exactly one. */
   item<D extends DType>(this: Tensor<D>): ElementOf<D> {
     nativeOf('item', this);
-    if (this.size !== 1) throw new TensorError('SHAPE', `item: needs exactly one element, got [${this.shape}]`);
+    if (this.size !== 1)
+      throw new TensorError('SHAPE', `item: needs exactly one element, got [${this.shape}]`);
     return readOne('item', this, 0) as ElementOf<D>;
   }
 
@@ -112,16 +123,27 @@ export class ReadMethods {
    * after the storage is disposed, which nothing can check.
    */
   view<D extends DType>(this: Tensor<D>): StorageOf<D>;
-  view<T extends ArrayBufferView>(this: Tensor, Type: { new (length: number): unknown; readonly prototype: T }): T;
+  view<T extends ArrayBufferView>(
+    this: Tensor,
+    Type: { new (length: number): unknown; readonly prototype: T },
+  ): T;
   view(this: Tensor, asked?: unknown): ArrayBufferView {
     const op = 'view';
     const dtype = numericType(op, this);
-    const choices = [STORAGE_ARRAYS[dtype], ...(dtype === 'float16' && 'Float16Array' in globalThis ? [Float16Array] : [])];
+    const choices = [
+      STORAGE_ARRAYS[dtype],
+      ...(dtype === 'float16' && 'Float16Array' in globalThis ? [Float16Array] : []),
+    ];
     // By name, since the caller's may belong to another realm.
     const name = typeof asked === 'function' && asked.name;
     const Type =
       choices.find((choice) => asked === undefined || choice.name === name) ??
-      refuse(op, `the array type for ${dtype}`, choices.map((choice) => choice.name).join(' or '), name || asked);
+      refuse(
+        op,
+        `the array type for ${dtype}`,
+        choices.map((choice) => choice.name).join(' or '),
+        name || asked,
+      );
     const native = nativeOf(op, this);
     checked(op, native.expose());
     return lendArray<ArrayBufferView>(lifetimeOf(this)!, Type, native.address(), this.size);

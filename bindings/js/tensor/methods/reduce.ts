@@ -1,4 +1,12 @@
-import { checkBoolean, checkFinite, checkInteger, checkList, checkOptions, refuse, splitOptions } from '../../core/checks.js';
+import {
+  checkBoolean,
+  checkFinite,
+  checkInteger,
+  checkList,
+  checkOptions,
+  refuse,
+  splitOptions,
+} from '../../core/checks.js';
 import { type DType, codeOf, optionalDType } from '../../core/dtypes.js';
 import type { DTypeOptions } from '../create.js';
 import { passAxes } from '../indexing.js';
@@ -56,8 +64,18 @@ const REDUCTIONS = {
 };
 const NAMES = Object.keys(REDUCTIONS);
 
-function reduce<D extends DType>(op: keyof typeof REDUCTIONS, x: Tensor, axisOrOptions: unknown, options: VarianceOptions | undefined): Tensor<D> {
-  const [[axes], { keepDims = false, dtype, ddof = 0 }] = splitOptions(op, [axisOrOptions], options, REDUCTIONS[op]);
+function reduce<D extends DType>(
+  op: keyof typeof REDUCTIONS,
+  x: Tensor,
+  axisOrOptions: unknown,
+  options: VarianceOptions | undefined,
+): Tensor<D> {
+  const [[axes], { keepDims = false, dtype, ddof = 0 }] = splitOptions(
+    op,
+    [axisOrOptions],
+    options,
+    REDUCTIONS[op],
+  );
   if (op.startsWith('arg')) checkInteger(op, 'the axis', axes ?? 0);
   const all = passAxes(op, axes);
   const result = nativeOf(op, x).reduce(
@@ -76,17 +94,29 @@ function reduce<D extends DType>(op: keyof typeof REDUCTIONS, x: Tensor, axisOrO
  */
 export class ReduceMethods {
   /** The sum. Integers give `int64` (`uint64` if unsigned), and `bool` gives `int32`. */
-  sum<D extends DType = DType>(this: Tensor, axis?: Axes | AccumulateOptions<D>, options?: AccumulateOptions<D>): Tensor<D> {
+  sum<D extends DType = DType>(
+    this: Tensor,
+    axis?: Axes | AccumulateOptions<D>,
+    options?: AccumulateOptions<D>,
+  ): Tensor<D> {
     return reduce('sum', this, axis, options);
   }
 
   /** The product, in the dtype that `sum` gives. */
-  prod<D extends DType = DType>(this: Tensor, axis?: Axes | AccumulateOptions<D>, options?: AccumulateOptions<D>): Tensor<D> {
+  prod<D extends DType = DType>(
+    this: Tensor,
+    axis?: Axes | AccumulateOptions<D>,
+    options?: AccumulateOptions<D>,
+  ): Tensor<D> {
     return reduce('prod', this, axis, options);
   }
 
   /** The mean; `float32` for integers. */
-  mean<D extends DType = DType>(this: Tensor, axis?: Axes | AccumulateOptions<D>, options?: AccumulateOptions<D>): Tensor<D> {
+  mean<D extends DType = DType>(
+    this: Tensor,
+    axis?: Axes | AccumulateOptions<D>,
+    options?: AccumulateOptions<D>,
+  ): Tensor<D> {
     return reduce('mean', this, axis, options);
   }
 
@@ -111,22 +141,38 @@ export class ReduceMethods {
   }
 
   /** The Euclidean length. Its squares neither overflow nor vanish. */
-  norm<D extends DType = DType>(this: Tensor, axis?: Axes | AccumulateOptions<D>, options?: AccumulateOptions<D>): Tensor<D> {
+  norm<D extends DType = DType>(
+    this: Tensor,
+    axis?: Axes | AccumulateOptions<D>,
+    options?: AccumulateOptions<D>,
+  ): Tensor<D> {
     return reduce('norm', this, axis, options);
   }
 
   /** `log(sum(exp(x)))`, with no overflow on the way. */
-  logSumExp<D extends DType = DType>(this: Tensor, axis?: Axes | AccumulateOptions<D>, options?: AccumulateOptions<D>): Tensor<D> {
+  logSumExp<D extends DType = DType>(
+    this: Tensor,
+    axis?: Axes | AccumulateOptions<D>,
+    options?: AccumulateOptions<D>,
+  ): Tensor<D> {
     return reduce('logSumExp', this, axis, options);
   }
 
   /** The mean squared deviation from the mean. */
-  variance<D extends DType = DType>(this: Tensor, axis?: Axes | VarianceOptions<D>, options?: VarianceOptions<D>): Tensor<D> {
+  variance<D extends DType = DType>(
+    this: Tensor,
+    axis?: Axes | VarianceOptions<D>,
+    options?: VarianceOptions<D>,
+  ): Tensor<D> {
     return reduce('variance', this, axis, options);
   }
 
   /** The square root of `variance`. */
-  std<D extends DType = DType>(this: Tensor, axis?: Axes | VarianceOptions<D>, options?: VarianceOptions<D>): Tensor<D> {
+  std<D extends DType = DType>(
+    this: Tensor,
+    axis?: Axes | VarianceOptions<D>,
+    options?: VarianceOptions<D>,
+  ): Tensor<D> {
     return reduce('std', this, axis, options);
   }
 
@@ -141,10 +187,21 @@ export class ReduceMethods {
   }
 
   /** Running sums along an axis, or along the flattened tensor, in the dtype that `sum` gives. */
-  cumsum<D extends DType = DType>(this: Tensor, axis?: number | null | DTypeOptions<D>, options?: DTypeOptions<D>): Tensor<D> {
+  cumsum<D extends DType = DType>(
+    this: Tensor,
+    axis?: number | null | DTypeOptions<D>,
+    options?: DTypeOptions<D>,
+  ): Tensor<D> {
     const op = 'cumsum';
     const [[along = null], { dtype }] = splitOptions(op, [axis], options, ['dtype']);
-    return adopt(op, nativeOf(op, this).cumsum(along === null, checkInteger(op, 'the axis', along ?? 0), codeOf(optionalDType(op, dtype))));
+    return adopt(
+      op,
+      nativeOf(op, this).cumsum(
+        along === null,
+        checkInteger(op, 'the axis', along ?? 0),
+        codeOf(optionalDType(op, dtype)),
+      ),
+    );
   }
 
   /** Scales each line along an axis to unit length. A line of zeros stays so. */
@@ -157,9 +214,15 @@ export class ReduceMethods {
   histogram(this: Tensor, bins = 10, options?: HistogramOptions): Histogram {
     const op = 'histogram';
     const { range } = checkOptions(op, options, ['range']);
-    const ends = range === undefined ? [NaN, NaN] : checkList(op, 'range', range, (end) => checkFinite(op, 'an end of the range', end));
+    const ends =
+      range === undefined
+        ? [NaN, NaN]
+        : checkList(op, 'range', range, (end) => checkFinite(op, 'an end of the range', end));
     if (ends.length !== 2) refuse(op, 'range', '[low, high]', ends);
-    const [counts, edges] = adoptPair<'int32', 'float64'>(op, nativeOf(op, this).histogram(checkInteger(op, 'bins', bins), ends[0], ends[1]));
+    const [counts, edges] = adoptPair<'int32', 'float64'>(
+      op,
+      nativeOf(op, this).histogram(checkInteger(op, 'bins', bins), ends[0], ends[1]),
+    );
     return { counts, edges };
   }
 }

@@ -127,7 +127,11 @@ export class UnaryMethods {
   }
 
   /** Limits the values to a range. `null` leaves that side open, and NaN stays. */
-  clip<D extends DType, O extends Operand = number>(this: Tensor<D>, min: O | null, max: O | null = null): Tensor<Promoted<D, O>> {
+  clip<D extends DType, O extends Operand = number>(
+    this: Tensor<D>,
+    min: O | null,
+    max: O | null = null,
+  ): Tensor<Promoted<D, O>> {
     const op = 'clip';
     const [hasMin, hasMax] = [min !== null && min !== undefined, max !== null];
     const low = hasMin ? passOperand(op, min, 'min') : null;

@@ -20,7 +20,11 @@ export interface ElementSequence<D extends DType = DType> extends Iterable<Tenso
 }
 
 /** @internal */
-export function select<D extends DType>(op: string, tensor: Tensor<D>, coordinates: readonly number[]): Tensor<D> {
+export function select<D extends DType>(
+  op: string,
+  tensor: Tensor<D>,
+  coordinates: readonly number[],
+): Tensor<D> {
   passList(op, checkIntegers(op, 'the coordinates', coordinates));
   return adopt(op, nativeOf(op, tensor).select());
 }
@@ -44,7 +48,8 @@ function sequence<D extends DType>(op: string, tensor: Tensor<D>, axes: number):
     },
     forEachIndexed(callback) {
       checkFunction('forEachIndexed', 'the callback', callback);
-      for (const coordinates of coordinatesOf(lengths)) callback(coordinates, select(op, tensor, coordinates));
+      for (const coordinates of coordinatesOf(lengths))
+        callback(coordinates, select(op, tensor, coordinates));
     },
   };
 }
@@ -105,7 +110,10 @@ export class ViewMethods {
   /** Exchanges two axes. */
   swapAxes<D extends DType>(this: Tensor<D>, a: number, b: number): Tensor<D> {
     const op = 'swapAxes';
-    return adopt(op, nativeOf(op, this).swapAxes(checkInteger(op, 'an axis', a), checkInteger(op, 'an axis', b)));
+    return adopt(
+      op,
+      nativeOf(op, this).swapAxes(checkInteger(op, 'an axis', a), checkInteger(op, 'an axis', b)),
+    );
   }
 
   /** Drops the given axes, which must have size 1, or else all of that size. */

@@ -34,7 +34,10 @@ function copyToArray(op: string, source: Tensor, target: unknown): void {
   refuseAmbiguousBits(op, to, source.dtype, 'toBytes()');
   const length = source.size * byteSize(to);
   if (bytes.length < length) {
-    throw new TensorError('SHAPE', `${op}: [${source.shape}] does not fit an array of ${bytes.length / byteSize(to)}`);
+    throw new TensorError(
+      'SHAPE',
+      `${op}: [${source.shape}] does not fit an array of ${bytes.length / byteSize(to)}`,
+    );
   }
   if (isOverHeap(target)) bytes.set(readElements(op, source, 0, source.size, to));
   else readInto(op, source, 0, bytes.subarray(0, length), to);
