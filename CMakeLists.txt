@@ -24,6 +24,9 @@ if(HALFTENSOR_SANITIZE)
   add_link_options(-fsanitize=${HALFTENSOR_SANITIZE})
 endif()
 
+# Parsing these takes most of a file's compile time. clang-tidy goes without them, and so finds a missing include.
+set(standard_headers <algorithm> <array> <bit> <cmath> <memory> <optional> <span> <string_view> <variant> <vector>)
+
 if(EMSCRIPTEN)
   include(cmake/wasm.cmake)
 else()

@@ -1,8 +1,13 @@
 # The core as WebAssembly. Each link gives a binary and JavaScript glue, and any glue drives any binary of the
 # same build (scripts/build/core.js checks it), so two links cover two binaries in two environments.
 
-file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp bindings/embind/*.cpp)
+file(GLOB_RECURSE common_sources CONFIGURE_DEPENDS src/base/*.cpp src/tensor/*.cpp bindings/embind/*.cpp)
+file(GLOB_RECURSE op_sources CONFIGURE_DEPENDS src/ops/*.cpp)
 file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS src/kernels/*.cpp)
+
+# It reports which binary it is in.
+set(runtime_source ${PROJECT_SOURCE_DIR}/bindings/embind/runtime.cpp)
+list(REMOVE_ITEM common_sources ${runtime_source})
 
 add_compile_options(-fwasm-exceptions -msimd128 -Wno-version-check)
 add_link_options(
@@ -20,7 +25,8 @@ add_link_options(
   -sINITIAL_MEMORY=16MB -sSTACK_SIZE=1MB -sDEFAULT_PTHREAD_STACK_SIZE=1MB)
 
 function(add_core name environment)
-  add_executable(${name} ${core_sources})
+  add_executable(${name} ${kernel_sources} ${op_sources} ${runtime_source} $<TARGET_OBJECTS:common>)
+  target_precompile_headers(${name} PRIVATE ${standard_headers})
   target_compile_options(${name} PRIVATE ${ARGN})
   target_link_options(${name} PRIVATE -sENVIRONMENT=${environment} ${ARGN})
 endfunction()
@@ -41,3 +47,7 @@ else()
   add_core(simd node)
   add_core(relaxed web,worker -mrelaxed-simd)
 endif()
+
+# The layers without SIMD are compiled once for both binaries.
+add_library(common OBJECT ${common_sources})
+target_precompile_headers(common PRIVATE ${standard_headers} <emscripten/bind.h>)

@@ -1,6 +1,6 @@
 // The entry of every npm script. It imports no dependency until it has installed them.
 import { installDependencies } from './lib/dependencies.js';
-import { TaskError, announce, root } from './lib/process.js';
+import { TaskError, reportFailure, root } from './lib/process.js';
 
 const [name = '', ...args] = process.argv.slice(2);
 try {
@@ -10,7 +10,5 @@ try {
   if (!task) throw new TaskError(`no task is named "${name}"; there are ${Object.keys(tasks).join(', ')}`);
   await task(args);
 } catch (error) {
-  if (!(error instanceof TaskError)) throw error;
-  announce(error.message);
-  process.exitCode = 1;
+  reportFailure(error);
 }

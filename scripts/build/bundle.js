@@ -2,8 +2,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
+import { exclusively } from '../lib/lock.js';
 import { TaskError, root } from '../lib/process.js';
-import { exclusively, manifest, replaceFiles } from './files.js';
+import { manifest, replaceFiles } from './files.js';
 import { runtimeFiles } from './runtime.js';
 
 const LIBRARY = 'bindings/js/index.ts';

@@ -1,31 +1,29 @@
 // Compiles the C++ through CMake.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { TaskError, announce, outputOf, root, run } from '../lib/process.js';
+import { exclusively } from '../lib/lock.js';
+import { TaskError, announce, root, run, runQuietly } from '../lib/process.js';
 import { emscriptenEnvironment, provision, tool } from '../lib/toolchain.js';
-import { exclusively, replaceFiles } from './files.js';
-
-/**
- * Configures a variant unless it already is, and gives the environment to build it in.
- * @param {import('./variants.js').Variant} variant
- */
-export function configureCore({ cmakeFolder, sanitizers }) {
-  const env = emscriptenEnvironment();
-  if (!existsSync(join(cmakeFolder, 'build.ninja'))) {
-    announce('configuring; the first link also compiles the system libraries, which takes a few minutes');
-    const options = ['-G', 'Ninja', '-B', cmakeFolder, `-DHALFTENSOR_SANITIZE=${sanitizers}`];
-    outputOf('emcmake', ['cmake', ...options], { env });
-  }
-  return env;
-}
+import { replaceFiles } from './files.js';
 
 /**
  * Compiles what is stale, and hands the binaries and their glue to the bundler.
  * @param {import('./variants.js').Variant} variant
  */
 export async function buildCore(variant) {
+  const env = emscriptenEnvironment();
   await exclusively(variant.cmakeFolder, async () => {
-    const env = configureCore(variant);
+    if (!existsSync(join(variant.cmakeFolder, 'build.ninja'))) {
+      announce('configuring; the first link also compiles the system libraries, which takes a few minutes');
+      const options = [
+        '-G',
+        'Ninja',
+        '-B',
+        variant.cmakeFolder,
+        `-DHALFTENSOR_SANITIZE=${variant.sanitizers}`,
+      ];
+      await runQuietly('emcmake', ['cmake', ...options], { env });
+    }
     announce(`building the ${variant.name} core`);
     await run('ninja', [], { env, cwd: variant.cmakeFolder, toStderr: true });
 
@@ -60,13 +58,14 @@ function checkInterchangeable(simdGlue, relaxedGlue) {
  */
 export async function buildNativeTests(sanitizer) {
   const folder = join(root, 'build', sanitizer ? `native-${sanitizer}` : 'native');
+  const prefix = provision('clang');
   await exclusively(folder, async () => {
     if (!existsSync(join(folder, 'build.ninja'))) {
-      outputOf(tool('clang', 'cmake'), [
+      await runQuietly(tool('clang', 'cmake'), [
         ...['-G', 'Ninja', '-B', folder],
         `-DCMAKE_MAKE_PROGRAM=${tool('clang', 'ninja')}`,
         `-DCMAKE_CXX_COMPILER=${tool('clang', 'clang++')}`,
-        `-DCMAKE_PREFIX_PATH=${provision('clang')}`,
+        `-DCMAKE_PREFIX_PATH=${prefix}`,
         `-DHALFTENSOR_SANITIZE=${sanitizer}`,
       ]);
     }

@@ -1,7 +1,7 @@
 // Emits the type declarations. Type errors are left to `npm run lint`.
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, readdirSync, rmSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { announce, root } from '../lib/process.js';
 import { replaceFiles } from './files.js';
 import { release } from './variants.js';
@@ -25,14 +25,23 @@ async function emit() {
     declaration: true,
     emitDeclarationOnly: true,
   });
-  /** @type {Record<string, string>} */
-  const files = {};
-  program.emit(undefined, (path, text) => (files[relative(sources, path)] = text));
-  return files;
+  const emitted = new Map();
+  program.emit(undefined, (path, text) => emitted.set(relative(sources, path), text));
+
+  // Only what the entry leads to ships. A Set's iterator also visits what is added on the way.
+  const reached = new Set(['index.d.ts']);
+  for (const name of reached) {
+    for (const { fileName } of ts.preProcessFile(emitted.get(name)).importedFiles) {
+      reached.add(join(dirname(name), fileName.replace(/\.js$/, '.d.ts')));
+    }
+  }
+  // A project whose target predates `using` has no `Symbol.dispose`.
+  emitted.set('index.d.ts', `/// <reference lib="esnext.disposable" />\n${emitted.get('index.d.ts')}`);
+  return Object.fromEntries([...reached].map((name) => [name, emitted.get(name)]));
 }
 
 export async function buildDeclarations() {
-  const hash = createHash('sha256');
+  const hash = createHash('sha256').update(readFileSync(new URL(import.meta.url)));
   for (const name of filesUnder(sources)) hash.update(name).update(readFileSync(join(sources, name)));
   const digest = hash.digest('hex');
   const record = join(root, 'build/declarations.sha256');

@@ -1,7 +1,6 @@
 // Tests, a dev server and other builds may be reading the output while a build writes it.
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import lockfile from 'proper-lockfile';
 import { root } from '../lib/process.js';
 
 export const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
@@ -20,21 +19,5 @@ export function replaceFiles(folder, files) {
     const isScript = bytes.toString('latin1', 0, 2) === '#!';
     writeFileSync(`${path}.tmp`, bytes, { mode: isScript ? 0o755 : 0o644 });
     renameSync(`${path}.tmp`, path);
-  }
-}
-
-/**
- * Runs `work` once no other process is writing to `folder`.
- * @template T
- * @param {string} folder
- * @param {() => Promise<T>} work Must leave the event loop free, which keeps the lock fresh.
- */
-export async function exclusively(folder, work) {
-  mkdirSync(folder, { recursive: true });
-  const release = await lockfile.lock(folder, { retries: { retries: 10_000, factor: 1, minTimeout: 200 } });
-  try {
-    return await work();
-  } finally {
-    await release();
   }
 }

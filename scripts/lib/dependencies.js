@@ -8,7 +8,8 @@ import { announce, run } from './process.js';
  */
 export async function installDependencies(folder) {
   const { dependencies, devDependencies } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
-  const names = Object.keys({ ...dependencies, ...devDependencies });
+  // npm writes its own record last, so an interrupted install lacks it.
+  const names = [...Object.keys({ ...dependencies, ...devDependencies }), '.package-lock.json'];
   if (names.every((name) => existsSync(join(folder, 'node_modules', name)))) return;
   announce(`installing the npm dependencies of ${folder}`);
   // Without --ignore-scripts, `prepare` would start a second build inside this one.

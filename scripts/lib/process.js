@@ -1,8 +1,9 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { execFile, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { basename, delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
 
 export const root = fileURLToPath(new URL('../../', import.meta.url));
 
@@ -15,6 +16,16 @@ export class TaskError extends Error {}
  */
 export function announce(message) {
   console.error(`halftensor: ${message}`);
+}
+
+/**
+ * Ends a script that has failed.
+ * @param {unknown} error
+ */
+export function reportFailure(error) {
+  if (!(error instanceof TaskError)) throw error;
+  announce(error.message);
+  process.exitCode = 1;
 }
 
 /**
@@ -44,19 +55,38 @@ export async function run(program, args, { env, cwd = root, toStderr = false } =
   if (code !== 0) throw new TaskError(`${basename(program)} failed (${signal ?? `exit code ${code}`})`);
 }
 
+/** @param {unknown} error What `execFile` threw. Its message has only stderr. */
+function withAllOutput(error) {
+  const { message, stdout } = /** @type {Error & { stdout?: string | Buffer }} */ (error);
+  return new TaskError(`${message}${stdout ?? ''}`);
+}
+
 /**
- * What a program prints. If it fails, the error has all of its output.
+ * Like `run`, but the program's output is shown only if it fails.
+ * @param {string} program
+ * @param {string[]} args
+ * @param {Options} [options]
+ */
+export async function runQuietly(program, args, { env, cwd = root } = {}) {
+  try {
+    await promisify(execFile)(program, args, { cwd, env: { ...process.env, ...env }, maxBuffer: Infinity });
+  } catch (error) {
+    throw withAllOutput(error);
+  }
+}
+
+/**
+ * What a short program prints.
  * @param {string} program
  * @param {string[]} args
  * @param {Options} [options]
  */
 export function outputOf(program, args, { env, cwd = root } = {}) {
   try {
-    return execFileSync(program, args, { cwd, env: { ...process.env, ...env }, stdio: 'pipe' })
-      .toString()
-      .trim();
+    return String(
+      execFileSync(program, args, { cwd, env: { ...process.env, ...env }, stdio: 'pipe' }),
+    ).trim();
   } catch (error) {
-    const { message, stdout } = /** @type {Error & { stdout?: Buffer }} */ (error);
-    throw new TaskError(`${message}${stdout ?? ''}`);
+    throw withAllOutput(error);
   }
 }

@@ -1,60 +1,27 @@
-// Finds the compilers and linters, and installs the missing ones from conda-forge into the user's cache.
-import { existsSync, readdirSync, rmSync } from 'node:fs';
-import { homedir } from 'node:os';
+// Finds the compilers and linters, and installs the missing ones.
+import { spawnSync } from 'node:child_process';
 import { delimiter, join } from 'node:path';
-import { TaskError, announce, findProgram, outputOf } from './process.js';
-
-const EMSCRIPTEN_VERSION = '4.0.9';
-
-/** The first Node with relaxed SIMD, `Float16Array` and `using` all switched on. */
-const CURRENT_NODE_MAJOR = 24;
-
-/** Conda packages by prefix. */
-const PREFIXES = {
-  emscripten: [`emscripten=${EMSCRIPTEN_VERSION}`, `nodejs>=${CURRENT_NODE_MAJOR}`, 'cmake', 'ninja'],
-  // The Emscripten package pins Binaryen 117, which lacks options that it passes when optimising.
-  binaryen: ['binaryen=121'],
-  clang: ['clang-tools=21', 'clangxx=21', 'compiler-rt=21', 'gtest', 'cmake', 'ninja'],
-  node20: ['nodejs=20'],
-  ruff: ['ruff'],
-};
-
-const cache =
-  process.env.HALFTENSOR_CACHE ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'halftensor');
+import { CURRENT_NODE_MAJOR, EMSCRIPTEN_VERSION, folderOf, isInstalled } from './prefixes.js';
+import { TaskError, findProgram, outputOf, root } from './process.js';
 
 const nodeMajor = Number.parseInt(process.versions.node);
 
 /**
- * The folder of a prefix, which is installed first if any of its packages is missing.
- * @param {keyof typeof PREFIXES} name
+ * The folder of a prefix, which is installed first if need be.
+ * @param {import('./prefixes.js').Prefix} name
  */
 export function provision(name) {
-  const prefix = join(cache, name);
-  const records = join(prefix, 'conda-meta');
-  const installed = existsSync(records) ? readdirSync(records) : [];
-  const packages = PREFIXES[name];
-  const isInstalled = (/** @type {string} */ spec) =>
-    installed.some((record) => record.startsWith(spec.replace(/>=.*/, '=').replace('=', '-')));
-  if (packages.every(isInstalled)) return prefix;
-
-  const installer = findProgram('micromamba', 'mamba', 'conda');
-  if (!installer) {
-    throw new TaskError(
-      `this step needs ${packages.join(', ')}, which come from conda-forge.\n` +
-        'Put micromamba, mamba or conda on PATH, then run the command again. micromamba is one file:\n' +
-        'https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html',
-    );
+  if (!isInstalled(name)) {
+    const installer = join(root, 'scripts/lib/install-prefix.js');
+    const { status } = spawnSync(process.execPath, [installer, name], { stdio: ['ignore', 2, 2] });
+    if (status !== 0) throw new TaskError(`cannot install ${name}`);
   }
-  announce(`installing ${packages.join(', ')} into ${prefix}`);
-  rmSync(prefix, { recursive: true, force: true });
-  const options = ['--yes', '--quiet', '--prefix', prefix, '--override-channels', '--channel', 'conda-forge'];
-  outputOf(installer, ['create', ...options, ...packages]);
-  return prefix;
+  return folderOf(name);
 }
 
 /**
  * The path of a program in a prefix.
- * @param {keyof typeof PREFIXES} prefix
+ * @param {import('./prefixes.js').Prefix} prefix
  * @param {string} program
  */
 export function tool(prefix, program) {
