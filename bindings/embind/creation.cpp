@@ -1,5 +1,6 @@
 // Functions that make a tensor. A shape comes in the list.
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -12,6 +13,17 @@ namespace {
 
 // Borrowed until the next join, which JavaScript calls with no other code between.
 std::vector<const Tensor*> parts;
+
+Tensor joinParts(decltype(concat)& join, double axis) {
+  constexpr size_t kMostShown = 8;
+  const auto taken = std::exchange(parts, {});
+  try {
+    return join(taken, integer(axis));
+  } catch (const Error& error) {
+    showOperands(error, std::span(taken).first(std::min(taken.size(), kMostShown)));
+    throw;
+  }
+}
 
 }  // namespace
 
@@ -39,8 +51,8 @@ void bindCreation() {
     parts.resize(position);
     parts.push_back(&part);
   });
-  function("concat", [](double axis) { return concat(std::exchange(parts, {}), integer(axis)); });
-  function("stack", [](double axis) { return stack(std::exchange(parts, {}), integer(axis)); });
+  function("concat", [](double axis) { return joinParts(concat, axis); });
+  function("stack", [](double axis) { return joinParts(stack, axis); });
 }
 
 }  // namespace ht::bindings

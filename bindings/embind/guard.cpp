@@ -1,15 +1,28 @@
 #include "guard.h"
 
+#include <algorithm>
 #include <exception>
-
-#include "base/error.h"
 
 namespace ht::bindings {
 
-void recordFailure() {
+void showOperands(const Error& error, std::span<const Tensor* const> operands) {
+  if (error.code == ErrorCode::kArgument || error.code > ErrorCode::kIndex) return;
+  const auto isShown = [](const Tensor* x) { return x == nullptr || failureShows(x->shape()); };
+  if (std::ranges::all_of(operands, isShown)) return;
+  const char* separator = " (operands: ";
+  for (const Tensor* x : operands) {
+    if (x == nullptr) continue;
+    extendFailure({separator, name(x->dtype()), " ", x->shape()});
+    separator = ", ";
+  }
+  extendFailure({")"});
+}
+
+void recordFailure(std::initializer_list<const Tensor*> operands) {
   try {
     throw;
   } catch (const Error& error) {
+    showOperands(error, operands);
     exchange.status = static_cast<int>(error.code);
   } catch (const std::exception&) {
     // All that the standard library throws here: bad_alloc, or length_error from a vector.

@@ -109,8 +109,12 @@ void bindProducts(const TensorClass& tensor) {
 }
 
 void bindNeural(const TensorClass& tensor) {
-  method(tensor, "softmax",
-         [](const Tensor& x, double axis, bool logarithm) { return softmax(x, axisOf(x, axis), logarithm); });
+  method(tensor, "softmax", [](const Tensor& x, double axis, bool logarithm) {
+    // As in PyTorch, rank 0 counts as one line.
+    if (x.rank() > 0) return softmax(x, axisOf(x, axis), logarithm);
+    const Tensor line = reshape(x, {1});
+    return reshape(softmax(line, axisOf(line, axis), logarithm), {});
+  });
   method(tensor, "normalizeLast",
          [](const Tensor& x, bool centred, const Tensor* weight, const Tensor* bias, double epsilon) {
            return normalizeLast(x, centred, weight, bias, epsilon);

@@ -17,6 +17,7 @@ void checkRange(const Tensor& x, double start, double count, DType staged) {
       start >= 0 && count >= 0 && start + count <= x.size() && count * byteSize(staged) <= kStagingBytes;
   if (!fits)
     fail(ErrorCode::kIndex, {integer(count), " elements from ", integer(start), " are outside ", x.shape()});
+  if (staged != x.dtype()) x.requireNumeric();
   requireConvertible(staged, x.dtype());
 }
 

@@ -39,7 +39,20 @@ void append(std::span<const int64_t> list) {
 
 void describeFailure(std::initializer_list<MessagePart> parts) {
   length = 0;
+  extendFailure(parts);
+}
+
+void extendFailure(std::initializer_list<MessagePart> parts) {
   for (const MessagePart& part : parts) std::visit([](auto value) { append(value); }, part);
+}
+
+bool failureShows(std::span<const int64_t> list) {
+  const std::string_view text(message.data(), length);
+  append(list);
+  const bool shown = text.find(&message[text.size()]) != std::string_view::npos;
+  length = text.size();
+  message[length] = '\0';
+  return shown;
 }
 
 void fail(ErrorCode code, std::initializer_list<MessagePart> parts) {

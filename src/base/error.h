@@ -24,6 +24,11 @@ using MessagePart = std::variant<const char*, int64_t, std::span<const int64_t>>
 // Sets the text alone.
 void describeFailure(std::initializer_list<MessagePart> parts);
 
+void extendFailure(std::initializer_list<MessagePart> parts);
+
+// Whether the text already shows this list.
+bool failureShows(std::span<const int64_t> list);
+
 const char* lastErrorMessage();
 
 }  // namespace ht

@@ -67,7 +67,8 @@ float integerToOdd(Integer value) {
 template <class T>
 void clamp(const void* from, void* to, size_t count, double low, double high) {
   const T least = cast<double, T>(low);
-  const T most = cast<double, T>(high);
+  // No double is int64's largest value, so 2^63 stands for it.
+  const T most = std::is_same_v<T, uint64_t> && high == 0x1p63 ? T(INT64_MAX) : cast<double, T>(high);
 #pragma clang loop unroll(disable)
   for (size_t i = 0; i < count; ++i)
     static_cast<T*>(to)[i] = std::clamp(static_cast<const T*>(from)[i], least, most);

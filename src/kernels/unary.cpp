@@ -64,7 +64,7 @@ const MapKernels kSign = unary([]<Number T>(T x) -> T {
   return x == 0 ? 0 : x;
 });
 const MapKernels kSquare = unary([]<Number T>(T x) { return static_cast<T>(wrapping(x) * wrapping(x)); });
-const MapKernels kRelu = unary([]<Real T>(T x) { return x < 0 ? 0 : x; });
+const MapKernels kRelu = unary([]<Number T>(T x) -> T { return x < 0 ? 0 : x; });
 
 const MapKernels kSqrt = unary([](Real auto x) { return std::sqrt(x); });
 const MapKernels kRsqrt = unary([](Real auto x) { return 1 / std::sqrt(x); });

@@ -50,12 +50,15 @@ class Route {
       return;
     }
     const bool floatToInteger = isFloat(from) && isInteger(to);
-    if (rounding.saturate && !floatToInteger) addClamp(wide);
+    // A clamp runs in a type that holds its limits.
+    const bool clampsLast =
+        floatToInteger ? to != computeType(to) : rounding.saturate && to == DType::kFloat64;
+    if (rounding.saturate && !floatToInteger && !clampsLast) addClamp(wide);
     if (wide != computeType(to)) {
       const bool roundsAgain = isFloat(to) && to != computeType(to);
       add(roundsAgain ? forType(kernels::kRoundToOdd, wide) : forType(forType(kernels::kCast, wide), to));
     }
-    if (floatToInteger && to != computeType(to)) addClamp(computeType(to));
+    if (clampsLast) addClamp(computeType(to));
     add(rounding.truncate ? kernels::truncateToBFloat16 : codecOf(to).narrow);
   }
 

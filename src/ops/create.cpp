@@ -24,15 +24,16 @@ Tensor generate(DType dtype, const Dims& shape, double cost,
   return out;
 }
 
-Tensor progression(DType dtype, int64_t count, double first, double step, double last) {
-  if (count > 0) {
-    Scalar{.value = std::trunc(first)}.requireFits(dtype);
-    Scalar{.value = std::trunc(last)}.requireFits(dtype);
+// Into an integer dtype, the values round down if `floors`, and else toward zero.
+Tensor progression(DType dtype, int64_t count, double first, double step, double last, bool floors) {
+  for (const double end : {first, last}) {
+    if (count > 0) Scalar{.value = floors ? std::floor(end) : std::trunc(end)}.requireFits(dtype);
   }
   return generate(dtype, {count}, kCostly, [&](double* values, size_t start, size_t length) {
     for (size_t i = 0; i < length; ++i) values[i] = first + (static_cast<double>(start + i) * step);
     if (static_cast<int64_t>(start + length) == count) values[length - 1] = last;
     if (start == 0) values[0] = first;
+    for (size_t i = 0; floors && i < length; ++i) values[i] = std::floor(values[i]);
   });
 }
 
@@ -67,14 +68,14 @@ Tensor eye(DType dtype, int64_t size) {
 Tensor arange(DType dtype, double start, double stop, double step) {
   if (step == 0) fail(ErrorCode::kArgument, {"step cannot be 0"});
   const double count = std::clamp(std::ceil((stop - start) / step), 0.0, 0x1p53 - 1);
-  return progression(dtype, static_cast<int64_t>(count), start, step, start + ((count - 1) * step));
+  return progression(dtype, static_cast<int64_t>(count), start, step, start + ((count - 1) * step), false);
 }
 
 Tensor linspace(DType dtype, double start, double stop, int64_t count) {
   const auto gaps = static_cast<double>(std::max<int64_t>(count - 1, 1));
   const double span = stop - start;
   const double step = std::isfinite(span) ? span / gaps : (stop / gaps) - (start / gaps);
-  return progression(dtype, count, start, step, stop);
+  return progression(dtype, count, start, step, stop, isInteger(dtype));
 }
 
 // The values have no more bits than the dtype, so that none rounds up to 1.

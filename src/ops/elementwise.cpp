@@ -92,7 +92,8 @@ Tensor compare(const ElementwiseOp& op, const Tensor& a, const Operand& b) {
 Tensor unary(const ElementwiseOp& op, const Tensor& x) {
   x.requireNumeric();
   if (op.rule == Rule::kWhole && !isFloat(x.dtype())) return convert(x, x.dtype());
-  DType dtype = op.rule == Rule::kActivation ? x.dtype() : promote(x.dtype(), x.dtype());
+  const bool keepsFloat8 = op.rule == Rule::kActivation || op.rule == Rule::kOwn;
+  DType dtype = keepsFloat8 ? x.dtype() : promote(x.dtype(), x.dtype());
   if (op.rule == Rule::kPredicate) dtype = floatType(dtype);  // Rounding keeps an integer finite, and not 0.
   return run(*op.kernels, typesFor(op.rule, dtype), x, op.cost);
 }

@@ -28,6 +28,7 @@ enum class Rule : uint8_t {
   kBoolAsInt8,   // As in NumPy, for operations that have no meaning in logic.
   kReal,         // Integers give float32.
   kActivation,   // Like kReal, but float8 stays.
+  kOwn,          // Like kSame, but float8 stays.
   kWhole,        // Integers are their own result.
   kPredicate,    // Gives bool.
   kSwappedPredicate,

@@ -35,7 +35,7 @@ constexpr ElementwiseOp kUnary[] = {
     {"isInf", Rule::kPredicate, &kIsInf, kCheap},
     {"isFinite", Rule::kPredicate, &kIsFinite, kCheap},
     {"logicalNot", Rule::kPredicate, &kIsZero, kCheap},
-    {"relu", Rule::kActivation, &kRelu, kCheap},
+    {"relu", Rule::kOwn, &kRelu, kCheap},
     {"sigmoid", Rule::kActivation, &kSigmoid, kCostly},
     {"silu", Rule::kActivation, &kSilu, kCostly},
     {"gelu", Rule::kActivation, &kGelu, kCostly},

@@ -1,7 +1,11 @@
 #include "ops/moments.h"
 
 #include <algorithm>
+#include <bit>
+#include <cfloat>
 #include <cmath>
+#include <limits>
+#include <span>
 #include <utility>
 
 #include "kernels/binary.h"
@@ -30,6 +34,13 @@ bool allWithin(const Tensor& values, double low, double high) {
     return std::all_of(data, data + values.size(), [&](T value) { return value >= low && value <= high; });
   };
   return values.dtype() == DType::kFloat32 ? within(values.data<float>()) : within(values.data<double>());
+}
+
+// Rounds normal, positive values down to powers of two, by which scaling is exact.
+template <class T, class Bits>
+void clearFractions(const Tensor& values) {
+  constexpr Bits kExponent = std::bit_cast<Bits>(std::numeric_limits<T>::infinity());
+  for (Bits& bits : std::span(values.data<Bits>(), values.size())) bits &= kExponent;
 }
 
 }  // namespace
@@ -65,7 +76,9 @@ Squares sumOfSquares(const Tensor& x, AxisSet axes, DType dtype, const Tensor* c
 
   const Tensor middle = centre != nullptr ? *centre : zeros(dtype, sum.shape());
   Tensor scale = foldMapped(x, axes, kernels::kLargest, kernels::kAbsDeviation, dtype, &middle);
-  clampInPlace(scale, std::max(leastScale, 1 / limit), limit);
+  const bool single = dtype == DType::kFloat32;
+  clampInPlace(scale, std::clamp<double>(leastScale, single ? FLT_MIN : DBL_MIN, limit), limit);
+  (single ? clearFractions<float, uint32_t> : clearFractions<double, uint64_t>)(scale);
   return {.sum = foldMapped(x, axes, kernels::kSum, kernels::kScaledSquaredDeviation, dtype, &middle, &scale),
           .scale = scale};
 }

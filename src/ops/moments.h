@@ -11,13 +11,14 @@ Tensor mean(const Tensor& x, AxisSet axes, DType dtype);
 // Corrected by a second pass, so that equal values deviate from it by exactly 0.
 Tensor exactMean(const Tensor& x, AxisSet axes, DType dtype);
 
-// The sum of (x - centre)^2 is sum * scale^2. The scale is 1 unless squares would overflow or vanish.
+// The sum of (x - centre)^2 is sum * scale^2. The scale is 1 unless squares would overflow or vanish,
+// and always a power of two, so that one such line does not change how the others round.
 struct Squares {
   Tensor sum;
   Tensor scale;
 };
 
-// A null centre is 0. The scale is never below `leastScale`.
+// A null centre is 0. A scale other than 1 is above half of `leastScale`.
 Squares sumOfSquares(const Tensor& x, AxisSet axes, DType dtype, const Tensor* centre, double leastScale = 0);
 
 Tensor largest(const Tensor& x, AxisSet axes, DType dtype);

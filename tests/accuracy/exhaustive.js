@@ -1,5 +1,7 @@
 // Encodes all 2^32 float32 values in each narrow format, on both binaries.
-// Usage: npm run test:exhaustive [-- DTYPE...]
+// `--stride N` takes only every Nth run of 2^17 values.
+// Usage: npm run test:exhaustive [-- [--stride N] DTYPE...]
+import { parseArgs } from 'node:util';
 import * as ht from 'halftensor';
 import { NARROW_FORMATS, decode, magnitude, midpointAbove, signBit } from '../api/ops/support/formats.js';
 import { binaryName, repeatOnPlainBinary } from './both-binaries.js';
@@ -30,6 +32,7 @@ function runEnds(format, { saturate, rounding }) {
 class Check {
   mismatches = 0;
   #pattern = 0;
+  #start = 0;
 
   constructor(format, options) {
     Object.assign(this, { format, options, ends: runEnds(format, options) });
@@ -43,7 +46,9 @@ class Check {
   #expect(first) {
     const start = first % FLOAT32_SIGN;
     const sign = first === start ? 0 : signBit(this.format);
-    if (start === 0) this.#pattern = 0;
+    if (start <= this.#start) this.#pattern = 0;
+    this.#start = start;
+    while (this.ends[this.#pattern] <= start) this.#pattern++;
     let filled = 0;
     while (filled < CHUNK && this.#pattern < this.ends.length) {
       const end = this.ends[this.#pattern] - start;
@@ -74,7 +79,12 @@ function count(words, first) {
 }
 
 await ht.init({ threads: 1 });
-const wanted = process.argv.slice(2);
+const { values, positionals: wanted } = parseArgs({
+  options: { stride: { type: 'string', default: '1' } },
+  allowPositionals: true,
+});
+const stride = Number(values.stride);
+if (!Number.isInteger(stride) || stride < 1) throw new Error('--stride takes an integer of 1 or more');
 const checks = NARROW_FORMATS.filter(({ dtype }) => wanted.length === 0 || wanted.includes(dtype)).flatMap(
   (format) =>
     [{}, { saturate: true }, ...(format.dtype === 'bfloat16' ? [{ rounding: 'truncate' }] : [])].map(
@@ -83,10 +93,12 @@ const checks = NARROW_FORMATS.filter(({ dtype }) => wanted.length === 0 || wante
 );
 if (checks.length === 0) throw new Error(`no narrow format among: ${wanted.join(', ')}`);
 
-console.log(`Encoding all 2^32 float32 values on the ${binaryName()} binary`);
+console.log(
+  `Encoding ${stride === 1 ? 'all' : `1/${stride} of the`} 2^32 float32 values on the ${binaryName()} binary`,
+);
 const words = ht.zeros([CHUNK], { dtype: 'int32' });
 const source = words.bitcast('float32');
-for (let first = 0; first < 2 ** 32; first += CHUNK) {
+for (let first = 0; first < 2 ** 32; first += CHUNK * stride) {
   count(words.view(), first);
   for (const check of checks) check.compare(source, first);
 }

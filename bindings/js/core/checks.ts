@@ -116,7 +116,7 @@ export function checkIntegers(op: string, name: string, value: unknown): number[
 /** A count of bytes, as a number or as text such as `512m`, whose units are powers of 1024. */
 export function parseByteSize(op: string, value: unknown): number {
   const match =
-    typeof value === 'string' ? /^\s*(\d+(?:\.\d+)?)\s*(?:([kmgt])(?:i?b)?|b)?\s*$/i.exec(value) : null;
+    typeof value === 'string' ? /^(\d+(?:\.\d+)?)\s*(?:([kmgt])(?:i?b)?|b)?$/i.exec(value.trim()) : null;
   const power = match?.[2] ? 'kmgt'.indexOf(match[2].toLowerCase()) + 1 : 0;
   const scaled = match && Number(match[1]) * 1024 ** power;
   const bytes = scaled === null ? value : power > 0 ? Math.floor(scaled) : scaled;

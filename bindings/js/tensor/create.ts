@@ -1,6 +1,7 @@
 import { type TypedArray, bytesOf } from '../core/arrays.js';
 import { checkCount, checkFinite, checkInteger, checkOptions, refuse, splitOptions } from '../core/checks.js';
 import {
+  DTYPES,
   type DType,
   type FloatDType,
   type Scalar,
@@ -13,8 +14,9 @@ import { TensorError } from '../core/errors.js';
 import { passList, passScalar } from '../core/exchange.js';
 import { core } from '../core/native.js';
 import { type ShapeLike, checkElementCount, readShape } from '../core/partial-shape.js';
+import { scope } from '../lifetime/scope.js';
 import { fromValues } from './from-values.js';
-import { type Tensor, adopt } from './tensor.js';
+import { type Tensor, adopt, nativeOf } from './tensor.js';
 import { build, writeElements } from './transfer.js';
 
 /** A scalar, a string, a typed array, or equally long arrays of them to any depth. */
@@ -98,10 +100,19 @@ export function ones<D extends DType = 'float32'>(shape: ShapeLike, options?: DT
 /** One value everywhere. The dtype defaults as in `tensor`. */
 export function full<D extends DType = DType>(
   shape: ShapeLike,
-  value: Scalar,
+  value: Scalar | string,
   options?: DTypeOptions<D>,
 ): Tensor<D> {
-  return filled('full', shape, value, dtypeCode('full', options, undefined));
+  const op = 'full';
+  const dtype = dtypeCode(op, options, undefined);
+  if (typeof value !== 'string') return filled(op, shape, value, dtype);
+  const sizes = readShape(op, shape);
+  return scope(() => {
+    const element = fromValues(op, value, [], DTYPES[dtype]);
+    passList(op, sizes);
+    const repeated = adopt(op, nativeOf(op, element).broadcastTo());
+    return adopt(op, nativeOf(op, repeated).convert(codeOf('string'), false, false));
+  });
 }
 
 /** From `start` up to but excluding `stop`, `step` apart, of `float32` by default. `arange(n)` starts at 0. */

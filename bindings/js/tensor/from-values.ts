@@ -6,7 +6,7 @@ import { TensorError } from '../core/errors.js';
 import { checked, passScalar } from '../core/exchange.js';
 import { checkElementCount } from '../core/partial-shape.js';
 import { type Tensor, isTensor, nativeOf } from './tensor.js';
-import { build, checkItemCount, fromStringBytes, writeElements } from './transfer.js';
+import { arrayCount, build, checkItemCount, fromStringBytes, writeElements } from './transfer.js';
 
 const MAX_RANK = 32;
 
@@ -111,13 +111,8 @@ function fromNested(
   const count = nesting.reduce((product, length) => product * length, 1);
   const shape = asked ?? nesting;
   checkElementCount(op, shape, count);
-  // Empty rows hold nothing, but each must still be visited.
-  if (count === 0)
-    checkItemCount(
-      op,
-      nesting.reduce((product, length) => product * (length || 1), 1),
-      nesting,
-    );
+  // Arrays that share their rows can stand for more values than any heap holds.
+  checkItemCount(op, count + arrayCount(nesting), nesting);
 
   const { numbers, bigints, strings, dtypes } = flatten(op, values, nesting, count);
   const dtype = askedType ?? (strings.length > 0 ? 'string' : defaultType(dtypes));
@@ -146,14 +141,32 @@ function fromNested(
   });
 }
 
-export function fromValues(op: string, values: unknown, shape?: readonly number[], dtype?: DType): Tensor {
-  const from = dtypeOfArray(values);
-  if (!from) return fromNested(op, values, shape, dtype);
+/** A typed array, or a list of them that agree in type and length, as embeddings come. Nothing for the rest. */
+function typedRows(values: unknown): { from: DType; rows: Uint8Array[]; nesting: number[] } | undefined {
+  const isList = Array.isArray(values);
+  const from = dtypeOfArray(isList ? values[0] : values);
+  if (!from) return undefined;
+  const arrays: unknown[] = [];
+  for (const array of isList ? values : [values]) {
+    if (dtypeOfArray(array) !== from) return undefined;
+    arrays.push(array);
+  }
+  const rows = arrays.map((array) => bytesOf(array)!);
+  if (rows.length === 0 || rows.some(({ length }) => length !== rows[0].length)) return undefined;
+  const length = rows[0].length / byteSize(from);
+  return { from, rows, nesting: isList ? [rows.length, length] : [length] };
+}
 
+export function fromValues(op: string, values: unknown, shape?: readonly number[], dtype?: DType): Tensor {
+  const typed = typedRows(values);
+  if (!typed) return fromNested(op, values, shape, dtype);
+
+  const { from, rows, nesting } = typed;
   if (dtype === 'string') throw new TensorError('DTYPE', `${op}: string cannot hold numbers`);
   refuseAmbiguousBits(op, from, dtype ?? from, 'fromBytes()');
-  const bytes = bytesOf(values)!;
-  const count = bytes.length / byteSize(from);
-  checkElementCount(op, shape ?? [count], count);
-  return build(op, dtype ?? from, shape ?? [count], (target) => writeElements(op, target, 0, bytes, from));
+  const length = nesting.at(-1)!;
+  checkElementCount(op, shape ?? nesting, rows.length * length);
+  return build(op, dtype ?? from, shape ?? nesting, (target) =>
+    rows.forEach((bytes, row) => writeElements(op, target, row * length, bytes, from)),
+  );
 }

@@ -11,7 +11,7 @@ const NEW_AXIS = 3;
 /** Past either end of any axis. The core clamps it, as it does any bound. */
 const FAR = 2 ** 53;
 
-const PYTHON_SLICE = /^\s*([-+]?\d+)?\s*:\s*([-+]?\d+)?\s*(?::\s*([-+]?\d+)?\s*)?$/;
+const PYTHON_SLICE = /^\s*(?:([-+]?\d+)\s*)?:\s*(?:([-+]?\d+)\s*)?(?::\s*(?:([-+]?\d+)\s*)?)?$/;
 
 /** Gives true, and passes nothing, if all axes are meant. */
 export function passAxes(op: string, axes: unknown): boolean {

@@ -9,15 +9,28 @@ import { type Tensor, adopt, nativeOf } from './tensor.js';
 /** Engines copy shared memory by words only if source and target agree in this alignment. */
 const WORD = 8;
 
-/** What a JavaScript array or a list of strings may hold. V8's arrays end just below 2^27. */
-const MOST_ITEMS = 100_000_000;
+/** An engine ends the process when its own heap fills, and V8's arrays end just below 2^27 items of 8 bytes. */
+const MOST_OBJECT_BYTES = 800_000_000;
 
-export function checkItemCount(op: string, count: number, shape: readonly number[]): void {
-  if (count <= MOST_ITEMS) return;
+/** What V8 takes for each, roughly, with its slot in an array. A string passes through a `Uint8Array`. */
+export const OBJECT_BYTES = { number: 8, bigint: 32, array: 56, string: 160 };
+
+/** How many arrays hold the elements of a shape, when they are nested. */
+export function arrayCount(shape: readonly number[]): number {
+  return shape.reduceRight((inner, length) => 1 + length * inner, 0);
+}
+
+export function checkObjectBytes(op: string, bytes: number, shape: readonly number[]): void {
+  if (bytes <= MOST_OBJECT_BYTES) return;
   throw new TensorError(
     'OUT_OF_MEMORY',
-    `${op}: [${shape}] needs ${count} JavaScript values; the limit is ${MOST_ITEMS}`,
+    `${op}: [${shape}] takes about ${bytes} bytes as JavaScript values; the limit is ${MOST_OBJECT_BYTES}`,
   );
+}
+
+/** The same for numbers or booleans. */
+export function checkItemCount(op: string, count: number, shape: readonly number[]): void {
+  checkObjectBytes(op, count * OBJECT_BYTES.number, shape);
 }
 
 /** The elements are not initialised. */
@@ -162,7 +175,7 @@ export function fromStringBytes(
 
 /** Unshared copies of string elements, in row-major order. */
 export function toStringBytes(op: string, tensor: Tensor, start = 0, count = tensor.size): Uint8Array[] {
-  checkItemCount(op, count, tensor.shape);
+  checkObjectBytes(op, count * OBJECT_BYTES.string, tensor.shape);
   const elements = new Uint32Array(readElements(op, tensor, start, count, 'string').buffer);
   let textBytes = 0;
   for (let i = 0; i < count; i++) textBytes += elements[2 * i + 1];

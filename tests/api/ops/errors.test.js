@@ -51,6 +51,17 @@ describe('a mistake names the operation and the shapes, and writes nothing', () 
         [[3], 'int8'],
       ],
     ],
+    [
+      'concat',
+      'DTYPE',
+      [
+        [[2, 3], 'uint64'],
+        [[1, 3], 'int8'],
+      ],
+      (...parts) => ht.concat(parts),
+    ],
+    ['slice', 'INDEX', [[[2, 3]]], (x) => x.slice('...', '...')],
+    ['bitcast', 'DTYPE', [[[2, 3]]], (x) => x.bitcast('string')],
     ['neg', 'DTYPE', [[[2, 3], 'bool']]],
     ['max', 'SHAPE', [[[2, 0]]], (x) => x.max(1)],
     ['matmul', 'SHAPE', [[[2, 3]], [[4, 5]]]],
@@ -105,9 +116,7 @@ describe('a mistake names the operation and the shapes, and writes nothing', () 
         const error = refusal(() => call(...operands));
         expect(error.code).toBe(code);
         expect(error.message).toMatch(new RegExp(`^${name}: `));
-        // Among three or more operands, the two that disagree are enough.
-        const printed = shapes.filter((shape) => error.message.includes(shape));
-        expect(printed.length >= Math.min(shapes.length, 2) ? 'shapes' : error.message).toBe('shapes');
+        for (const shape of shapes) expect(error.message).toContain(shape);
         expect(contents()).toEqual(before);
       });
     });

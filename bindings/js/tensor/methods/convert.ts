@@ -4,7 +4,7 @@ import { type Tensor, adopt, nativeOf } from '../tensor.js';
 
 /** Options of `to`. */
 export interface ConvertOptions {
-  /** Overflow, and infinity itself, give the largest finite value. */
+  /** Overflow, and infinity itself, give the largest finite value. Integers stop at their limits, and do not wrap. */
   saturate?: boolean;
   /** `'truncate'` rounds toward zero, as TensorFlow Java does, and is for `bfloat16` alone. */
   rounding?: 'nearest' | 'truncate';

@@ -13,7 +13,7 @@ import { core, heap } from '../../core/native.js';
 import { lifetimeOf } from '../../lifetime/handle.js';
 import { lendArray } from '../../lifetime/lending.js';
 import { type Tensor, nativeOf } from '../tensor.js';
-import { checkItemCount, readElements, toStringBytes } from '../transfer.js';
+import { OBJECT_BYTES, arrayCount, checkObjectBytes, readElements, toStringBytes } from '../transfer.js';
 import type { Nested } from '../types.js';
 
 type Element = ElementOf<DType>;
@@ -61,8 +61,9 @@ function nest(flat: ArrayLike<Element>, shape: readonly number[], asBooleans: bo
   let position = 0;
   const next = () => (asBooleans ? flat[position++] !== 0 : flat[position++]);
   function level(axis: number): Nested<Element> {
-    const items = [];
-    for (let i = 0; i < shape[axis]; i++) items.push(axis === shape.length - 1 ? next() : level(axis + 1));
+    // Pushing would leave room for 17 items in even the shortest row.
+    const items = Array<Nested<Element>>(shape[axis]);
+    for (let i = 0; i < items.length; i++) items[i] = axis === shape.length - 1 ? next() : level(axis + 1);
     return items;
   }
   return shape.length === 0 ? next() : level(0);
@@ -70,17 +71,13 @@ function nest(flat: ArrayLike<Element>, shape: readonly number[], asBooleans: bo
 
 /** Reading elements. All but `view` make copies. */
 export class ReadMethods {
-  /** The values as nested arrays, or the value itself at rank 0. The limit is 100 million items. */
+  /** The values as nested arrays, or the value itself at rank 0. They may take up to 800 MB, or 100 million numbers. */
   toArray<D extends DType>(this: Tensor<D>): Nested<ElementOf<D>> {
     const op = 'toArray';
     nativeOf(op, this);
     const { shape, dtype, size } = this;
-    const firstEmpty = shape.indexOf(0);
-    checkItemCount(
-      op,
-      firstEmpty < 0 ? size : shape.slice(0, firstEmpty).reduce((count, length) => count * length, 1),
-      shape,
-    );
+    const bytesEach = dtype.endsWith('int64') ? OBJECT_BYTES.bigint : OBJECT_BYTES.number;
+    checkObjectBytes(op, size * bytesEach + arrayCount(shape) * OBJECT_BYTES.array, shape);
     const flat = dtype === 'string' ? readStrings(op, this, 0, size) : readNumbers(op, this);
     return nest(flat, shape, dtype === 'bool') as Nested<ElementOf<D>>;
   }

@@ -3,7 +3,6 @@ import {
   checkFinite,
   checkInteger,
   checkList,
-  checkOptions,
   refuse,
   splitOptions,
 } from '../../core/checks.js';
@@ -210,10 +209,10 @@ export class ReduceMethods {
     return adopt(op, nativeOf(op, this).normalize(checkInteger(op, 'the axis', axis)));
   }
 
-  /** Counts the finite values in equal bins. Each bin holds its lower edge, and the last its upper one too. */
-  histogram(this: Tensor, bins = 10, options?: HistogramOptions): Histogram {
+  /** Counts the finite values in equal bins, 10 by default. Each bin holds its lower edge, and the last its upper one too. */
+  histogram(this: Tensor, bins?: number | HistogramOptions, options?: HistogramOptions): Histogram {
     const op = 'histogram';
-    const { range } = checkOptions(op, options, ['range']);
+    const [[count = 10], { range }] = splitOptions(op, [bins], options, ['range']);
     const ends =
       range === undefined
         ? [NaN, NaN]
@@ -221,7 +220,7 @@ export class ReduceMethods {
     if (ends.length !== 2) refuse(op, 'range', '[low, high]', ends);
     const [counts, edges] = adoptPair<'int32', 'float64'>(
       op,
-      nativeOf(op, this).histogram(checkInteger(op, 'bins', bins), ends[0], ends[1]),
+      nativeOf(op, this).histogram(checkInteger(op, 'bins', count), ends[0], ends[1]),
     );
     return { counts, edges };
   }

@@ -1,0 +1,41 @@
+// Working memory is not in the accounts, so these watch the size of a new heap.
+import { inNode } from '../../support/child.js';
+
+const MEBIBYTE = 2 ** 20;
+
+/** How much each operation grows the heap. Each operand takes 64 MiB, and twice that if widened. */
+async function growths(ht) {
+  await ht.init({ threads: 2 });
+  const table = ht.ones([16384, 2048], { dtype: 'float16' });
+  const columns = table.transpose();
+  const [row, column] = [table.get(0), columns.get(0)];
+  const cache = table.reshape([1, 2048, 16, 1024]).swapAxes(1, 2);
+  const long = ht.ones([1, 1, 8192, 1], { dtype: 'bfloat16' });
+  const operations = {
+    linear: () => row.linear(table),
+    'matmul of a vector': () => column.matmul(table),
+    'matmul, transposed': () => table.slice(':8').matmul(columns),
+    'matmul in float64': () => row.to('float64').matmul(columns),
+    search: () => table.search(row, 5, { metric: 'cosine' }),
+    'search of strided rows': () => columns.search(column, 5),
+    'attention on a strided cache': () => ht.attention(cache.slice(':', ':', ':1'), cache, cache),
+    // All its scores would take 256 MiB.
+    'attention on a long sequence': () => ht.attention(long, long, long, { causal: true }),
+    sum: () => columns.sum(1),
+    variance: () => table.variance(),
+    logSumExp: () => table.logSumExp(0),
+    argMax: () => columns.argMax(0),
+    allClose: () => table.allClose(table),
+  };
+  return Object.entries(operations).map(([name, operation]) => {
+    const before = ht.memory().physicalBytes;
+    ht.scope(() => void operation());
+    return [name, ht.memory().physicalBytes - before];
+  });
+}
+
+test('no operation copies a whole operand, and attention keeps few scores', async () => {
+  const grown = await inNode(growths);
+  // The heap grows in steps of a fifth.
+  expect(grown.filter(([, bytes]) => bytes > 32 * MEBIBYTE)).toEqual([]);
+});
