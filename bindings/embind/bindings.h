@@ -12,6 +12,7 @@ void bindShapes();
 void bindCreation();
 void bindViews(const TensorClass& tensor);
 void bindTransfer(const TensorClass& tensor);
+void bindPointer(const TensorClass& tensor);
 void bindOperations(const TensorClass& tensor);
 
 }  // namespace ht::bindings

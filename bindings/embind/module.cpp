@@ -8,5 +8,6 @@ EMSCRIPTEN_BINDINGS(halftensor) {
   bindCreation();
   bindViews(tensor);
   bindTransfer(tensor);
+  bindPointer(tensor);
   bindOperations(tensor);
 }

@@ -34,3 +34,4 @@ export type {
 export type { ElementSequence, SliceIndex } from './tensor/methods/views.js';
 export { Tensor } from './tensor/tensor.js';
 export type { Axes, Nested, Ranked } from './tensor/types.js';
+export * from './tensorflow/index.js';

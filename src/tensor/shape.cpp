@@ -37,10 +37,39 @@ bool areCompatible(const Dims& a, const Dims& b) {
       a, b, [](int64_t x, int64_t y) { return x == y || x == kUnknownSize || y == kUnknownSize; });
 }
 
+Dims mergeShapes(const Dims& a, const Dims& b) {
+  if (a.size() != b.size()) {
+    fail(ErrorCode::kShape,
+         {"ranks ", int64_t(a.size()), " and ", int64_t(b.size()), " differ: ", a, " and ", b});
+  }
+  if (!areCompatible(a, b)) fail(ErrorCode::kShape, {"known sizes differ: ", a, " and ", b});
+  Dims merged = a;
+  for (size_t axis = 0; axis < a.size(); ++axis) merged[axis] = std::max(a[axis], b[axis]);
+  checkPartialShape(merged);
+  return merged;
+}
+
+Dims spliceShape(const Dims& sizes, int64_t begin, int64_t end, const Dims& inserted) {
+  if (begin < 0 || begin > end || end > int64_t(sizes.size())) {
+    fail(ErrorCode::kIndex, {"dimension ", begin, " is out of range for shape ", sizes});
+  }
+  Dims spliced = sizes;
+  for (int64_t axis = begin; axis < end; ++axis) spliced.erase(begin);
+  for (const int64_t size : inserted) spliced.insert(begin++, size);
+  checkPartialShape(spliced);
+  return spliced;
+}
+
+Dims removeSizes(const Dims& sizes, int64_t begin, int64_t end) {
+  const size_t first = resolveAxis(begin, sizes, 1);
+  return spliceShape(sizes, first, std::max(first, resolveAxis(end, sizes, 1)), {});
+}
+
 int64_t checkShape(const Dims& shape) {
   checkRank(shape, kMaxRank);
   const int64_t count = checkPartialShape(shape);
-  if (count == kUnknownSize) fail(ErrorCode::kShape, {"shape ", shape, " has a negative size"});
+  if (count == kUnknownSize)
+    fail(ErrorCode::kShape, {"shape ", shape, " has a negative size, or an unknown one"});
   if (std::ranges::any_of(shape, [](int64_t size) { return size > kMaxSafeInteger; })) {
     fail(ErrorCode::kShape, {"shape ", shape, " has a size above 2^53 - 1"});
   }

@@ -18,6 +18,15 @@ int64_t checkPartialShape(const Dims& sizes);
 // Whether one shape could be both: equal ranks, and each pair of sizes equal or holding an unknown.
 bool areCompatible(const Dims& a, const Dims& b);
 
+// The known size of each pair. Fails unless the shapes are compatible and the result is valid.
+Dims mergeShapes(const Dims& a, const Dims& b);
+
+// Replaces the sizes in [begin, end). Fails unless they all exist and the result is valid.
+Dims spliceShape(const Dims& sizes, int64_t begin, int64_t end, const Dims& inserted);
+
+// TensorFlow's RemoveDimRange: the bound -1 is the end, and nothing goes if begin >= end.
+Dims removeSizes(const Dims& sizes, int64_t begin, int64_t end);
+
 // Adds a tensor's rules: at most 32 sizes, all known and exact as JavaScript numbers. Returns the count.
 int64_t checkShape(const Dims& shape);
 

@@ -7,6 +7,43 @@ export interface NativeHandle {
   isCollectable(): boolean;
   awaitsSite(): boolean;
   setSite(site: number): void;
+  /** Only a pointer can hold more than one reference. */
+  releaseRetained?(): boolean;
+}
+
+/** Sizes are in bytes; positions, limits and capacities in elements. */
+export interface NativePointer extends NativeHandle {
+  alias(elementBytes: number): NativePointer | null;
+  offsetBy(elements: number): NativePointer | null;
+  address(): number;
+  setNull(): void;
+  position(): number;
+  limit(): number;
+  capacity(): number;
+  setPosition(value: number): void;
+  setLimit(value: number): void;
+  setCapacity(value: number): void;
+
+  retain(): void;
+  referenceCount(): number;
+  holdsLastReference(): boolean;
+  isFreed(): boolean;
+  deallocate(): void;
+  reallocate(size: number): NativePointer | null;
+  /** The address by which `takeFreedAddress` will name the storage, or 0 if there is none. */
+  watch(): number;
+
+  read(dtype: number): number;
+  write(dtype: number, value: number): void;
+  remaining(): number;
+  /** Gives the address of the position. */
+  expose(elementBytes: number): number;
+  asTensor(dtype: number): Optional;
+  fill(byte: number, size: number): void;
+  copy(source: NativePointer, size: number): void;
+  compare(other: NativePointer, size: number): number;
+  /** Also gives null if the byte is not there. */
+  find(byte: number, size: number): NativePointer | null;
 }
 
 type Optional = NativeTensor | null;
@@ -32,6 +69,7 @@ export interface NativeTensor extends NativeHandle {
 
   address(): number;
   expose(): void;
+  pointer(): NativePointer | null;
   requireWritable(): void;
   stage(start: number, count: number, dtype: number): void;
   unstage(
@@ -104,6 +142,13 @@ export interface CoreModule {
   checkShape(): number;
   checkPartialShape(): number;
   areCompatible(): boolean;
+  mergeShapes(): void;
+  spliceShape(begin: number, end: number): void;
+  removeSizes(begin: number, end: number): void;
+
+  nullPointer(elementBytes: number): NativePointer | null;
+  allocatePointer(count: number, elementBytes: number): NativePointer | null;
+  takeFreedAddress(): number;
 
   allocate(dtype: number, textBytes: number): Optional;
   zeros(dtype: number): Optional;

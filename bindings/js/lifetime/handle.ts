@@ -1,3 +1,4 @@
+/// <reference lib="esnext.disposable" preserve="true" />
 import { refuse } from '../core/checks.js';
 import { TensorError } from '../core/errors.js';
 import type { NativeHandle } from '../core/module.js';
@@ -8,6 +9,18 @@ import { Lifetime } from './lifetime.js';
  * @internal
  */
 export let lifetimeOf: (value: unknown) => Lifetime | undefined;
+
+/**
+ * Where an engine lacks `Symbol.dispose`, this is the key that compilers of `using` look for instead.
+ * @internal
+ */
+export const DISPOSE: unique symbol = (Symbol.dispose ?? Symbol.for('Symbol.dispose')) as never;
+
+/**
+ * The key of the method that Node's `console.log` calls.
+ * @internal
+ */
+export const INSPECT = Symbol.for('nodejs.util.inspect.custom');
 
 /** A reference to storage in the heap. The storage goes when its last handle does. */
 export abstract class Handle {
@@ -30,7 +43,7 @@ export abstract class Handle {
 
   /** Releases this handle. Repeating it is harmless; any other use afterwards throws `DISPOSED`. */
   dispose(): void {
-    this.#lifetime.end();
+    this.#lifetime.release();
   }
 
   /** The same as `dispose`. */
@@ -39,14 +52,17 @@ export abstract class Handle {
   }
 
   /** Lets `using` dispose it. */
-  [Symbol.dispose](): void {
+  declare [Symbol.dispose]: () => void;
+
+  /** @internal */
+  [DISPOSE](): void {
     this.dispose();
   }
 
   /** Takes this handle out of every scope, and returns it. */
   keep(): this {
     const lifetime = lifetimeOf(this) ?? refuse('keep', 'this', 'a handle', this);
-    if (!lifetime.native) throw new TensorError('DISPOSED', 'keep: the handle has been disposed');
+    if (this.isDisposed) throw new TensorError('DISPOSED', 'keep: the handle has been disposed');
     lifetime.moveTo(undefined);
     return this;
   }

@@ -1,12 +1,18 @@
 // Who frees a native handle: its user, its scope, or the garbage collector.
 import type { NativeHandle } from '../core/module.js';
+import { runDeallocator } from './deallocators.js';
 import { noteSite } from './memory.js';
 
 /** The open scopes' members. Only the innermost takes new ones. */
 let innermost: Lifetime[] | undefined;
 
+function destroy(native: NativeHandle): void {
+  native.delete();
+  runDeallocator();
+}
+
 const collector = new FinalizationRegistry<NativeHandle>((native) => {
-  if (native.isCollectable()) native.delete();
+  if (native.isCollectable()) destroy(native);
 });
 
 /** The state behind one public handle, which alone refers to it once it is in no scope. */
@@ -57,12 +63,15 @@ export class Lifetime<Native extends NativeHandle = NativeHandle> {
     if (!this.#scope) collector.unregister(this);
   }
 
-  end(): void {
+  /** Gives up one reference, and tells whether the handle lives on, as only a retained pointer does. */
+  release(): boolean {
     const { native } = this;
-    if (!native) return;
+    if (!native) return false;
+    if (native.releaseRetained?.()) return true;
     this.#leave();
     this.native = undefined;
-    native.delete();
+    destroy(native);
+    return false;
   }
 }
 

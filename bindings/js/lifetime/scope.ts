@@ -1,7 +1,7 @@
 import { checkFunction, tagOf } from '../core/checks.js';
 import { TensorError } from '../core/errors.js';
 import { lifetimeOf } from './handle.js';
-import { isOverHeap } from './lending.js';
+import { isOverHeap, lendersOf } from './lending.js';
 import { type Lifetime, enterScope } from './lifetime.js';
 
 function refuseAsync(): never {
@@ -9,6 +9,12 @@ function refuseAsync(): never {
     'ARGUMENT',
     'scope: the function is asynchronous, so the scope would end at its first await; use `using` or dispose() there',
   );
+}
+
+/** @internal */
+export function isAsync(fn: object): boolean {
+  const tag = (fn as { [Symbol.toStringTag]?: unknown })[Symbol.toStringTag];
+  return tag === 'AsyncFunction' || tag === 'AsyncGeneratorFunction';
 }
 
 function contentsOf(value: object): Iterable<unknown> {
@@ -30,11 +36,7 @@ function promote(result: object, members: Lifetime[], outer: Lifetime[] | undefi
     if (lifetime) {
       if (lifetime.belongsTo(members)) lifetime.moveTo(outer);
     } else if (isOverHeap(value)) {
-      const { byteOffset, byteLength } = value;
-      const lenders = members.filter(
-        ({ lent }) => lent && lent.start <= byteOffset && byteOffset + byteLength <= lent.end,
-      );
-      for (const lender of lenders) lender.moveTo(outer);
+      for (const lender of lendersOf(value, members)) lender.moveTo(outer);
     } else {
       for (const item of contentsOf(value)) if (typeof item === 'object' && item !== null) reached.add(item);
     }
@@ -46,7 +48,8 @@ function endAll(members: Lifetime[]): void {
   const errors = [];
   while (members.length > 0) {
     try {
-      members[members.length - 1].end();
+      const last = members[members.length - 1];
+      if (last.release()) last.moveTo(undefined);
     } catch (error) {
       errors.push(error);
     }
@@ -63,7 +66,7 @@ function endAll(members: Lifetime[]): void {
  */
 export function scope<T>(fn: () => T): T {
   checkFunction('scope', 'the argument', fn);
-  if ((fn as { [Symbol.toStringTag]?: string })[Symbol.toStringTag]?.startsWith('Async')) refuseAsync();
+  if (isAsync(fn)) refuseAsync();
   const members: Lifetime[] = [];
   const outer = enterScope(members);
   try {

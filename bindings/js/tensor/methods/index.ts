@@ -1,5 +1,6 @@
 // Each family of methods is a class in a file of its own. This puts them all on Tensor.
 import { HandOffMethods } from '../../interop/methods.js';
+import { PointerMethods } from '../../tensorflow/methods.js';
 import { Tensor } from '../tensor.js';
 import { AssembleMethods } from './assemble.js';
 import { BinaryMethods } from './binary.js';
@@ -7,6 +8,7 @@ import { CheckMethods } from './check.js';
 import { ConvertMethods } from './convert.js';
 import { NeuralMethods } from './neural.js';
 import { OrderMethods } from './order.js';
+import { PrintMethods } from './print.js';
 import { ProductMethods } from './products.js';
 import { ReadMethods } from './read.js';
 import { ReduceMethods } from './reduce.js';
@@ -18,6 +20,7 @@ import { WriteMethods } from './write.js';
 export interface TensorMethods
   extends
     ReadMethods,
+    PrintMethods,
     ConvertMethods,
     ViewMethods,
     WriteMethods,
@@ -29,10 +32,12 @@ export interface TensorMethods
     ProductMethods,
     NeuralMethods,
     CheckMethods,
-    HandOffMethods {}
+    HandOffMethods,
+    PointerMethods {}
 
 const FAMILIES = [
   ReadMethods,
+  PrintMethods,
   ConvertMethods,
   ViewMethods,
   WriteMethods,
@@ -45,6 +50,7 @@ const FAMILIES = [
   NeuralMethods,
   CheckMethods,
   HandOffMethods,
+  PointerMethods,
 ];
 
 for (const { prototype } of FAMILIES) {
