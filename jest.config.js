@@ -1,3 +1,5 @@
+import { availableParallelism } from 'node:os';
+
 const isSanitized = Boolean(process.env.HALFTENSOR_SANITIZED);
 
 /** @type {import('jest').Config} */
@@ -8,5 +10,7 @@ export default {
   transform: {},
   setupFilesAfterEnv: ['<rootDir>/tests/support/jest-setup.js'],
   moduleNameMapper: isSanitized ? { '^halftensor$': '<rootDir>/build/sanitized/dist/node.mjs' } : {},
+  // Jest's default leaves one core idle. A test file may fill a 4 GiB heap, hence the cap.
+  maxWorkers: Math.min(availableParallelism(), 4),
   testTimeout: isSanitized ? 300_000 : 120_000,
 };

@@ -35,8 +35,6 @@ async function emit() {
       reached.add(join(dirname(name), fileName.replace(/\.js$/, '.d.ts')));
     }
   }
-  // A project whose target predates `using` has no `Symbol.dispose`.
-  emitted.set('index.d.ts', `/// <reference lib="esnext.disposable" />\n${emitted.get('index.d.ts')}`);
   return Object.fromEntries([...reached].map((name) => [name, emitted.get(name)]));
 }
 

@@ -1,6 +1,6 @@
 // Chromium under Playwright, for tests that click and look. To run a module in any engine, see engines.js.
 import { chromium } from 'playwright-core';
-import { engines } from './engines.js';
+import { browserSession, engines } from './engines.js';
 
 export { repository, serve } from './server.js';
 
@@ -14,9 +14,15 @@ export function describeIn(engine, title, body) {
 
 export const describeInChromium = (title, body) => describeIn('Chromium', title, body);
 
-/** One group for each engine; `body` receives its name. */
+/** One group for each engine. `body` receives its name, and the `run` of a browser that the group shares. */
 export function describeInEachEngine(title, body) {
-  for (const engine of Object.keys(engines)) describeIn(engine, `${title} in ${engine}`, () => body(engine));
+  for (const engine of Object.keys(engines)) {
+    describeIn(engine, `${title} in ${engine}`, () => {
+      const session = browserSession(engine);
+      afterAll(session.close);
+      body(engine, session.run);
+    });
+  }
 }
 
 /**

@@ -67,35 +67,39 @@ export const engines = {
   },
 };
 
-/** Opens `url`, and closes the browser when `finished` settles. */
-async function visit(engine, url, finished, timeout) {
+/** Starts a browser on `url`. */
+function launch(engine, url) {
   const profile = mkdtempSync(join(tmpdir(), 'halftensor-'));
   const [program, ...args] = engines[engine].command(url, profile);
   const env = { PATH: process.env.PATH, HOME: profile, TMPDIR: profile, MOZ_REMOTE_SETTINGS_DEVTOOLS: '1' };
   // Its own process group, so that one signal ends all of its processes.
-  const browser = spawn(program, args, { env, detached: true, stdio: ['ignore', 'ignore', 'pipe'] });
+  const child = spawn(program, args, { env, detached: true, stdio: ['ignore', 'ignore', 'pipe'] });
   let log = '';
-  browser.stderr.on('data', (text) => (log = (log + text).slice(-2000)));
-  const exited = once(browser, 'exit');
-  let timer;
-  const gaveUp = Promise.race([exited, new Promise((resolve) => (timer = setTimeout(resolve, timeout)))]);
-  try {
-    return await Promise.race([
-      finished,
-      gaveUp.then((exit) => {
+  child.stderr.on('data', (text) => (log = (log + text).slice(-2000)));
+  const exited = once(child, 'exit');
+  return {
+    /** Gives what `finished` does, unless the browser exits or time runs out first. */
+    async waitFor(finished, timeout) {
+      let timer;
+      const gaveUp = Promise.race([exited, new Promise((resolve) => (timer = setTimeout(resolve, timeout)))]);
+      const failed = gaveUp.then((exit) => {
         throw new Error(`${engine} ${exit ? 'exited' : `gave no result in ${timeout} ms`}:\n${log}`);
-      }),
-    ]);
-  } finally {
-    clearTimeout(timer);
-    if (browser.exitCode === null && browser.signalCode === null) process.kill(-browser.pid, 'SIGTERM');
-    await exited;
-    browser.stderr.destroy();
-    rmSync(profile, { recursive: true, force: true, maxRetries: 10 });
-  }
+      });
+      return Promise.race([finished, failed]).finally(() => clearTimeout(timer));
+    },
+    async close() {
+      if (child.exitCode === null && child.signalCode === null) process.kill(-child.pid, 'SIGTERM');
+      await exited;
+      child.stderr.destroy();
+      rmSync(profile, { recursive: true, force: true, maxRetries: 10 });
+    },
+  };
 }
 
-/** The page's script. It is a file, not inline, so that it runs under a strict CSP. */
+/**
+ * The page's script. It is a file, not inline, so that it runs under a strict CSP. The answer to its result is the
+ * address of the next page.
+ */
 const pageScript = (work, input) => `
   const errors = [];
   const explain = (error) => [error, error?.stack].join('\\n');
@@ -108,32 +112,61 @@ const pageScript = (work, input) => `
   } catch (error) {
     errors.push(explain(error));
   }
-  await fetch('/result', { method: 'POST', body: JSON.stringify({ value, errors }) });`;
+  const reply = await fetch('/result', { method: 'POST', body: JSON.stringify({ value, errors }) });
+  location.replace(await reply.text());`;
 
 /**
- * Calls `work(input)` in a new page, and gives its result. An uncaught error or `console.error` fails the run.
+ * A browser that starts with its first page and opens the next ones in turn, each on an origin of its own.
  * @param {keyof typeof engines} engine
- * @param {Function} work Travels as text, so it sees no outer variable. `import('/dist/web.js')` is the library.
- * @param {Parameters<typeof serve>[0] & { input?: unknown, timeout?: number }} [options]
- *   The server's options; `input`, which like the result is JSON; and a limit in milliseconds.
  */
-export async function inBrowser(engine, work, { input, timeout = 100_000, ...options } = {}) {
-  let report;
-  const finished = new Promise((resolve) => (report = resolve));
-  const server = await serve({
-    ...options,
-    routes: {
-      '/': '<!doctype html><title>halftensor</title><body><script type="module" src="/page.js"></script>',
-      '/page.js': pageScript(work, input),
-      '/result': (request, response) => report(json(request).finally(() => response.end())),
-      ...options.routes,
-    },
-  });
-  try {
-    const { value, errors } = await visit(engine, server.url, finished, timeout);
+export function browserSession(engine) {
+  const servers = [];
+  let browser;
+  let lastReply;
+
+  async function close() {
+    await browser?.close();
+    browser = undefined;
+    await Promise.all(servers.splice(0).map((server) => server.close()));
+  }
+
+  /**
+   * Calls `work(input)` in a new page, and gives its result. An uncaught error or `console.error` fails the run.
+   * @param {Function} work Travels as text, so it sees no outer variable. `import('/dist/web.js')` is the library.
+   * @param {Parameters<typeof serve>[0] & { input?: unknown, timeout?: number }} [options]
+   *   The server's options; `input`, which like the result is JSON; and a limit in milliseconds.
+   */
+  async function run(work, { input, timeout = 100_000, ...options } = {}) {
+    let report;
+    const finished = new Promise((resolve) => (report = resolve));
+    const server = await serve({
+      ...options,
+      routes: {
+        '/': '<!doctype html><title>halftensor</title><body><script type="module" src="/page.js"></script>',
+        '/page.js': pageScript(work, input),
+        '/result': (request, response) => {
+          lastReply = response;
+          report(json(request));
+        },
+        ...options.routes,
+      },
+    });
+    servers.push(server);
+    if (browser) lastReply.end(server.url);
+    else browser = launch(engine, server.url);
+    const { value, errors } = await browser.waitFor(finished, timeout).catch(async (error) => {
+      await close();
+      throw error;
+    });
     if (errors.length > 0) throw new Error(`In ${engine}: ${errors.join('\n')}`);
     return value;
-  } finally {
-    await server.close();
   }
+
+  return { run, close };
+}
+
+/** One `run` in a browser of its own. */
+export function inBrowser(engine, work, options) {
+  const session = browserSession(engine);
+  return session.run(work, options).finally(session.close);
 }

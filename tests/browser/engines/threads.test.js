@@ -1,0 +1,64 @@
+import { readFileSync } from 'node:fs';
+import { describeInEachEngine } from '../../support/browser.js';
+
+async function compute(threads) {
+  const ht = await import('/dist/web.js');
+  const { digestResults, growWhileWorking } = await import('/tests/support/threaded-work.js');
+  await ht.init({ threads });
+  return { threads: ht.features().threads, digests: await digestResults(ht), ...growWhileWorking(ht) };
+}
+
+function computeInWorker() {
+  return new Promise((resolve) => {
+    new Worker('/worker.js', { type: 'module' }).onmessage = (event) => resolve(event.data);
+  });
+}
+
+async function sumOnThreads() {
+  const ht = await import('/dist/web.js');
+  await ht.init({ threads: 3 });
+  return {
+    threads: ht.features().threads,
+    sum: ht
+      .ones([1 << 22])
+      .sum()
+      .item(),
+  };
+}
+
+/** Serves the glue to the page as it is, and runs `statement` first when it starts as a worker. */
+const glueAfter = (statement) => ({
+  '/dist/glue.js': `if (self.name === 'em-pthread') { ${statement} }\n${readFileSync('dist/glue.js', 'utf8')}`,
+});
+
+describeInEachEngine('threads', (engine, inPage) => {
+  // WebKitGTK calls the page isolated, but does not let it send the memory to a worker.
+  const threads = engine === 'WebKitGTK' ? 1 : 3;
+  let alone;
+
+  test('a page without COOP and COEP has one thread', async () => {
+    alone = await inPage(compute, { input: 3 });
+    expect(alone).toMatchObject({ threads: 1, right: 12 });
+    expect(alone.growths).toBeGreaterThan(9);
+  });
+
+  test('an isolated page gets the same bits from the pool', async () => {
+    const pooled = await inPage(compute, { input: 3, isolated: true });
+    expect(pooled).toMatchObject({ threads, digests: alone.digests, right: 12 });
+  });
+
+  test('so does a Worker of that page', async () => {
+    const routes = { '/worker.js': `postMessage(await (${compute})(3));` };
+    const pooled = await inPage(computeInWorker, { isolated: true, routes });
+    expect(pooled).toMatchObject({ threads, digests: alone.digests, right: 12 });
+  });
+
+  test.each([
+    ['are forbidden', { headers: { 'Content-Security-Policy': "worker-src 'none'" } }],
+    ['throw', { routes: glueAfter('throw new Error("broken");') }],
+    ['never answer', { routes: glueAfter('self.postMessage = () => {};') }],
+  ])('workers that %s leave one working thread', async (_, options) => {
+    const result = await inPage(sumOnThreads, { isolated: true, ...options });
+    expect(result).toEqual({ threads: 1, sum: 1 << 22 });
+  });
+});

@@ -1,0 +1,128 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { describeInChromium, launchChromium, openPage, repository, serve } from '../../support/browser.js';
+import { expected, job } from './job.js';
+import { projectWithTarball, tools } from './project.js';
+
+const project = await projectWithTarball();
+
+const pageWith = (script) =>
+  `<!doctype html><link rel="icon" href="data:,"><script type="module" src="${script}"></script>`;
+
+/** Does the job on the page and in a Worker, and shows both results. */
+const application = (from) => ({
+  'index.html': pageWith('./main.js'),
+  'worker.js': `import * as ht from '${from}'; (${job})(ht).then((result) => postMessage(result));`,
+  'main.js': `
+    import * as ht from '${from}';
+    const worker = new Worker(new URL('./worker.js', import.meta.url), { type: 'module' });
+    const inWorker = new Promise((resolve, reject) => {
+      worker.onmessage = (event) => resolve(event.data);
+      worker.onerror = (event) => reject(new Error(event.message));
+    });
+    Promise.all([(${job})(ht), inWorker]).then(JSON.stringify, String).then((text) => (window.outcome = text));`,
+});
+
+describeInChromium('on a page and in its Worker, with threads', () => {
+  let browser;
+  beforeAll(async () => (browser = await launchChromium()));
+  afterAll(() => browser.close());
+
+  async function visit(url) {
+    const { page, errors } = await openPage(browser, url);
+    const outcome = await (
+      await page.waitForFunction('window.outcome', null, { timeout: 60_000 })
+    ).jsonValue();
+    await page.close();
+    return { outcome, errors };
+  }
+
+  /** Opens a folder of the project under its own name, so that a build has to work below a path. */
+  async function visitFolder(name) {
+    const server = await serve({ root: project.folder, isolated: true });
+    return visit(`${server.url}${name}/`).finally(server.close);
+  }
+
+  const success = { outcome: JSON.stringify([expected, expected]), errors: [] };
+
+  describe.each([
+    ['Vite 7', join(tools, 'vite/bin/vite.js')],
+    ['Vite 8', join(repository, 'node_modules/vite/bin/vite.js')],
+  ])('%s', (_, vite) => {
+    test('build', async () => {
+      project.write(application('halftensor'));
+      const { stderr } = await project.run(process.execPath, [vite, 'build', '--base=./', '--outDir=vite']);
+      expect(stderr).toBe('');
+      expect(await visitFolder('vite')).toEqual(success);
+    });
+
+    test('dev', async () => {
+      const headers = {
+        'Cross-Origin-Opener-Policy': 'same-origin',
+        'Cross-Origin-Embedder-Policy': 'require-corp',
+      };
+      project.write({
+        ...application('halftensor'),
+        'isolated.mjs': `export default ${JSON.stringify({ server: { headers } })}`,
+      });
+      const server = spawn(process.execPath, [vite, '--config=isolated.mjs', '--host=127.0.0.1', '--force'], {
+        cwd: project.folder,
+        env: { ...project.env, NO_COLOR: '1' },
+        stdio: ['pipe', 'pipe', 'inherit'],
+      });
+      const exited = once(server, 'exit');
+      try {
+        let url;
+        for await (const line of createInterface(server.stdout))
+          if ((url = /http:\S+/.exec(line)?.[0])) break;
+        expect(await visit(url)).toEqual(success);
+      } finally {
+        server.kill();
+        await exited;
+      }
+    });
+  });
+
+  test.each(['production', 'development'])('webpack 5 in %s mode', async (mode) => {
+    project.write({
+      ...application('halftensor'),
+      [`${mode}/index.html`]: '<!doctype html><script src="main.js"></script>',
+      'webpack.cjs': `
+        const config = { mode: '${mode}', entry: './main.js', output: { path: __dirname + '/${mode}' } };
+        require(${JSON.stringify(join(tools, 'webpack'))})({ ...config, performance: false }, (error, stats) => {
+          console.log(error ?? stats.toString('errors-warnings'));
+        });`,
+    });
+    expect((await project.run(process.execPath, ['webpack.cjs'])).stdout).toBe(
+      'webpack compiled successfully\n',
+    );
+    expect(await visitFolder(mode)).toEqual(success);
+  });
+
+  describe('esbuild', () => {
+    async function bundleFrom(entry) {
+      project.write({ ...application(entry), 'esbuild/index.html': pageWith('./main.js') });
+      const args = ['main.js', 'worker.js', '--bundle', '--format=esm', '--outdir=esbuild'];
+      await project.run(join(repository, 'node_modules/.bin/esbuild'), args);
+      return visitFolder('esbuild');
+    }
+
+    test('with the inlined entry', async () => {
+      expect(await bundleFrom('halftensor/inline')).toEqual(success);
+    });
+
+    test('with the main entry, whose binary it leaves behind, is pointed to the inlined one', async () => {
+      expect((await bundleFrom('halftensor')).outcome).toMatch(/HTTP 404.*import 'halftensor\/inline'/);
+    });
+  });
+
+  test('no bundler, from a second origin', async () => {
+    const root = join(project.folder, 'node_modules');
+    const cdn = await serve({ root, headers: { 'Access-Control-Allow-Origin': '*' } });
+    const files = Object.entries(application(`${cdn.url}halftensor/dist/web.js`));
+    project.write(Object.fromEntries(files.map(([name, text]) => [`plain/${name}`, text])));
+    expect(await visitFolder('plain').finally(cdn.close)).toEqual(success);
+  });
+});

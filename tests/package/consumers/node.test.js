@@ -1,0 +1,122 @@
+import { readFileSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { currentNode, oldestNode } from '../../../scripts/lib/toolchain.js';
+import { repository } from '../../support/server.js';
+import { expected, job } from './job.js';
+import { projectWithTarball, tools } from './project.js';
+
+const project = await projectWithTarball();
+const print = `(${job})(ht).then((result) => console.log(JSON.stringify(result)));`;
+
+async function output(node, name, source, flags = []) {
+  project.write({ [name]: source });
+  const { stdout, stderr } = await project.run(node, [...flags, name]);
+  expect(stderr).toBe('');
+  return JSON.parse(stdout);
+}
+
+describe.each([
+  ['Node 20', oldestNode()],
+  ['a current Node', currentNode()],
+])('on %s', (_, node) => {
+  test('import', async () => {
+    expect(await output(node, 'main.mjs', `import * as ht from 'halftensor'; ${print}`)).toEqual(expected);
+  });
+
+  test('require', async () => {
+    expect(await output(node, 'main.cjs', `const ht = require('halftensor'); ${print}`)).toEqual(expected);
+  });
+
+  test('import and require give the same names over one heap', async () => {
+    const source = `
+      import { createRequire } from 'node:module';
+      import * as imported from 'halftensor';
+      const required = createRequire(import.meta.url)('halftensor');
+      await imported.init();
+      required.zeros([1024]);
+      const differing = Object.keys({ ...imported, ...required }).filter((name) => imported[name] !== required[name]);
+      console.log(JSON.stringify([differing, imported.memory().totalBytes]));`;
+    expect(await output(node, 'both.mjs', source)).toEqual([[], 4096]);
+  });
+
+  test('a Jest project with no configuration', async () => {
+    project.write({
+      'job.test.js': `
+        const ht = require('halftensor');
+        test('job', async () => expect(await (${job})(ht)).toEqual(${JSON.stringify(expected)}), 60000);`,
+    });
+    const { stdout, stderr } = await project.run(node, [
+      join(repository, 'node_modules/jest/bin/jest.js'),
+      '--json',
+    ]);
+    expect(JSON.parse(stdout)).toMatchObject({ success: true, numPassedTests: 1 });
+    expect(stderr).not.toMatch(/did not exit/);
+  });
+});
+
+test.each(['node.mjs', 'web.js', 'inline.js'])(
+  'importing %s on a server does nothing until init()',
+  async (entry) => {
+    const source = `
+      import { subscribe } from 'node:diagnostics_channel';
+      const effects = [];
+      subscribe('worker_threads', () => effects.push('Worker'));
+      globalThis.fetch = () => effects.push('fetch');
+      globalThis.WebAssembly = new Proxy(WebAssembly, { get: (target, name) => (effects.push(name), target[name]) });
+      const globals = Object.getOwnPropertyNames(globalThis);
+      const ht = await import('./node_modules/halftensor/dist/${entry}');
+      effects.push(...Object.getOwnPropertyNames(globalThis).filter((name) => !globals.includes(name)));
+      console.log(JSON.stringify([typeof ht.init, effects]));`;
+    expect(await output(currentNode(), 'render.mjs', source)).toEqual(['function', []]);
+  },
+);
+
+test('a server that is bundled into one file runs the inlined entry on one thread', async () => {
+  project.write({ 'server.js': `import * as ht from 'halftensor/inline'; ${print}` });
+  const esbuild = join(repository, 'node_modules/.bin/esbuild');
+  const { stdout: bundled } = await project.run(esbuild, ['server.js', '--bundle', '--platform=node'], {
+    maxBuffer: Infinity,
+  });
+  expect(await output(oldestNode(), 'bundled.cjs', bundled)).toEqual({ ...expected, threads: 1 });
+});
+
+test('the command is installed, and nothing else is', async () => {
+  const { stdout } = await project.run('node_modules/.bin/halftensor', ['--version']);
+  expect(stdout).toMatch(/\d+\.\d+\.\d+/);
+  const installed = readdirSync(join(project.folder, 'node_modules')).filter((name) => !name.startsWith('.'));
+  expect(installed).toEqual(['halftensor']);
+});
+
+test.each([
+  ['nodenext', 'nodenext', 'typed.mts'],
+  ['node16', 'node16', 'typed.cts'],
+  ['bundler', 'esnext', 'typed.ts'],
+])('a strict TypeScript project compiles with %s resolution', async (moduleResolution, module, name) => {
+  const compilerOptions = {
+    strict: true,
+    exactOptionalPropertyTypes: true,
+    noUncheckedIndexedAccess: true,
+    // The package's declarations are still checked.
+    skipDefaultLibCheck: true,
+    noEmit: true,
+    target: 'es2022',
+    types: [],
+    module,
+    moduleResolution,
+  };
+  project.write({
+    'tsconfig.json': JSON.stringify({ compilerOptions, files: [name] }),
+    [name]: readFileSync(new URL('typed.ts', import.meta.url)),
+  });
+  expect((await project.run(join(repository, 'node_modules/.bin/tsc'), [])).stdout).toBe('');
+});
+
+test('publint finds nothing', async () => {
+  const { stdout } = await project.run(join(tools, '.bin/publint'), ['run', project.tarball, '--strict']);
+  expect(stdout).not.toMatch(/Errors|Warnings/);
+});
+
+test('are-the-types-wrong finds nothing', async () => {
+  const { stdout } = await project.run(join(tools, '.bin/attw'), [project.tarball]);
+  expect(stdout).toMatch(/No problems found/);
+});

@@ -1,0 +1,43 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { execute } from '../../support/child.js';
+import { repository } from '../../support/server.js';
+
+/** Bundlers and linters that only these tests use. `npm run test:all` installs them. */
+export const tools = fileURLToPath(new URL('tools/node_modules/', import.meta.url));
+
+/** An empty npm project in a temporary folder, which goes when the test file ends. */
+export function scratchProject() {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'halftensor-consumer-')));
+  afterAll(() => rmSync(folder, { recursive: true }));
+  // A user's shell has none of the settings that npm and Jest give their children.
+  const env = Object.fromEntries(
+    Object.entries(process.env).filter(
+      ([name]) => !/^(npm_(?!config_)|NODE_ENV$|JEST_|NODE_OPTIONS$)/.test(name),
+    ),
+  );
+  const project = {
+    folder,
+    env,
+    write(files) {
+      for (const [name, text] of Object.entries(files)) {
+        mkdirSync(dirname(join(folder, name)), { recursive: true });
+        writeFileSync(join(folder, name), text);
+      }
+    },
+    run: (program, args, options) => execute(program, args, { cwd: folder, env, ...options }),
+  };
+  project.write({ 'package.json': '{ "name": "consumer", "private": true }' });
+  return project;
+}
+
+/** A scratch project that has installed the packed tarball, with no network and no install script. */
+export async function projectWithTarball() {
+  const project = scratchProject();
+  const { stdout } = await project.run('npm', ['pack', '--ignore-scripts', '--silent', repository]);
+  const tarball = join(project.folder, stdout.trim());
+  await project.run('npm', ['install', '--offline', '--ignore-scripts', '--no-audit', tarball]);
+  return { ...project, tarball };
+}

@@ -1,0 +1,34 @@
+// A user's program, which is compiled against the installed declarations and never run.
+import * as ht from 'halftensor';
+import { Tensor as InlinedTensor } from 'halftensor/inline';
+
+export async function nearest(file: Blob, signal: AbortSignal): Promise<Int32Array> {
+  await ht.init({ threads: 2, maxBytes: '512m' });
+  using table = await ht.loadTensor(file, { dtype: 'bfloat16', shape: [-1, 384], signal });
+  table satisfies ht.Tensor<'bfloat16'>;
+  return ht.scope(() => table.search(table.get(0), 5, { metric: 'cosine' }).indices.toTypedArray());
+}
+
+export function dtypesAreCarried(unknown: unknown) {
+  const half = ht.zeros([2]).to('float16');
+  half.mul(2).reshape([1, 2]) satisfies ht.TFloat16;
+  half.view() satisfies Uint16Array;
+  half.less(0).item() satisfies boolean;
+  half satisfies InlinedTensor;
+  ht.TInt64.scalarOf(1n).item() satisfies bigint;
+  ht.JTensor.create(half).toTensor() satisfies ht.Tensor<'float16'>;
+  if (unknown instanceof ht.TFloat32) unknown.view() satisfies Float32Array;
+  if (unknown instanceof ht.TensorError) unknown.code satisfies ht.ErrorCode;
+  return new Blob([half.toBytes()]);
+}
+
+export function mistakesAreCaught(half: ht.Tensor<'float16'>) {
+  // @ts-expect-error Another dtype.
+  half satisfies ht.Tensor<'int32'>;
+  // @ts-expect-error No such dtype.
+  half.to('half');
+  // @ts-expect-error No such option.
+  half.sum(0, { keepdims: true });
+  // @ts-expect-error Only functions make tensors.
+  new ht.Tensor();
+}

@@ -1,0 +1,99 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { posix } from 'node:path';
+import ts from 'typescript';
+
+function sources(...patterns) {
+  const listing = execFileSync('git', [
+    'ls-files',
+    '--cached',
+    '--others',
+    '--exclude-standard',
+    ...patterns,
+  ]);
+  const paths = String(listing).trim().split('\n').filter(existsSync);
+  expect(paths).not.toEqual([]);
+  return paths.map((path) => ({ path, text: readFileSync(path, 'utf8') }));
+}
+
+describe('C++', () => {
+  test.each([
+    ['src/base/', ['base']],
+    ['src/simd/', ['simd']],
+    ['src/kernels/', ['kernels', 'simd']],
+    ['src/tensor/', ['tensor', 'base']],
+    ['src/ops/', ['ops', 'tensor', 'base', 'kernels', 'simd']],
+    ['bindings/embind/', ['.', 'ops', 'tensor', 'base']],
+  ])('%s includes only from %j', (layer, allowed) => {
+    const breaches = sources(layer).flatMap(({ path, text }) =>
+      [...text.matchAll(/^\s*#\s*include "(.+)"/gm)]
+        .filter(
+          ([, header]) =>
+            !allowed.includes(posix.normalize(header).includes('/') ? header.split('/')[0] : '.'),
+        )
+        .map(([, header]) => `${path}: ${header}`),
+    );
+    expect(breaches).toEqual([]);
+  });
+
+  test.each([
+    ['SIMD intrinsics', 'src/simd/', /wasm_simd128\.h|\bwasm_(v128|[ifu]\d+x\d+)_/],
+    ['Embind', 'bindings/embind/', /emscripten\/(bind|val)\.h/],
+  ])('%s: only in %s', (_, layer, pattern) => {
+    const users = sources('src/', 'bindings/embind/').filter(({ text }) => pattern.test(text));
+    expect(users).not.toEqual([]);
+    expect(users.map(({ path }) => path).filter((path) => !path.startsWith(layer))).toEqual([]);
+  });
+});
+
+describe('JavaScript', () => {
+  /** Each import in a folder as `from -> to`, with a relative target resolved. */
+  function imports(folder) {
+    return sources(`${folder}*.ts`, `${folder}*.js`).flatMap(({ path, text }) =>
+      ts.preProcessFile(text, true, true).importedFiles.map(({ fileName }) => {
+        return `${path} -> ${fileName.startsWith('.') ? posix.join(posix.dirname(path), fileName) : fileName}`;
+      }),
+    );
+  }
+
+  test.each([
+    ['examples/', "the package's public entry", /-> (bindings|dist|build|tests|scripts|web)\//],
+    ['web/', 'that entry and the examples', /-> (bindings|dist|build|tests|scripts)\//],
+    ['bindings/js/', 'itself and libraries', /-> (dist|build|tests|scripts|web|examples)\/|-> halftensor/],
+  ])('%s uses only %s', (folder, _, breach) => {
+    expect(imports(folder).filter((line) => breach.test(line))).toEqual([]);
+  });
+
+  /** The folders of bindings/js/, and what else each may import there. */
+  const LAYERS = {
+    core: [],
+    loader: ['core'],
+    lifetime: ['core'],
+    tensor: ['core', 'lifetime'],
+    io: ['core', 'lifetime', 'tensor'],
+    interop: ['core', 'lifetime', 'tensor', 'io'],
+    tensorflow: ['core', 'lifetime', 'tensor', 'io', 'interop'],
+    cli: ['core', 'tensor', 'io', 'index.js'],
+  };
+
+  /** The one import that points up: the file that puts every family of methods on Tensor. */
+  const GATHERS_METHODS = /^bindings\/js\/tensor\/methods\/index\.ts -> bindings\/js\/\w+\/methods\.js$/;
+
+  test('every folder of bindings/js/ is a layer', () => {
+    const folders = sources('bindings/js/*/*').map(({ path }) => path.split('/')[2]);
+    expect(new Set(folders)).toEqual(new Set(Object.keys(LAYERS)));
+  });
+
+  test.each(Object.entries(LAYERS))('bindings/js/%s/ imports only from %j', (layer, allowed) => {
+    const breaches = imports(`bindings/js/${layer}/`).filter((line) => {
+      const target = /-> bindings\/js\/([^/]+)/.exec(line)?.[1] ?? layer;
+      return ![layer, ...allowed].includes(target) && !GATHERS_METHODS.test(line);
+    });
+    expect(breaches).toEqual([]);
+  });
+
+  test("Node's modules are only in the command and in files named *.node.ts", () => {
+    const users = imports('bindings/js/').filter((line) => line.includes('-> node:'));
+    expect(users.filter((line) => !/^bindings\/js\/cli\/|\.node\.ts ->/.test(line))).toEqual([]);
+  });
+});
