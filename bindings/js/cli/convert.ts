@@ -130,6 +130,11 @@ export async function convert(
       throw reading.error('ARGUMENT', `${losses[0]}; write to another file, so that nothing is lost`);
     }
 
+    // The output's order is not the input's, and a server without Range would be read anew at each step back.
+    if (container.format !== 'npz') {
+      for (const { input } of kept) if (input.source.seekCost === Infinity) await input.spool(reading);
+    }
+
     const overflows: Overflows = new Map();
     const tensors: OutgoingTensor[] = [];
     for (const stored of kept) tensors.push(await outgoing(stored, dtype, overflows, reading));

@@ -1,9 +1,8 @@
-import { describe } from '../core/checks.js';
+import { describe, tagOf } from '../core/checks.js';
 import { TensorError } from '../core/errors.js';
 import { fromBytes, full } from '../tensor/create.js';
-import type { Tensor } from '../tensor/tensor.js';
-import { readElements, retain } from '../tensor/transfer.js';
-import { tagOf } from '../core/checks.js';
+import { nativeOf, type Tensor } from '../tensor/tensor.js';
+import { readElements } from '../tensor/transfer.js';
 
 const RGBA = 4;
 const OPAQUE = 255;
@@ -56,7 +55,7 @@ function addAlpha(source: Tensor, height: number, width: number, channels: numbe
 
 export function toImageData(tensor: Tensor): RgbaImage {
   const op = 'toImageData';
-  retain(op, tensor).dispose();
+  nativeOf(op, tensor);
   const { dtype, shape, size } = tensor;
   if (dtype !== 'uint8') {
     throw new TensorError(

@@ -1,11 +1,11 @@
-import { describe } from '../core/checks.js';
-import { byteSize, type DType } from '../core/dtypes.js';
+import { type ArrayType, STORAGE_ARRAYS } from '../core/arrays.js';
+import { describe, tagOf } from '../core/checks.js';
+import { byteSize, type DType, isNarrow } from '../core/dtypes.js';
 import { TensorError } from '../core/errors.js';
 import { elementCount, isShape } from '../io/formats/container.js';
 import { fromBytes, tensor as fromValues } from '../tensor/create.js';
-import type { Tensor } from '../tensor/tensor.js';
+import { nativeOf, type Tensor } from '../tensor/tensor.js';
 import { readElements, toStringBytes } from '../tensor/transfer.js';
-import { tagOf } from '../core/checks.js';
 
 /** What `fromOnnx` takes: a tensor of onnxruntime or transformers.js, or anything of the same shape. */
 export interface OnnxTensorLike {
@@ -23,22 +23,10 @@ export interface OnnxTensor {
   readonly location: 'cpu';
 }
 
-type ArrayType = new (buffer: ArrayBuffer) => ArrayBufferView & ArrayLike<number | bigint>;
-
-const ARRAY_TYPES = new Map<unknown, ArrayType>([
-  ['float16', Uint16Array],
-  ['float32', Float32Array],
-  ['float64', Float64Array],
-  ['int8', Int8Array],
-  ['int16', Int16Array],
-  ['int32', Int32Array],
-  ['int64', BigInt64Array],
-  ['uint8', Uint8Array],
-  ['uint16', Uint16Array],
-  ['uint32', Uint32Array],
-  ['uint64', BigUint64Array],
-  ['bool', Uint8Array],
-]);
+/** Of the narrow floats, onnxruntime has only float16 in JavaScript. */
+const ARRAY_TYPES = new Map<string, ArrayType>(
+  Object.entries(STORAGE_ARRAYS).filter(([dtype]) => dtype === 'float16' || !isNarrow(dtype as DType)),
+);
 
 function holds(type: string, data: unknown): boolean {
   if (type === 'string') return Array.isArray(data);
@@ -80,6 +68,7 @@ export function fromOnnx(source: OnnxTensorLike): Tensor {
 
 export function toOnnx(tensor: Tensor): OnnxTensor {
   const op = 'toOnnx';
+  nativeOf(op, tensor);
   const { dtype, shape, size } = tensor;
   const described = { type: dtype as OnnxTensor['type'], dims: [...shape], location: 'cpu' as const };
   if (dtype === 'string') {
@@ -90,5 +79,5 @@ export function toOnnx(tensor: Tensor): OnnxTensor {
     dtype === 'float16' && typeof Float16Array === 'function' ? Float16Array : ARRAY_TYPES.get(dtype);
   if (!Values)
     throw new TensorError('DTYPE', `${op}: onnxruntime has no ${dtype} in JavaScript; call to('float32')`);
-  return { ...described, data: new Values(readElements(op, tensor, 0, size, dtype).buffer as ArrayBuffer) };
+  return { ...described, data: new Values(readElements(op, tensor, 0, size, dtype).buffer) };
 }

@@ -22,7 +22,9 @@ export function encodeShapeProto(sizes: readonly number[] | null): Uint8Array<Ar
 function decodeSize(op: string, dim: Uint8Array): number {
   let size = 0n;
   readFields(dim, (reader, field, wireType) => {
-    if (field !== DIM_SIZE || wireType !== WireType.Varint) return false;
+    if (field !== DIM_SIZE) return false;
+    // Skipped as an unknown field, it would let a SavedModel pass for an empty tensor.
+    if (wireType !== WireType.Varint) throw new Error('a size is not a number');
     size = BigInt(reader.int64());
     return true;
   });

@@ -5,7 +5,7 @@ import { core } from '../core/native.js';
 import { concatenate } from '../io/bytes/chunks.js';
 import { elementCount, MAX_STRINGS } from '../io/formats/container.js';
 import { zeros } from '../tensor/create.js';
-import type { Tensor } from '../tensor/tensor.js';
+import { nativeOf, type Tensor } from '../tensor/tensor.js';
 import { fromStringBytes, readElements, toStringBytes, writeElements } from '../tensor/transfer.js';
 import { decodeShapeProto, encodeShapeProto } from './shape-proto.js';
 import { decodeMessage, readFields } from './wire.js';
@@ -209,6 +209,7 @@ export function fromTensorProto(message: ArrayBufferLike | ArrayBufferView): Ten
 
 export function toTensorProto(tensor: Tensor): Uint8Array<ArrayBuffer> {
   const op = 'toTensorProto';
+  nativeOf(op, tensor);
   const { dtype, shape, size, numBytes } = tensor;
   if (numBytes > MAX_MESSAGE_BYTES) {
     throw new TensorError(

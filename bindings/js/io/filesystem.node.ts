@@ -1,8 +1,10 @@
+import { resolveObjectURL } from 'node:buffer';
 import { type FileHandle, open, realpath, rename, rm, stat } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { HttpSource } from './bytes/http.js';
+import { blobSource } from './bytes/local.js';
 import { type ByteSource, CHUNK_BYTES, type Chunks, type Spool } from './bytes/source.js';
 import type { Task } from './task.js';
 import { quote, reasonOf } from './text.js';
@@ -25,10 +27,12 @@ export const toPath = (location: string): string =>
   /^file:/i.test(location) ? fileURLToPath(location) : location;
 const temporaryName = (): string => `.halftensor-${Math.random().toString(36).slice(2)}.tmp`;
 
+/** Buffers for reuse, so that many tensors or shards leave no garbage. */
+const spareBuffers: Uint8Array[] = [];
+const MOST_SPARE_BUFFERS = 6;
+
 class FileSource implements ByteSource {
   readonly seekCost = 2 ** 14;
-  /** Buffers for reuse, so that a file of many tensors leaves no garbage. */
-  readonly #spare: Uint8Array[] = [];
 
   constructor(
     private readonly handle: FileHandle,
@@ -44,7 +48,7 @@ class FileSource implements ByteSource {
 
   /** Reads each chunk while the caller works on the one before. */
   async *chunks(start: number, end: number, task: Task): AsyncGenerator<Uint8Array> {
-    const buffer = this.#spare.pop() ?? new Uint8Array(2 * CHUNK_BYTES);
+    const buffer = spareBuffers.pop() ?? new Uint8Array(2 * CHUNK_BYTES);
     const read = async (position: number, half: number): Promise<Uint8Array> => {
       const target = buffer.subarray(half * CHUNK_BYTES).subarray(0, Math.min(CHUNK_BYTES, end - position));
       return target.subarray(0, position < end ? await this.readInto(target, position, task) : 0);
@@ -61,7 +65,7 @@ class FileSource implements ByteSource {
       }
     } finally {
       await ahead.catch(() => {});
-      this.#spare.push(buffer);
+      if (spareBuffers.length < MOST_SPARE_BUFFERS) spareBuffers.push(buffer);
     }
   }
 
@@ -77,6 +81,9 @@ class FileSource implements ByteSource {
 
 /** Opens a URL or a path. */
 export async function openLocation(location: string, task: Task): Promise<ByteSource> {
+  // Node 20's fetch drops the last byte of a range of a Blob.
+  const blob = location.startsWith('blob:') && resolveObjectURL(location);
+  if (blob) return blobSource(blob as Blob, 'the blob: URL');
   if (/^(https?|blob|data):/i.test(location)) {
     if (!URL.canParse(location)) throw task.error('ARGUMENT', `${quote(location)} is not a URL`);
     return HttpSource.open(new URL(location), task);

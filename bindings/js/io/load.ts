@@ -1,11 +1,12 @@
-import { describe } from '../core/checks.js';
-import { checkDType, type DType, isFloat } from '../core/dtypes.js';
+import { checkList } from '../core/checks.js';
+import { type DType, isFloat, optionalDType } from '../core/dtypes.js';
 import { checkPartialShape, ensureCompatible } from '../core/partial-shape.js';
+import { DISPOSE } from '../lifetime/handle.js';
 import type { Tensor } from '../tensor/tensor.js';
 import { decode } from './decode.js';
 import { type Container, entryOf, type StoredTensor } from './formats/container.js';
 import { openContainer } from './formats/detect.js';
-import { findTensor, select, type Selection, totalBytes, unsupportedType } from './selection.js';
+import { checkName, findTensor, select, type Selection, totalBytes, unsupportedType } from './selection.js';
 import { Task } from './task.js';
 import { listNames } from './text.js';
 import type { FileEntry, LoadOptions, LoadTensorOptions, Source, TensorMap } from './types.js';
@@ -38,7 +39,9 @@ class LoadedTensors extends Map<string, Tensor> implements TensorMap {
     for (const tensor of this.values()) tensor.dispose();
   }
 
-  [Symbol.dispose](): void {
+  declare [Symbol.dispose]: () => void;
+
+  [DISPOSE](): void {
     this.dispose();
   }
 }
@@ -52,24 +55,20 @@ function decodeWithHeader(
   return decode(selections, task);
 }
 
-function checkNames(names: unknown, task: Task): string[] | undefined {
-  if (names === undefined) return undefined;
-  const copy: unknown[] = Array.isArray(names) ? Array.from(names as unknown[]) : [undefined];
-  if (copy.every((name) => typeof name === 'string')) return copy;
-  throw task.error('ARGUMENT', `names must be an array of strings, got ${describe(names)}`);
-}
-
 /**
  * Reads the tensors of a safetensors, npy or npz file, or of a sharded set through its `.index.json`.
  * The content decides the format. An npy file's one tensor is named `arr_0`. The tensors join no scope.
  */
 export async function load(source: Source, options?: LoadOptions): Promise<TensorMap> {
   const task = Task.begin('load', options, ['dtype', 'names']);
-  const dtype = options?.dtype === undefined ? undefined : checkDType(task.op, options.dtype);
+  const dtype = optionalDType(task.op, options?.dtype);
   if (dtype && !isFloat(dtype)) {
     throw task.error('DTYPE', `dtype converts the float tensors, so it must be a float dtype, got ${dtype}`);
   }
-  const names = checkNames(options?.names, task);
+  const names =
+    options?.names === undefined
+      ? undefined
+      : checkList(task.op, 'names', options.names, (name) => checkName(name, task));
   task.readsAll = !names;
 
   const container = await openContainer(source, task, { wanted: names });
@@ -107,10 +106,8 @@ export async function loadTensor<D extends DType = DType>(
 ): Promise<Tensor<D>> {
   const task = Task.begin('loadTensor', options, ['name', 'dtype', 'shape']);
   const { name, dtype, shape } = options ?? {};
-  if (name !== undefined && typeof name !== 'string') {
-    throw task.error('ARGUMENT', `name must be a string, got ${describe(name)}`);
-  }
-  if (dtype !== undefined) checkDType(task.op, dtype);
+  if (name !== undefined) checkName(name, task);
+  optionalDType(task.op, dtype);
   const partial = shape === undefined ? null : checkPartialShape(task.op, shape);
   task.readsAll = name === undefined;
 

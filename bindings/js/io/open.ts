@@ -1,14 +1,19 @@
-import { describe } from '../core/checks.js';
-import { checkDType, type DType } from '../core/dtypes.js';
+import { type DType, optionalDType } from '../core/dtypes.js';
 import { checkPartialShape, ensureCompatible } from '../core/partial-shape.js';
 import type { Tensor } from '../tensor/tensor.js';
 import { isResponse } from './bytes/resolve.js';
 import { decode } from './decode.js';
 import { type Container, entryOf } from './formats/container.js';
 import { openContainer } from './formats/detect.js';
-import { checkRows, findTensor, select } from './selection.js';
+import { checkName, checkRows, findTensor, select } from './selection.js';
 import { Task } from './task.js';
 import type { FileEntry, FileFormat, ReadOptions, Source, TensorFile, TransferOptions } from './types.js';
+
+/** Where an engine lacks `Symbol.asyncDispose`, this is the key that compilers of `await using` look for. */
+const ASYNC_DISPOSE: unique symbol = (Symbol.asyncDispose ?? Symbol.for('Symbol.asyncDispose')) as never;
+
+/** Node 25 and later end the process when a file that is still open is collected. */
+const forgotten = new FinalizationRegistry<Container>((container) => void container.close().catch(() => {}));
 
 class OpenFile implements TensorFile {
   readonly format: FileFormat;
@@ -23,14 +28,14 @@ class OpenFile implements TensorFile {
     this.metadata = container.metadata;
     this.entries = new Map([...container.tensors].map(([name, stored]) => [name, entryOf(stored)]));
     this.#container = container;
+    forgotten.register(this, container, this);
   }
 
   async read<D extends DType = DType>(name: string, options?: ReadOptions<D>): Promise<Tensor<D>> {
     const task = Task.begin('read', options, ['dtype', 'shape', 'rows']);
     const { dtype, shape, rows } = options ?? {};
-    if (typeof name !== 'string')
-      throw task.error('ARGUMENT', `name must be a string, got ${describe(name)}`);
-    if (dtype !== undefined) checkDType(task.op, dtype);
+    checkName(name, task);
+    optionalDType(task.op, dtype);
     const partial = shape === undefined ? null : checkPartialShape(task.op, shape);
     const selection = select(findTensor(this.#container, name, task), task, dtype, checkRows(rows, task));
     ensureCompatible(task.op, selection.shape, partial);
@@ -50,10 +55,13 @@ class OpenFile implements TensorFile {
   }
 
   close(): Promise<void> {
+    forgotten.unregister(this);
     return (this.#closing ??= Promise.allSettled(this.#reads).then(() => this.#container.close()));
   }
 
-  [Symbol.asyncDispose](): Promise<void> {
+  declare [Symbol.asyncDispose]: () => Promise<void>;
+
+  [ASYNC_DISPOSE](): Promise<void> {
     return this.close();
   }
 }

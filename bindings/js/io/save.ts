@@ -1,8 +1,7 @@
 import { replaceFile } from '#filesystem';
-import { describe } from '../core/checks.js';
+import { isOptions, refuse, tagOf } from '../core/checks.js';
 import { byteSize } from '../core/dtypes.js';
-import { tagOf } from '../core/checks.js';
-import { Tensor } from '../tensor/tensor.js';
+import { isTensor, type Tensor } from '../tensor/tensor.js';
 import { readElements, retain, storageBytes, toStringBytes } from '../tensor/transfer.js';
 import type { Chunks } from './bytes/source.js';
 import { DEFAULT_NAME, type OutgoingTensor } from './formats/container.js';
@@ -16,16 +15,14 @@ const WRITE_BYTES = 2 ** 22;
 /** Files hold UTF-8, which has no form for half of a surrogate pair. */
 function checkText(what: string, text: unknown, task: Task): string {
   if (typeof text === 'string' && !/\p{Cs}/u.test(text)) return text;
-  throw task.error('ARGUMENT', `${what} must be a well-formed string, got ${describe(text)}`);
+  return refuse(task.op, what, 'a well-formed string', text);
 }
 
 function checkMetadata(metadata: unknown, task: Task): Record<string, string> {
   if (metadata === undefined) return {};
-  if (tagOf(metadata) !== 'Object') {
-    throw task.error('ARGUMENT', `metadata must be a plain object of strings, got ${describe(metadata)}`);
-  }
+  if (!isOptions(metadata)) refuse(task.op, 'metadata', 'a plain object of strings', metadata);
   return Object.fromEntries(
-    Object.entries(metadata as object).map(([key, value]) => [
+    Object.entries(metadata).map(([key, value]) => [
       checkText('a metadata key', key, task),
       checkText(`the metadata ${quote(key)}`, value, task),
     ]),
@@ -33,13 +30,10 @@ function checkMetadata(metadata: unknown, task: Task): Record<string, string> {
 }
 
 function entriesOf(tensors: NamedTensors, task: Task): [unknown, unknown][] {
-  if (tensors instanceof Tensor) return [[DEFAULT_NAME, tensors]];
+  if (isTensor(tensors)) return [[DEFAULT_NAME, tensors]];
   if (tagOf(tensors) === 'Map') return [...(tensors as Map<unknown, unknown>)];
   if (tagOf(tensors) === 'Object') return Object.entries(tensors);
-  throw task.error(
-    'ARGUMENT',
-    `tensors must be a Map, a plain object or one tensor, got ${describe(tensors)}`,
-  );
+  return refuse(task.op, 'tensors', 'a Map, a plain object or one tensor', tensors);
 }
 
 function outgoing(name: string, tensor: Tensor, op: string): OutgoingTensor {
@@ -88,7 +82,7 @@ export async function save(path: string | URL, tensors: NamedTensors, options?: 
   const task = Task.begin('save', options, ['format', 'metadata']);
   const location: unknown = tagOf(path) === 'URL' ? (path as URL).href : path;
   if (typeof location !== 'string' || location === '' || /^(https?|blob|data):/i.test(location)) {
-    throw task.error('ARGUMENT', `the target must be a path or a file: URL, got ${describe(location)}`);
+    refuse(task.op, 'the target', 'a path or a file: URL', location);
   }
   const format = options?.format === undefined ? formatOfPath(location) : checkFormat(options.format, task);
   if (!format) {

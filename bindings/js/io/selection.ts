@@ -1,4 +1,4 @@
-import { describe } from '../core/checks.js';
+import { refuse } from '../core/checks.js';
 import type { DType } from '../core/dtypes.js';
 import type { TensorError } from '../core/errors.js';
 import { periodic } from './bytes/chunks.js';
@@ -35,11 +35,15 @@ export function unsupportedType(name: string, typeName: string, task: Task): Ten
   return task.error('DTYPE', `${quote(name)} is ${printable(typeName)}, which halftensor cannot read`);
 }
 
+export function checkName(name: unknown, task: Task): string {
+  return typeof name === 'string' ? name : refuse(task.op, 'a name', 'a string', name);
+}
+
 export function checkRows(rows: unknown, task: Task): readonly [number, number] | undefined {
   if (rows === undefined) return undefined;
   const bounds: unknown[] = Array.isArray(rows) && rows.length === 2 ? [rows[0], rows[1]] : [undefined];
   if (bounds.every(Number.isInteger)) return bounds as [number, number];
-  throw task.error('ARGUMENT', `rows must be two integers, [start, stop], got ${describe(rows)}`);
+  return refuse(task.op, 'rows', 'two integers, [start, stop]', rows);
 }
 
 export function select(

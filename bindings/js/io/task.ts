@@ -1,4 +1,4 @@
-import { checkOptions, describe } from '../core/checks.js';
+import { checkFunction, checkOptions, refuse } from '../core/checks.js';
 import { TensorError } from '../core/errors.js';
 import { core } from '../core/native.js';
 import type { TransferOptions } from './types.js';
@@ -33,11 +33,9 @@ export class Task {
     { signal, onProgress }: TransferOptions = {},
   ) {
     if (signal !== undefined && typeof signal?.throwIfAborted !== 'function') {
-      throw this.error('ARGUMENT', `signal must be an AbortSignal, got ${describe(signal)}`);
+      refuse(op, 'signal', 'an AbortSignal', signal);
     }
-    if (onProgress !== undefined && typeof onProgress !== 'function') {
-      throw this.error('ARGUMENT', `onProgress must be a function, got ${describe(onProgress)}`);
-    }
+    if (onProgress !== undefined) checkFunction(op, 'onProgress', onProgress);
     this.#signal = signal;
     this.#onProgress = onProgress;
   }

@@ -13,6 +13,12 @@ export function isCompressed(response: Response): boolean {
   return (response.headers.get('Content-Encoding') ?? 'identity') !== 'identity';
 }
 
+/** Another origin's Content-Encoding is hidden from a page, but decoding changes a short body's length, or fails. */
+export async function wasDecoded(response: Response, promised: number): Promise<boolean> {
+  const body = await response.clone().arrayBuffer().catch(ignore);
+  return body?.byteLength !== Number(response.headers.get('Content-Length') ?? promised);
+}
+
 /**
  * The length of a response's body, if it is sure. Content-Length counts compressed bytes, and another
  * origin's Content-Encoding is hidden from a page.

@@ -1,5 +1,7 @@
 import type { Chunks } from './source.js';
 
+const BATCH_BYTES = 2 ** 16;
+
 export function concatenate(parts: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
   const whole = new Uint8Array(parts.reduce((sum, part) => sum + part.length, 0));
   let position = 0;
@@ -15,6 +17,24 @@ export async function collect(chunks: Chunks): Promise<Uint8Array<ArrayBuffer>> 
   const parts = [];
   for await (const chunk of chunks) parts.push(new Uint8Array(chunk));
   return parts.length === 1 ? parts[0]! : concatenate(parts);
+}
+
+/** The same bytes with the small chunks joined, since each write has a cost of its own. */
+export async function* batched(chunks: Chunks): AsyncGenerator<Uint8Array> {
+  const batch = new Uint8Array(BATCH_BYTES);
+  let held = 0;
+  for await (const chunk of chunks) {
+    if (held > 0 && held + chunk.length > BATCH_BYTES) {
+      yield batch.subarray(0, held);
+      held = 0;
+    }
+    if (chunk.length > BATCH_BYTES) yield chunk;
+    else {
+      batch.set(chunk, held);
+      held += chunk.length;
+    }
+  }
+  if (held > 0) yield batch.subarray(0, held);
 }
 
 /** The same bytes, cut so that no element of `itemSize` bytes is split between two chunks. */

@@ -1,6 +1,6 @@
 import type { Task } from '../task.js';
 import { reasonOf } from '../text.js';
-import { Body, checkStatus, discard, isCompressed, labelOf, sureLength } from './body.js';
+import { Body, checkStatus, discard, isCompressed, labelOf, sureLength, wasDecoded } from './body.js';
 import type { ByteSource } from './source.js';
 
 /** Holds most headers, so that opening a file usually takes one request. */
@@ -111,9 +111,22 @@ export class HttpSource implements ByteSource {
   /** A body that holds the byte at `start`, or nothing if the file ends before it. */
   async #request(start: number, wantedEnd: number, task: Task): Promise<Body | undefined> {
     const end = task.readsAll ? Infinity : wantedEnd;
-    const ranged = this.#asksForRanges && (start > 0 || end < Infinity);
+    // Without the size, a reply to an open range could not be told from the first part of one.
+    const ranged = this.#asksForRanges && (end < Infinity || (start > 0 && this.size !== null));
     const range = `bytes=${start}-${end < Infinity ? end - 1 : ''}`;
-    const response = await this.#fetch(ranged ? { Range: range } : {}, task);
+    const withoutRanges = (): Promise<Body | undefined> => {
+      this.#asksForRanges = false;
+      return this.#request(start, wantedEnd, task);
+    };
+    let response;
+    try {
+      response = await this.#fetch(ranged ? { Range: range } : {}, task);
+    } catch (error) {
+      task.throwIfAborted();
+      // Chromium fails a Range request whose reply is compressed, just as if the network were down.
+      if (ranged && this.seekCost === Infinity) return withoutRanges();
+      throw task.error('IO', `cannot fetch ${this.label}: ${reasonOf(error)}`, error);
+    }
     if (ranged && response.status === 416) {
       discard(response);
       return undefined;
@@ -128,11 +141,13 @@ export class HttpSource implements ByteSource {
     // A page sees another origin's Content-Range only if that origin exposes it.
     const given = /^bytes (\d+)-(\d+)\/(\d+)?/.exec(response.headers.get('Content-Range') ?? '');
     const [first, stop] = given ? [Number(given[1]), Number(given[2]) + 1] : [start, end];
+    const isProbe = response.type === 'cors' && stop <= FIRST_REQUEST_BYTES && this.seekCost === Infinity;
     // The positions of a compressed range may count compressed bytes.
-    if (isCompressed(response) || first > start || stop <= start) {
+    const compressed =
+      isCompressed(response) || (isProbe && (await task.race(wasDecoded(response, stop - first))));
+    if (compressed || first > start || stop <= start) {
       discard(response);
-      this.#asksForRanges = false;
-      return this.#request(start, wantedEnd, task);
+      return withoutRanges();
     }
     this.seekCost = REQUEST_COST_BYTES;
     this.#learn(given?.[3] ? Number(given[3]) : null, response, task);
@@ -146,8 +161,7 @@ export class HttpSource implements ByteSource {
       return await task.race(fetch(this.url, { headers, signal: controller.signal }));
     } catch (error) {
       controller.abort();
-      task.throwIfAborted();
-      throw task.error('IO', `cannot fetch ${this.label}: ${reasonOf(error)}`, error);
+      throw error;
     }
   }
 

@@ -1,7 +1,6 @@
 import { openLocation } from '#filesystem';
-import { describe } from '../../core/checks.js';
 import { bytesOf } from '../../core/arrays.js';
-import { tagOf } from '../../core/checks.js';
+import { refuse, tagOf } from '../../core/checks.js';
 import type { Task } from '../task.js';
 import { quote } from '../text.js';
 import type { Source } from '../types.js';
@@ -24,5 +23,5 @@ export async function resolveSource(source: Source, task: Task): Promise<ByteSou
   const bytes = bytesOf(source);
   if (bytes) return memorySource(bytes);
   const kinds = 'a URL, a path, a Blob, a Response, an ArrayBuffer or a view of one';
-  throw task.error('ARGUMENT', `the source must be ${kinds}, got ${describe(source)}`);
+  return refuse(task.op, 'the source', kinds, source);
 }

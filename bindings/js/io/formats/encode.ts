@@ -1,4 +1,5 @@
-import { describe } from '../../core/checks.js';
+import { checkChoice } from '../../core/checks.js';
+import { batched } from '../bytes/chunks.js';
 import type { Chunks } from '../bytes/source.js';
 import type { Task } from '../task.js';
 import type { FileFormat } from '../types.js';
@@ -14,14 +15,12 @@ export function formatOfPath(path: string): FileFormat | undefined {
 }
 
 export function checkFormat(format: unknown, task: Task): FileFormat {
-  const known = FORMATS.find((name) => name === format);
-  if (known) return known;
-  throw task.error('ARGUMENT', `format must be 'safetensors', 'npy' or 'npz', got ${describe(format)}`);
+  return FORMATS[checkChoice(task.op, 'format', format, FORMATS)];
 }
 
 async function* withProgress({ size, chunks }: Encoded, task: Task): AsyncGenerator<Uint8Array> {
   task.expect(size);
-  for await (const chunk of chunks) {
+  for await (const chunk of batched(chunks)) {
     yield chunk;
     await task.advance(chunk.length);
   }

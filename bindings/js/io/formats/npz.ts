@@ -5,11 +5,13 @@ import { listNames, quote } from '../text.js';
 import type { Container, Encoded, OutgoingTensor, StoredTensor } from './container.js';
 import { NPY_SIGNATURE } from './npy-header.js';
 import { encodeNpy, readArray } from './npy.js';
-import { asLatin1, PYTORCH_CHECKPOINT } from './wrong-file.js';
+import { asLatin1, PYTORCH_CHECKPOINT, PYTORCH_SIGNATURE } from './wrong-file.js';
 import { openMember, readDirectory, type ZipEntry } from './zip.js';
 
 const EXTENSION = '.npy';
 const MAX_NAME_BYTES = 0xffff;
+/** More need a ZIP64 end record, which the writer adds only for size. */
+const MAX_WRITTEN_MEMBERS = 0xfffe;
 /** Holds the header of any array but a record, so that a deflated member is started only once. */
 const USUAL_HEADER_BYTES = 256;
 const NOT_AN_ARRAY = 'not an array';
@@ -30,8 +32,8 @@ async function readMember(archive: Input, entry: ZipEntry, task: Task): Promise<
 }
 
 export async function readNpz(archive: Input, task: Task): Promise<Container> {
-  // A checkpoint's first member names it, which saves downloading the rest to find the directory.
-  if (/^[^]{30}[^/]*\/data\.pkl/.test(asLatin1(await archive.head(USUAL_HEADER_BYTES, task)))) {
+  // Asked first, which saves downloading the rest to find the directory.
+  if (PYTORCH_SIGNATURE.test(asLatin1(await archive.head(USUAL_HEADER_BYTES, task)))) {
     throw archive.invalid(task, PYTORCH_CHECKPOINT);
   }
   // The directory is at the end, and the members' headers are spread over the whole file.
@@ -57,6 +59,12 @@ export async function readNpz(archive: Input, task: Task): Promise<Container> {
 
 /** Stores the members, as `numpy.savez` does: weights hardly compress, and rows stay addressable. */
 export async function encodeNpz(tensors: readonly OutgoingTensor[], task: Task): Promise<Encoded> {
+  if (tensors.length > MAX_WRITTEN_MEMBERS) {
+    throw task.error(
+      'ARGUMENT',
+      `npz takes ${MAX_WRITTEN_MEMBERS} tensors at most, got ${tensors.length}; use safetensors`,
+    );
+  }
   const members = tensors.map((tensor) => {
     const name = tensor.name + EXTENSION;
     if (name.includes('\0') || new TextEncoder().encode(name).length > MAX_NAME_BYTES) {

@@ -13,6 +13,9 @@ export const PYTORCH_CHECKPOINT =
   "is a PyTorch checkpoint, a pickle that only Python can read; use the model's .safetensors file, " +
   'or write one with safetensors.torch.save_file';
 
+/** A checkpoint is a ZIP archive whose first member is the pickle. */
+export const PYTORCH_SIGNATURE = /^PK[^]{28}[^/]*\/data\.pkl(?!\.npy)/;
+
 /** Bytes as text with one character each, for matching signatures. */
 export function asLatin1(bytes: Uint8Array): string {
   return Array.from(bytes, (byte) => String.fromCharCode(byte)).join('');
@@ -28,6 +31,7 @@ const MISTAKES: readonly (readonly [signature: RegExp, cause: string])[] = [
     'is an HTML page; the URL may lead to an error, a login or a page about the file',
   ],
   [/^GGUF/, "is a GGUF file, which halftensor does not read; use the model's .safetensors file"],
+  [PYTORCH_SIGNATURE, PYTORCH_CHECKPOINT],
   [/^\x80\x02\x8a\x0a\x6c\xfc\x9c\x46/, PYTORCH_CHECKPOINT],
   [/^\x80[\x02-\x05]/, 'is a Python pickle, such as PyTorch writes, which only Python can read'],
   [/^\x89HDF/, 'is an HDF5 file, which halftensor does not read'],
@@ -37,7 +41,7 @@ const MISTAKES: readonly (readonly [signature: RegExp, cause: string])[] = [
   [/^[^]{8}\{"/, `promises a safetensors header beyond the limit of ${MAX_HEADER_BYTES} bytes`],
   [
     /^\x08[^][\x12\x3a]/,
-    'looks like a protocol buffer, such as an ONNX model; fromTensorProto reads a TensorProto',
+    'looks like a protocol buffer, such as an ONNX model or a SavedModel; fromTensorProto reads a TensorProto',
   ],
 ];
 /* eslint-enable no-control-regex */

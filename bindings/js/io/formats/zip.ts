@@ -47,14 +47,15 @@ export async function readDirectory(archive: Input, task: Task): Promise<ZipEntr
       throw archive.invalid(task, `is a truncated or damaged ZIP archive: ${reasonOf(error)}`, error);
     },
   );
+  const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
   return entries
     .filter((entry) => !entry.isDirectory)
     .map((entry) => {
       // unzipit neither checks a CRC nor reads part of a file, and has these two only in its raw record.
       const raw = entry['_rawEntry'] as { crc32: number; relativeOffsetOfLocalHeader: number };
-      const { name, size, compressedSize: packedSize, compressionMethod: method, encrypted } = entry;
+      const { size, compressedSize: packedSize, compressionMethod: method, encrypted } = entry;
       return {
-        name,
+        name: decoder.decode(entry.nameBytes),
         size,
         packedSize,
         method,
@@ -99,10 +100,13 @@ export async function openMember(archive: Input, entry: ZipEntry, opening: Task)
   let checked = 0;
   let crc = 0;
 
-  function plainChunks(start: number, end: number, task: Task): AsyncGenerator<Uint8Array> {
-    if (!deflated) return archive.chunks(dataStart + start, dataStart + end, task);
-    const packedSize = Math.min(entry.packedSize, end <= PEEK.plainBytes ? PEEK.packedBytes : Infinity);
-    return inflate(archive.chunks(dataStart, dataStart + packedSize, task), (cause) =>
+  async function* plainChunks(start: number, end: number, task: Task): AsyncGenerator<Uint8Array> {
+    if (!deflated) return yield* archive.chunks(dataStart + start, dataStart + end, task);
+    const isPeek = end <= PEEK.plainBytes;
+    const packedSize = Math.min(entry.packedSize, isPeek ? PEEK.packedBytes : Infinity);
+    const packed = archive.chunks(dataStart, dataStart + packedSize, task);
+    // A peek's data stops short, and Node then drops the output of any piece that was still in its queue.
+    yield* inflate(isPeek ? [await collect(packed)] : packed, (cause) =>
       task.error('FORMAT', `${label} is damaged: ${reasonOf(cause)}`, cause),
     );
   }
