@@ -1,0 +1,98 @@
+import { BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
+import { currentNode } from '../../../scripts/lib/toolchain.js';
+import { inNode } from '../../support/child.js';
+
+/** A protocol buffer from `[field, value]` pairs; an array for a value is a nested message. */
+function message(fields) {
+  const writer = new BinaryWriter();
+  for (const [field, value] of fields) {
+    if (typeof value === 'number') writer.tag(field, WireType.Varint).int64(value);
+    else if (typeof value === 'string') writer.tag(field, WireType.LengthDelimited).string(value);
+    else writer.tag(field, WireType.LengthDelimited).bytes(message(value));
+  }
+  return writer.finish();
+}
+
+const FLOAT16 = 10;
+const matrix = (name) => [
+  [1, name],
+  [
+    2,
+    [
+      [
+        1,
+        [
+          [1, FLOAT16],
+          [
+            2,
+            [
+              [1, [[1, 2]]],
+              [1, [[1, 2]]],
+            ],
+          ],
+        ],
+      ],
+    ],
+  ],
+];
+const addNode = [
+  [1, 'x'],
+  [1, 'x'],
+  [2, 'y'],
+  [4, 'Add'],
+];
+/** An ONNX model of y = x + x, on float16 [2, 2]. */
+const model = message([
+  [1, 8],
+  [
+    7,
+    [
+      [1, addNode],
+      [2, 'double'],
+      [11, matrix('x')],
+      [12, matrix('y')],
+    ],
+  ],
+  [8, [[2, 17]]],
+]);
+
+async function throughSession(ht, { bytes, withFloat16Array }) {
+  if (!withFloat16Array) delete globalThis.Float16Array;
+  const ort = await import('onnxruntime-web');
+  ort.env.wasm.numThreads = 1;
+  await ht.init({ threads: 1 });
+  const session = await ort.InferenceSession.create(Uint8Array.from(bytes));
+  const feed = ht
+    .tensor(
+      [
+        [1.5, 40000],
+        [-0.25, 2 ** -24],
+      ],
+      { dtype: 'float16' },
+    )
+    .transpose()
+    .toOnnx();
+  const { y } = await session.run({ x: feed });
+  const result = ht.fromOnnx(y);
+  await session.release();
+  return {
+    arrays: [feed.data.constructor.name, y.data.constructor.name],
+    dtype: result.dtype,
+    values: result.toArray().map((row) => row.map(String)),
+  };
+}
+
+test.each([
+  ['Float16Array', true],
+  ['Uint16Array', false],
+])('float16 goes through a session and back as a %s', async (array, withFloat16Array) => {
+  const node = withFloat16Array ? currentNode() : process.execPath;
+  expect(await inNode(throughSession, { node, input: { bytes: [...model], withFloat16Array } })).toEqual({
+    arrays: [array, array],
+    dtype: 'float16',
+    values: [
+      ['3', '-0.5'],
+      ['Infinity', String(2 ** -23)],
+    ],
+  });
+});
