@@ -39,7 +39,7 @@ function layoutPairs(operandCount) {
   return operandCount > 1 ? [...alike, ...mixed] : alike;
 }
 
-function outcomeMismatch({ call, expected }, args) {
+function outcomeMismatch({ call, expected }, args, accepted) {
   let result;
   try {
     result =
@@ -47,7 +47,7 @@ function outcomeMismatch({ call, expected }, args) {
   } catch (error) {
     return error instanceof ht.TensorError && error.code === expected.refused ? null : `threw ${error}`;
   }
-  return mismatch(result, expected);
+  return mismatch(result, expected, accepted);
 }
 
 function describeCall({ call, args }) {
@@ -67,12 +67,15 @@ export function caseFailure(testCase) {
     const sources = new Map();
     mapOperands(testCase.args, (spec) => sources.set(spec, makeOperand(spec)));
     const [first] = sources.keys();
+    const accepted = new Map();
     for (const layouts of layoutPairs(sources.size)) {
       const arrange = (spec) => {
         const operand = LAYOUTS[layouts[spec === first ? 0 : 1]](sources.get(spec));
         return spec.broadcastTo ? operand.broadcastTo(spec.broadcastTo) : operand;
       };
-      const problem = ht.scope(() => outcomeMismatch(testCase, mapOperands(testCase.args, arrange)));
+      const problem = ht.scope(() =>
+        outcomeMismatch(testCase, mapOperands(testCase.args, arrange), accepted),
+      );
       if (problem) return `${describeCall(testCase)}, ${layouts.join(' and ')}: ${problem}`;
     }
     return null;

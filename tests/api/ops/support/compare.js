@@ -29,7 +29,7 @@ function checksum(values, dtype) {
     }
   }
   let sum = 0;
-  for (let i = 0; i < words.length; i++) sum = (sum + mix(words[i] + mix(i))) | 0;
+  for (let i = 0; i < words.length; i++) sum = (sum + mix((words[i] + mix(i)) | 0)) | 0;
   return sum >>> 0;
 }
 
@@ -41,12 +41,21 @@ function weightedTotal(values) {
 
 const show = (value) => (Object.is(value, -0) ? '-0' : String(value));
 
-function tensorMismatch(actual, expected) {
+function haveSameBytes(a, b) {
+  const count = a.byteLength >>> 2;
+  const [wordsA, wordsB] = [a, b].map(({ buffer }) => new Int32Array(buffer, 0, count));
+  for (let i = 0; i < count; i++) if (wordsA[i] !== wordsB[i]) return false;
+  return a.subarray(-3).join() === b.subarray(-3).join();
+}
+
+function tensorMismatch(actual, expected, accepted) {
   const wanted = `${expected.tensor} [${expected.shape}]`;
   const got = `${actual.dtype} [${actual.shape}]`;
   if (got !== wanted) return `gave ${got}, not ${wanted}`;
 
   const values = actual.toTypedArray();
+  // Most layouts give the very same result, and comparing is much quicker than summarising again.
+  if (accepted.has(expected) && haveSameBytes(values, accepted.get(expected))) return null;
   const [low, high] = [expected.low, expected.high].map(
     (bytes) => new VALUE_ARRAYS[expected.tensor](bytes.buffer),
   );
@@ -68,19 +77,23 @@ function tensorMismatch(actual, expected) {
     if (!(least <= total && total <= most))
       return `the weighted total is ${total}, outside [${least}, ${most}]`;
   }
+  accepted.set(expected, values);
   return null;
 }
 
-/** Says how a result departs from a fixture's expectation, or gives null. */
-export function mismatch(actual, expected) {
+/**
+ * Says how a result departs from a fixture's expectation, or gives null.
+ * `accepted` remembers the values that last met each expectation.
+ */
+export function mismatch(actual, expected, accepted) {
   if (typeof expected !== 'object') {
     return Object.is(actual, expected) ? null : `gave ${show(actual)}, not ${show(expected)}`;
   }
   if (expected.refused) return `succeeded instead of throwing ${expected.refused}`;
-  if (expected.tensor) return tensorMismatch(actual, expected);
+  if (expected.tensor) return tensorMismatch(actual, expected, accepted);
   if (actual.length !== expected.length) return `gave ${actual.length} items, not ${expected.length}`;
   for (const [key, part] of Object.entries(expected)) {
-    const problem = mismatch(actual[key], part);
+    const problem = mismatch(actual[key], part, accepted);
     if (problem) return `${key}: ${problem}`;
   }
   return null;

@@ -1,0 +1,204 @@
+// Valid arguments for each call, the receiver first. `g` is an Operands.
+import { FLOATS, sizeOf } from '../../api/ops/support/arrays.js';
+import { DTYPES } from './operands.js';
+
+const each = (names, make) => Object.fromEntries(names.split(/\s+/).map((name) => [name, make]));
+
+/** For calls on a tensor of rank 1 or more and one of its axes. */
+const alongAxis = (make, constraints) => (g) => {
+  const x = g.tensor(g.shape({ minRank: 1, ...constraints }));
+  const axis = g.index(x.rank);
+  return [x, ...make(g, axis, x.shape.at(axis), x)];
+};
+
+const reduction = (constraints, options) => (g) => {
+  const x = g.tensor(g.shape(constraints));
+  const axis = x.rank === 0 || g.oneIn(4) ? undefined : g.oneIn(2) ? g.index(x.rank) : g.axes(x.rank);
+  return [x, axis, g.options({ keepDims: g.oneIn(2), ...options })];
+};
+
+const coordinates = (g, x, count = x.rank) => x.shape.slice(0, count).map((size) => g.index(size));
+const sliceBound = (g) => (g.oneIn(2) ? '' : g.between(-9, 9));
+const sliceText = (g) => `${sliceBound(g)}:${sliceBound(g)}:${g.pick(['', 2, 3, -1, -2])}`;
+
+/** Calls whose result, but for rounding and wrapping, is what float64 operands give. */
+export const NUMERIC_CALLS = {
+  ...each(
+    `add sub mul div floorDiv mod pow maximum minimum equal notEqual less lessEqual greater greaterEqual
+     logicalAnd logicalOr logicalXor`,
+    (g) => {
+      const shape = g.shape();
+      return [
+        g.tensor(g.within(shape)),
+        g.oneIn(4) ? g.pick([0, 1, 2, 3, 0.5, -1.5]) : g.tensor(g.within(shape)),
+      ];
+    },
+  ),
+  ...each(
+    `neg abs sign square sqrt rsqrt reciprocal exp expm1 log log1p log2 sin cos tanh erf floor ceil round trunc
+     isNaN isInf isFinite logicalNot relu sigmoid silu clone contiguous flatten nonzero`,
+    (g) => [g.tensor()],
+  ),
+  clip: (g) => [g.tensor(), g.pick([null, 0, 1, -0.5]), g.pick([1, 2, 0.5])],
+  gelu: (g) => [g.tensor(), g.options({ approximate: g.oneIn(2) })],
+  ...each('equals allClose', (g) => {
+    const shape = g.shape({ limit: 2 });
+    return [g.tensor(shape), g.tensor(shape)];
+  }),
+
+  ...each('sum mean all any norm logSumExp', reduction()),
+  prod: reduction({ limit: 64 }),
+  ...each('max min', reduction({ least: 1 })),
+  ...each('variance std', reduction({}, { ddof: 1 })),
+  ...each(
+    'argMax argMin',
+    alongAxis((g, axis) => [axis, g.options({ keepDims: true })], { least: 1 }),
+  ),
+  ...each(
+    'cumsum normalize softmax logSoftmax flip expandDims',
+    alongAxis((g, axis) => [axis]),
+  ),
+  histogram: (g) => [g.tensor(), g.size(1), g.options({ range: [-1, 2] })],
+  ...each(
+    'sort argSort',
+    alongAxis((g, axis) => [axis, g.options({ descending: g.oneIn(2) })]),
+  ),
+  topK: alongAxis((g, axis, length) => [g.between(0, length), { axis, largest: g.oneIn(2) }]),
+
+  matmul(g) {
+    const [m, k, n] = g.shape({ rank: 3, limit: g.oneIn(8) ? 300000 : 600 });
+    const batch = g.shape({ rank: g.below(3), limit: 6 });
+    const side = (matrix) => g.tensor(g.oneIn(6) ? [k] : [...g.within(batch), ...matrix]);
+    return [side([m, k]), side([k, n])];
+  },
+  linear(g) {
+    const x = g.float(g.shape({ minRank: 1 }));
+    const outputs = g.size();
+    return [x, g.float([outputs, x.shape.at(-1)]), g.oneIn(2) ? undefined : g.float([outputs])];
+  },
+  search(g) {
+    const [n, d, q] = g.shape({ rank: 3, limit: g.oneIn(8) ? 300000 : 900 });
+    const options = g.options({ metric: g.pick(['dot', 'cosine', 'l2']), mask: g.mask([n]) });
+    return [g.float([n, d]), g.float(g.oneIn(2) ? [d] : [q, d]), g.size(), options];
+  },
+  ...each('layerNorm rmsNorm', (g, name) => {
+    const x = g.tensor(g.shape({ minRank: 1 }));
+    const vectors = g.list(name === 'rmsNorm' ? 1 : 2, () =>
+      g.oneIn(3) ? undefined : g.float(x.shape.slice(-1)),
+    );
+    return [x, ...vectors, g.options({ eps: 0.25 })];
+  }),
+  rope: (g) => [
+    g.tensor([...g.shape({ minRank: 1, limit: 12 }), 2 * g.below(10)]),
+    g.options({ offset: g.size(), base: 100, interleaved: true }),
+  ],
+  attention(g) {
+    const [batch, keyHeads, group] = g.list(3, () => g.between(1, 2));
+    const [queries, keys] = g.shape({ rank: 2, limit: g.oneIn(8) ? 4500 : 150 });
+    const size = g.between(1, 9);
+    const scores = [batch, keyHeads * group, queries, keys];
+    const finite = (shape) => g.tensor(shape, { dtypes: FLOATS, value: () => g.between(-4, 4) / 2 });
+    return [
+      finite([batch, keyHeads * group, queries, size]),
+      ...g.list(2, () => finite([batch, keyHeads, keys, size])),
+      g.options({ mask: g.mask(g.within(scores)), bias: finite(g.within(scores)), causal: true, scale: 0.5 }),
+    ];
+  },
+
+  ...each('concat stack', (g, name) => {
+    const shape = g.shape({ minRank: 1, limit: 24 });
+    const axis = g.index(shape.length);
+    const part = () => g.tensor(name === 'stack' ? shape : shape.with(axis, g.below(5)));
+    return [g.list(g.between(1, 3), part), axis];
+  }),
+  where(g) {
+    const shape = g.shape();
+    return [g.mask(g.within(shape)), g.tensor(g.within(shape)), g.tensor(g.within(shape))];
+  },
+  take: alongAxis((g, axis, length) => [g.indices(g.shape({ limit: 9 }), length), axis], { least: 1 }),
+  takeAlongAxis: alongAxis(
+    (g, axis, length, x) => [g.indices(x.shape.with(axis, g.below(6)), length), axis],
+    { least: 1 },
+  ),
+  tile: (g) => [g.tensor(), g.shape({ limit: 6 })],
+  pad: alongAxis((g, axis, length, x) => [x.shape.map(() => [g.below(2), g.below(3)]), g.below(2)]),
+  ...each('tril triu', (g) => [g.tensor(g.shape({ minRank: 2 })), g.between(-5, 5)]),
+
+  get: alongAxis((g, axis, length, x) => coordinates(g, x, g.between(0, x.rank)), { least: 1 }),
+  slice: alongAxis((g, axis, length, x) =>
+    g.shuffled([...g.list(g.between(0, x.rank), () => sliceText(g)), g.pick([null, '...'])]),
+  ),
+  reshape: alongAxis((g, axis, length, x) => [
+    x.size > 0 && g.oneIn(2) ? [length, -1] : g.shuffled([...x.shape, 1]),
+  ]),
+  transpose: alongAxis((g, axis, length, x) => [g.oneIn(3) ? undefined : g.shuffled(x.shape.keys())]),
+  swapAxes: alongAxis((g, axis, length, x) => [axis, g.index(x.rank)]),
+  squeeze: (g) => [g.tensor([1, ...g.shape()]), g.pick([0, undefined])],
+  split: alongAxis((g, axis, length) => [
+    g.oneIn(2) ? length || 1 : [length >> 1, length - (length >> 1)],
+    axis,
+  ]),
+  broadcastTo(g) {
+    const shape = g.shape();
+    return [g.tensor(g.within(shape)), shape];
+  },
+  ensureShape: alongAxis((g, axis, length, x) => [x.shape.with(axis, -1)]),
+};
+
+/** Calls whose result depends on the dtype, so that only the layout may change. */
+export const TYPED_CALLS = {
+  ...each('toArray toTypedArray toBytes toString toTensorProto', (g) => [g.tensor()]),
+  toOnnx: (g) => [g.tensor(g.shape(), { dtypes: DTYPES.filter((dtype) => !/float8|bfloat/.test(dtype)) })],
+  item: (g) => [g.tensor(g.shape({ least: 1, limit: 1 }))],
+  to: (g) => [g.tensor(), g.pick(DTYPES)],
+  bitcast: (g) => [
+    g.tensor(g.shape(), { dtypes: ['float16', 'bfloat16', 'int16'] }),
+    g.pick(['uint16', 'float16']),
+  ],
+  getObject: alongAxis((g, axis, length, x) => coordinates(g, x), { least: 1 }),
+  getFloat(g) {
+    const x = g.float(g.shape({ least: 1 }));
+    return [x, ...coordinates(g, x)];
+  },
+  setFloat(g) {
+    const x = g.tensor(g.shape({ least: 1 }), { dtypes: FLOATS, writable: true });
+    return [x, g.pick([0.1, -2, 1e9, NaN]), ...coordinates(g, x)];
+  },
+  setObject(g) {
+    const x = g.target(g.shape({ least: 1 }));
+    return [x, g.below(2), ...coordinates(g, x)];
+  },
+  fill: (g) => [g.target(), g.pick([0, 1, 2.5, 100])],
+  copyFrom(g) {
+    const x = g.target(g.shape({ least: 1 }));
+    return [x, g.oneIn(4) ? x.flip() : g.tensor(g.within(x.shape))];
+  },
+  copyTo(g) {
+    const shape = g.shape();
+    return [g.tensor(shape), g.oneIn(2) ? g.target(shape) : new Float64Array(sizeOf(shape))];
+  },
+  set(g) {
+    const x = g.target(g.shape({ minRank: 1, least: 1 }));
+    const count = g.between(0, x.rank);
+    return [x, g.tensor(g.within(x.shape.slice(count))), ...coordinates(g, x, count)];
+  },
+
+  ...each('zeros ones', (g) => [g.shape(), g.options({ dtype: g.pick(DTYPES) })]),
+  full: (g) => [g.shape(), g.pick([0, 1, 2.5]), g.options({ dtype: g.pick(DTYPES) })],
+  ...each('rand randn', (g) => [g.shape(), { seed: g.below(1000), dtype: g.pick(FLOATS) }]),
+  arange: (g) => [
+    g.between(-9, 9),
+    g.between(-9, 9),
+    g.pick([1, -2, 0.5]),
+    g.options({ dtype: g.pick(FLOATS) }),
+  ],
+  linspace: (g) => [g.between(-9, 9), g.between(-9, 9), g.size()],
+  eye: (g) => [g.below(9)],
+  tensor: (g) => [g.tensor().toArray(), g.options({ dtype: g.pick(FLOATS) })],
+  fromBytes(g) {
+    const x = g.tensor();
+    return [x.toBytes(), { shape: x.shape, dtype: x.dtype }];
+  },
+};
+
+export const WRITING_CALLS = new Set(['setFloat', 'setObject', 'fill', 'copyFrom', 'copyTo', 'set']);
