@@ -95,4 +95,10 @@ export const tasks = {
   soak: stressTask('tests/soak/run.js'),
 
   lint,
+  async api(args) {
+    await buildDeclarations();
+    // Imported late, as it loads the TypeScript compiler.
+    const { writeApi } = await import('./api/write.js');
+    writeApi({ allowRemovals: args.includes('--allow-removals') });
+  },
 };

@@ -1,0 +1,58 @@
+// Runs every `js` block of the manual in Node, and every `js browser` block in Chromium.
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { currentNode } from '../../scripts/lib/toolchain.js';
+import { describeInChromium, launchChromium, openPage, repository, serve } from '../support/browser.js';
+import { execute } from '../support/child.js';
+import { bundleForPage } from '../support/page-bundle.js';
+import { pages } from './pages.js';
+
+const blocks = pages.flatMap((page) => {
+  const text = readFileSync(page, 'utf8');
+  return [...text.matchAll(/^( *)```(.*)\n([^]*?)^\1```$/gm)].map(({ 2: label, 3: source, index }) => ({
+    place: `${page}:${text.slice(0, index).split('\n').length}`,
+    label,
+    source,
+  }));
+});
+const labelled = (label) => blocks.filter((block) => block.label === label).map((b) => [b.place, b.source]);
+
+test('no sample escapes these tests by its label', () => {
+  const isUnrun = ({ label }) =>
+    /^(js\b|[mc]js|javascript|ts|typescript|$)/.test(label) && !/^js( browser)?$/.test(label);
+  expect(blocks.filter(isUnrun).map(({ place, label }) => `${place} \`\`\`${label}`)).toEqual([]);
+});
+
+describe('in Node', () => {
+  // The samples see the package by its name, and the development dependencies one folder further up.
+  const scratch = mkdtempSync(join(tmpdir(), 'halftensor-samples-'));
+  const project = join(scratch, 'project');
+  mkdirSync(join(project, 'node_modules'), { recursive: true });
+  symlinkSync(repository, join(project, 'node_modules/halftensor'));
+  symlinkSync(join(repository, 'node_modules'), join(scratch, 'node_modules'));
+  afterAll(() => rmSync(scratch, { recursive: true }));
+
+  test.each(labelled('js'))('%s', async (_, source) => {
+    const script = join(project, 'sample.mjs');
+    writeFileSync(script, source);
+    const { stderr } = await execute(currentNode(), [script], { cwd: mkdtempSync(join(project, 'empty-')) });
+    expect(stderr).toBe('');
+  });
+});
+
+describeInChromium('in a page', () => {
+  test.each(labelled('js browser'))('%s', async (_, source) => {
+    const routes = { '/': '<!doctype html><body>', '/sample.js': await bundleForPage(source) };
+    const server = await serve({ routes });
+    const browser = await launchChromium({ args: ['--enable-unsafe-webgpu'] });
+    try {
+      const { page, errors } = await openPage(browser, server.url);
+      await page.evaluate("import('/sample.js').then(() => {})");
+      expect(errors).toEqual([]);
+    } finally {
+      await browser.close();
+      await server.close();
+    }
+  });
+});
