@@ -3,7 +3,7 @@
 
 file(GLOB_RECURSE common_sources CONFIGURE_DEPENDS src/base/*.cpp src/tensor/*.cpp bindings/embind/*.cpp)
 file(GLOB_RECURSE op_sources CONFIGURE_DEPENDS src/ops/*.cpp)
-file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS src/kernels/*.cpp)
+file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS src/kernels/*.cpp src/simd/*.cpp)
 
 # It reports which binary it is in.
 set(runtime_source ${PROJECT_SOURCE_DIR}/bindings/embind/runtime.cpp)

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { describeInEachEngine } from '../../support/browser.js';
+import { describeInEachEngine, serve } from '../../support/browser.js';
 
 async function compute(threads) {
   const ht = await import('/dist/web.js');
@@ -14,8 +14,8 @@ function computeInWorker() {
   });
 }
 
-async function sumOnThreads() {
-  const ht = await import('/dist/web.js');
+async function sumOnThreads(entry = '/dist/web.js') {
+  const ht = await import(entry);
   await ht.init({ threads: 3 });
   return {
     threads: ht.features().threads,
@@ -51,6 +51,23 @@ describeInEachEngine('threads', (engine, inPage) => {
     const routes = { '/worker.js': `postMessage(await (${compute})(3));` };
     const pooled = await inPage(computeInWorker, { isolated: true, routes });
     expect(pooled).toMatchObject({ threads, digests: alone.digests, right: 12 });
+  });
+
+  test('a copy on another origin has threads', async () => {
+    const cdn = await serve({ headers: { 'Access-Control-Allow-Origin': '*' } });
+    const result = await inPage(sumOnThreads, { isolated: true, input: `${cdn.url}dist/web.js` }).finally(
+      cdn.close,
+    );
+    expect(result).toEqual({ threads, sum: 1 << 22 });
+  });
+
+  test.each([
+    ['', 1],
+    ['; worker-src blob:', threads],
+  ])("the inlined entry works under script-src 'self' 'wasm-unsafe-eval'%s", async (more, threads) => {
+    const headers = { 'Content-Security-Policy': `script-src 'self' 'wasm-unsafe-eval'${more}` };
+    const result = await inPage(sumOnThreads, { isolated: true, headers, input: '/dist/inline.js' });
+    expect(result).toEqual({ threads, sum: 1 << 22 });
   });
 
   test.each([

@@ -21,7 +21,8 @@ for (const define of [describe, test]) {
   define.each = (rows) => (title, body) => {
     rows.forEach((row, index) => {
       const values = rows.every(Array.isArray) ? row : [row];
-      define(`${title} [row ${index}]`, () => body(...values));
+      const label = typeof values[0] === 'string' ? values[0] : `row ${index}`;
+      define(`${title} [${label}]`, () => body(...values));
     });
   };
 }
