@@ -42,10 +42,11 @@ export function shortestDecimal(dtype: FloatDType, value: number): number {
   if (dtype === 'float64') return value;
   for (let places = 0; ; places++) {
     const [digits, exponent] = value.toExponential(places).replace('.', '').split('e').map(Number);
+    const scaled = (significand: number) => Number(`${significand}e${exponent - places}`);
+    // JavaScript breaks a tie upward, and NumPy toward the even digit.
+    const nearest = digits % 2 === 1 && scaled(digits - 0.5) === value ? digits - 1 : digits;
     // Values lie twice as far apart above a power of two, so the next decimal up may serve where the nearest fails.
-    for (const candidate of [digits, digits + 1]) {
-      const decimal = Number(`${candidate}e${exponent - places}`);
-      if (round(dtype, decimal) === value) return decimal;
-    }
+    const decimal = [nearest, nearest + 1].map(scaled).find((candidate) => round(dtype, candidate) === value);
+    if (decimal) return decimal;
   }
 }

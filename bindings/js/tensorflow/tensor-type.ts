@@ -35,8 +35,9 @@ export interface TensorType<D extends DType> {
   tensorOf(shape: ShapeLike, init: (tensor: Tensor<D>) => void): Tensor<D>;
   /** A converted copy of `data` in row-major order, which must have exactly the shape's count. */
   tensorOf(shape: ShapeLike, data: ValuesFor<D> | Tensor | JTensor | TypedArray): Tensor<D>;
+  // TypeScript's instanceof ignores type arguments, and without the intersection would take any tensor for this one.
   /** Makes `instanceof` hold for every tensor of the dtype. */
-  [Symbol.hasInstance](value: unknown): value is Tensor<D>;
+  [Symbol.hasInstance](value: unknown): value is Tensor<D> & { readonly dtype: D };
 }
 
 function fromScalars(op: string, values: unknown[], shape: number[], dtype: DType): Tensor {

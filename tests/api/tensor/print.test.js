@@ -55,6 +55,7 @@ describe('elements', () => {
   test.each([
     [0.1, 'float16', '0.1'],
     [Math.PI, 'float16', '3.14'],
+    [0.15625, 'float16', '0.1562'],
     [6e-8, 'float16', '6e-8'],
     [2 ** -14, 'float16', '6.104e-5'],
     [Math.PI, 'float32', '3.1415927'],
