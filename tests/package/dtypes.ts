@@ -1,4 +1,4 @@
-// Compiled by declarations.test.js, and never run.
+// Compiled by dtypes.test.js, and never run.
 import * as ht from 'halftensor';
 
 type Same<A, B> = (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;
