@@ -1,4 +1,5 @@
 // Searches a text file by meaning, with MiniLM's weights held in half precision.
+import { isUtf8 } from 'node:buffer';
 import { readFile } from 'node:fs/promises';
 import { createInterface } from 'node:readline';
 import { parseArgs } from 'node:util';
@@ -35,7 +36,9 @@ await runScript(async () => {
     throw new Error(`--dtype must be float16 or bfloat16, not ${dtype}.`);
   }
   const top = parseCount('--top', options.top);
-  const passages = splitPassages(new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file)));
+  const bytes = await readFile(file);
+  if (!isUtf8(bytes)) throw new Error(`${file} is not UTF-8 text.`);
+  const passages = splitPassages(new TextDecoder().decode(bytes));
   if (passages.length === 0) throw new Error(`${file} has no text to search.`);
 
   await ht.init();

@@ -27,10 +27,13 @@ import * as ht from 'halftensor';
 export async function download(model, file, store, { signal, onProgress } = {}) {
   try {
     const response = await fetch(`https://huggingface.co/${model}/resolve/main/${file}`, { signal });
-    if (!response.ok || !response.body) {
+    // A network's sign-in page must not be kept as the model.
+    const isPage = response.headers.get('content-type')?.startsWith('text/html');
+    if (!response.ok || !response.body || isPage) {
       await response.body?.cancel();
       if (response.status === 404) return null;
-      throw new Error(`HTTP ${response.status}`);
+      if (response.status === 401) throw new Error('HTTP 401, so the model is private or misspelt');
+      throw new Error(response.ok ? 'a web page came in its place' : `HTTP ${response.status}`);
     }
     const total = Number(response.headers.get('content-length')) || null;
     let loaded = 0;

@@ -111,6 +111,7 @@ export class Llama {
   forward(ids, cache) {
     const norm = { eps: this.config.rms_norm_eps };
     return ht.scope(() => {
+      /** @type {ht.Tensor} */
       let x = this.#embeddings.take(ht.tensor(ids, { dtype: 'int32' }), 0).to('float32');
       this.#layers.forEach((layer, index) => {
         const input = x;

@@ -1,7 +1,7 @@
 // Finds a model for a Node script: in a folder, or on huggingface.co through a cache.
 import { randomUUID } from 'node:crypto';
-import { existsSync, openAsBlob } from 'node:fs';
-import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { existsSync, openAsBlob, rmSync } from 'node:fs';
+import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import envPaths from 'env-paths';
 import { download } from '../models/checkpoint.js';
@@ -45,13 +45,22 @@ async function downloadTo(path, model, file) {
     await writeFile(partial, body);
     await rename(partial, path);
   };
+  const cleanUp = () => {
+    process.off('SIGINT', interrupt);
+    bar.stop();
+    rmSync(partial, { force: true });
+  };
+  const interrupt = () => {
+    cleanUp();
+    process.kill(process.pid, 'SIGINT');
+  };
+  process.on('SIGINT', interrupt);
   try {
     await download(model, file, store, {
       onProgress: ({ loaded, total }) =>
         bar.show(Math.ceil(loaded / 1e3), Math.ceil((total ?? loaded) / 1e3)),
     });
   } finally {
-    bar.stop();
-    await rm(partial, { force: true });
+    cleanUp();
   }
 }

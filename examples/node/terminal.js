@@ -49,6 +49,11 @@ export function parseCount(option, text) {
  * @param {() => Promise<void>} main
  */
 export async function runScript(main) {
+  // A reader such as `head` may have seen enough.
+  process.stdout.on('error', (error) => {
+    if (error.code !== 'EPIPE') throw error;
+    process.exit();
+  });
   try {
     await main();
   } catch (error) {

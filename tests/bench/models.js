@@ -135,7 +135,7 @@ async function raceDecoder() {
     printRow(
       `SmolLM2, each of the first ${count} tokens, 1 thread`,
       `${perToken.toFixed(2)} ms`,
-      `${bare.toFixed(2)} ms, a bare load loop in ${best.streams} streams`,
+      `${bare.toFixed(2)} ms, a bare load loop in ${best.streams === 1 ? '1 stream' : `${best.streams} streams`}`,
       (bare / perToken).toFixed(2),
       '0.75',
     );

@@ -32,6 +32,12 @@ test('a file that the model lacks is null, and any other refusal an error', asyn
   );
 });
 
+test('a web page in place of a file is refused, and not kept', async () => {
+  fetch.mockResolvedValueOnce(new Response('Sign in', { headers: { 'content-type': 'text/html' } }));
+  await expect(folder.read('config.json')).rejects.toThrow('a web page came in its place');
+  expect(readdirSync(cache)).toEqual([]);
+});
+
 test('a download that breaks off leaves nothing in the cache', async () => {
   const body = new ReadableStream({
     start: (controller) => controller.enqueue(new Uint8Array(100)),

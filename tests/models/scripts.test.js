@@ -9,6 +9,7 @@ const scratch = mkdtempSync(join(tmpdir(), 'halftensor-examples-'));
 afterAll(() => rmSync(scratch, { recursive: true }));
 writeFileSync(join(scratch, 'notes.txt'), 'The cat sat on the mat. Rain fell.\n\u001b[31mRed alert\n');
 writeFileSync(join(scratch, 'empty.txt'), '\n');
+writeFileSync(join(scratch, 'photo.jpg'), Uint8Array.of(0xff, 0xd8, 0xff));
 
 function run(script, args, input) {
   const path = fileURLToPath(new URL(`../../examples/${script}.js`, import.meta.url));
@@ -38,6 +39,7 @@ test.each([
   ['semantic-search', [], 'Usage:'],
   ['semantic-search', ['absent.txt', ...bert], 'absent.txt'],
   ['semantic-search', ['empty.txt', ...bert], 'has no text to search'],
+  ['semantic-search', ['photo.jpg', ...bert], 'photo.jpg is not UTF-8 text'],
   ['semantic-search', ['notes.txt', '--dtype', 'int8', ...bert], '--dtype must be'],
   ['semantic-search', ['notes.txt', '--model', './absent'], 'neither a folder nor'],
   ['generate-text', ['Hi', '--max-tokens', 'many', ...llama], '--max-tokens must be'],
