@@ -1,0 +1,92 @@
+// Lists, examines and converts a tensor file. Nothing stays in the heap between requests.
+import * as ht from 'halftensor';
+import { count, forEachBlock } from './blocks.js';
+import { heatMap } from './heat-map.js';
+import type { HeatMap } from './heat-map.js';
+import type { Job } from './job.js';
+import { statistics } from './statistics.js';
+import type { Statistics } from './statistics.js';
+
+export type FloatType = Extract<ht.DType, `${string}float${string}`>;
+export type TensorReport = Statistics & { heatMap?: HeatMap };
+
+export interface TensorEntry {
+  name: string;
+  dtype: string;
+  shape: readonly number[];
+  numBytes: number;
+}
+
+async function withFile<Result>(
+  job: Job,
+  file: File,
+  use: (opened: ht.TensorFile) => Promise<Result> | Result,
+) {
+  const opened = await ht.open(file, job.streaming('Opening'));
+  try {
+    return await use(opened);
+  } finally {
+    await opened.close();
+  }
+}
+
+export function list(job: Job, file: File): Promise<{ format: string; entries: TensorEntry[] }> {
+  return withFile(job, file, ({ format, entries }) => ({
+    format,
+    entries: Array.from(entries, ([name, { dtype, shape, numBytes }]) => ({ name, dtype, shape, numBytes })),
+  }));
+}
+
+export async function examine(job: Job, file: File, name: string): Promise<TensorReport> {
+  const tensor = await withFile(job, file, (opened) => opened.read(name, job.streaming('Reading')));
+  try {
+    if (tensor.dtype === 'string') throw new Error('This tensor holds text, so there is nothing to measure.');
+    const found = await statistics(job, tensor);
+    return { ...found, heatMap: found.distribution && heatMap(tensor) };
+  } finally {
+    tensor.dispose();
+  }
+}
+
+/** Fills `target` from a float tensor of its shape, and counts the finite values that it cannot hold. */
+async function convertInto(
+  target: ht.Tensor,
+  source: ht.Tensor,
+  checkpoint: (fraction: number) => Promise<void>,
+) {
+  let overflowed = 0;
+  await forEachBlock(source, checkpoint, (block, range) => {
+    const stored = target.flatten().slice(range).copyFrom(block);
+    overflowed += count(block.isFinite()) - count(stored.isFinite());
+  });
+  return overflowed;
+}
+
+export function convert(job: Job, file: File, dtype: FloatType, format: ht.FileFormat) {
+  return withFile(job, file, async (opened) => {
+    const total = [...opened.entries.values()].reduce((sum, { numBytes }) => sum + numBytes, 0);
+    const checkpoint = job.step('Converting');
+    const converted = new Map<string, ht.Tensor>();
+    try {
+      let [done, overflowed] = [0, 0];
+      for (const [name, { numBytes }] of opened.entries) {
+        await checkpoint(done / (total || 1));
+        const original = await opened.read(name, { signal: job.signal });
+        converted.set(name, original);
+        if (original.dtype.includes('float') && original.dtype !== dtype) {
+          const target = ht.zeros(original.shape, { dtype });
+          converted.set(name, target);
+          overflowed += await convertInto(target, original, (fraction) =>
+            checkpoint((done + fraction * numBytes) / total),
+          ).finally(() => original.dispose());
+        }
+        done += numBytes;
+      }
+      const metadata = format === 'safetensors' ? opened.metadata : undefined;
+      const blob = await ht.toBlob(converted, { format, metadata, ...job.streaming('Writing') });
+      return { blob, overflowed, lostMetadata: !metadata && Object.keys(opened.metadata).length > 0 };
+    } finally {
+      for (const tensor of converted.values()) tensor.dispose();
+    }
+  });
+}

@@ -1,0 +1,17 @@
+import { defineConfig } from 'vite';
+
+// These give the page threads. It works without them, on one thread.
+const headers = {
+  'Cross-Origin-Opener-Policy': 'same-origin',
+  'Cross-Origin-Embedder-Policy': 'require-corp',
+};
+
+export default defineConfig({
+  // Relative addresses let the build be served from any path.
+  base: './',
+  worker: { format: 'es' },
+  server: { headers },
+  preview: { headers },
+  // Vite does not look inside workers for dependencies, and reloads the page when it meets them late.
+  optimizeDeps: { include: ['@huggingface/jinja', '@huggingface/tokenizers'] },
+});
