@@ -39,7 +39,7 @@ Pointer::Pointer(const Tensor& tensor) : Pointer(tensor.storage(), 1) {
          {tensor.shape(), " with strides ", tensor.strides(), " is not contiguous; call contiguous() first"});
   }
   const int64_t begin = addressOf(tensor.data()) - addressOf(storage_->data());
-  cursor.limit = cursor.capacity = static_cast<int64_t>(tensor.size() * byteSize(tensor.dtype()));
+  cursor.limit = cursor.capacity = int64_t(tensor.size()) * int64_t(byteSize(tensor.dtype()));
   window_ = {.begin = begin, .end = begin + cursor.limit, .origin = begin};
 }
 

@@ -129,7 +129,7 @@ Dims inferShape(Dims shape, const Dims& from) {
 }
 
 size_t resolveAxis(int64_t axis, const Dims& shape, size_t extra) {
-  const auto rank = static_cast<int64_t>(shape.size() + extra);
+  const auto rank = int64_t(shape.size()) + int64_t(extra);
   if (axis < -rank || axis >= rank) {
     fail(ErrorCode::kIndex, {"axis ", axis, " is out of range for shape ", shape});
   }

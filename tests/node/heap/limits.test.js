@@ -55,7 +55,10 @@ test('tensors above 2 GiB read, write, convert and search correctly', async () =
   });
 });
 
-test('one tensor may be larger than 2 GiB', async () => {
+// ASan's allocator gives no block of this size.
+const testUnsanitized = process.env.HALFTENSOR_SANITIZED ? test.skip : test;
+
+testUnsanitized('one tensor may be larger than 2 GiB', async () => {
   const outcome = await onNewHeap((ht) => {
     const size = 2 ** 31 + 64;
     const large = ht.zeros([size], { dtype: 'uint8' }).setFloat(1, 0).setFloat(2, -1);

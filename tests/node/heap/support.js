@@ -1,8 +1,5 @@
 import { inNode } from '../../support/child.js';
 
-/** ASan's shadow lies in the heap, and it holds freed blocks back from reuse. */
-export const isSanitized = Boolean(process.env.HALFTENSOR_SANITIZED);
-
 /**
  * Runs `work(ht, { collect, failureOf })` on a heap of its own.
  * @param {Function} work Travels as text, so it sees no outer variable.
