@@ -38,6 +38,7 @@ await runScript(async () => {
   for await (const piece of chat.reply(positionals.join(' '), { maxTokens, temperature, seed })) {
     process.stdout.write(printable(piece.text));
     last = piece;
+    if (!process.stdout.writable) break;
   }
   process.stdout.write('\n');
   const megabytes = (chat.model.weights.numBytes / 1e6).toFixed(1);
