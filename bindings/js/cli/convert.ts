@@ -1,7 +1,7 @@
 import { stat } from 'node:fs/promises';
-import { type DType, byteSize, isFloat } from '../core/dtypes.js';
+import { byteSize, type DType, DTYPES, isFloat } from '../core/dtypes.js';
 import { scope } from '../index.js';
-import { readStrings } from '../io/decode.js';
+import { decode } from '../io/decode.js';
 import { replaceFile, toPath } from '../io/filesystem.node.js';
 import {
   type Container,
@@ -12,23 +12,16 @@ import {
 import { openContainer } from '../io/formats/detect.js';
 import { encode, formatOfPath } from '../io/formats/encode.js';
 import { safetensorsHolds } from '../io/formats/safetensors.js';
-import { checkInflation, select } from '../io/selection.js';
+import { select } from '../io/selection.js';
 import { Task } from '../io/task.js';
 import { printable, quote } from '../io/text.js';
 import type { FileFormat } from '../io/types.js';
 import type { Tensor } from '../tensor/tensor.js';
-import { storageBytes } from '../tensor/transfer.js';
+import { storageBytes, toStringBytes } from '../tensor/transfer.js';
 import { countTrue, rowMajorBlocks } from './blocks.js';
 import { formatSize, plural, UsageError, warn, withProgressBar } from './terminal.js';
 
-const FLOAT_DTYPES: readonly DType[] = [
-  'float16',
-  'bfloat16',
-  'float32',
-  'float64',
-  'float8_e4m3fn',
-  'float8_e5m2',
-];
+const FLOAT_DTYPES = DTYPES.filter(isFloat);
 
 /** How many values overflowed in each tensor where any did. */
 type Overflows = Map<string, number>;
@@ -56,9 +49,10 @@ async function outgoing(
   const { name, shape, typeName, input, offset, numBytes } = stored;
   const from = stored.dtype;
   if (from === 'string') {
-    const selection = select(stored, task);
-    checkInflation([selection], task);
-    return { name, shape, typeName: from, strings: await readStrings(selection, task) };
+    const [tensor] = await decode([select(stored, task)], task);
+    const strings = toStringBytes(task.op, tensor);
+    tensor.dispose();
+    return { name, shape, typeName: from, strings };
   }
   const to = from && isFloat(from) ? (floatDType ?? from) : from;
   if (!to || (to === from && from !== 'bool' && !stored.fortran && !stored.bigEndian)) {

@@ -1,4 +1,6 @@
 import { byteSize } from '../core/dtypes.js';
+import { scope } from '../lifetime/scope.js';
+import { concat } from '../tensor/functions.js';
 import type { Tensor } from '../tensor/tensor.js';
 import { allocate, fromStringBytes, storageBytes, writeElements } from '../tensor/transfer.js';
 import { wholeItems } from './bytes/chunks.js';
@@ -15,20 +17,8 @@ async function* countedChunks(selection: Selection, task: Task): AsyncGenerator<
   }
 }
 
-/** Puts strings that were read in Fortran order into row-major order. */
-function toRowMajor(strings: readonly Uint8Array[], shape: readonly number[]): Uint8Array[] {
-  return strings.map((_, index) => {
-    const position = shape.reduceRight((found, size) => {
-      const coordinate = index % size;
-      index = (index - coordinate) / size;
-      return found * size + coordinate;
-    }, 0);
-    return strings[position]!;
-  });
-}
-
-/** The selected strings as bytes, in row-major order. */
-export async function readStrings(selection: Selection, task: Task): Promise<Uint8Array[]> {
+/** A string tensor's size is known only at the end, so it is joined from pieces. */
+async function readStrings(selection: Selection, task: Task): Promise<Tensor> {
   const { stored, shape } = selection;
   const count = elementCount(shape);
   if (count > MAX_STRINGS) {
@@ -37,8 +27,23 @@ export async function readStrings(selection: Selection, task: Task): Promise<Uin
       `${quote(stored.name)} has ${count} strings; the limit is ${MAX_STRINGS} at a time`,
     );
   }
-  const strings = await decodeStrings(stored, countedChunks(selection, task), count, task);
-  return stored.fortran ? toRowMajor(strings, shape) : strings;
+  const pieces: Tensor[] = [];
+  try {
+    for await (const strings of decodeStrings(stored, countedChunks(selection, task), count, task)) {
+      pieces.push(fromStringBytes(task.op, strings, [strings.length]));
+    }
+    return scope(() => {
+      const flat = concat(pieces);
+      return stored.fortran
+        ? flat
+            .reshape([...shape].reverse())
+            .transpose()
+            .contiguous()
+        : flat.reshape(shape);
+    });
+  } finally {
+    for (const piece of pieces) piece.dispose();
+  }
 }
 
 /** Streams the selection to `target`, converting on the way. */
@@ -73,7 +78,7 @@ export async function decode(selections: readonly Selection[], task: Task): Prom
     for (const [index, selection] of selections.entries()) {
       const target = tensors[index];
       if (target) await decodeInto(target, selection, task);
-      else tensors[index] = fromStringBytes(task.op, await readStrings(selection, task), selection.shape);
+      else tensors[index] = await readStrings(selection, task);
     }
     task.throwIfAborted();
     return tensors as Tensor[];

@@ -16,7 +16,7 @@ export function openLocation(text: string, task: Task): Promise<ByteSource> {
 }
 
 /** Keeps the bytes in Blobs, which a browser moves to disk when they grow large. */
-export function createSpool(head: Uint8Array, _task: Task): Promise<Spool> {
+export const createSpool: (head: Uint8Array, task: Task) => Promise<Spool> = (head) => {
   let parts = [new Blob([new Uint8Array(head)])];
   return Promise.resolve({
     append: (chunk) => void parts.push(new Blob([new Uint8Array(chunk)])),
@@ -27,7 +27,7 @@ export function createSpool(head: Uint8Array, _task: Task): Promise<Spool> {
     },
     close: () => void (parts = []),
   });
-}
+};
 
 export function replaceFile(_path: string, _chunks: Chunks, task: Task): Promise<void> {
   throw task.error('IO', 'only Node has a file system; in a browser, use toBlob');

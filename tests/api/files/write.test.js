@@ -59,6 +59,15 @@ describe('toBlob', () => {
     await file.close();
   });
 
+  test('gives back many strings in their order', async () => {
+    const words = Array.from({ length: 10_000 }, (_, index) => `é${index}`);
+    const tensor = ht.tensor(words, { shape: [2500, 4] });
+    const copy = await ht.loadTensor(await ht.toBlob(tensor, { format: 'npy' }));
+    expect([copy.shape, copy.toArray().flat()]).toEqual([[2500, 4], words]);
+    tensor.dispose();
+    copy.dispose();
+  });
+
   test('keeps strings that are not UTF-8 as bytes', async () => {
     const tensor = await ht.loadTensor(npyOf('|S2', '2,', [0xff, 0, 0x61, 0x62]));
     const bytes = await blobBytes(await ht.toBlob(tensor, { format: 'npy' }));

@@ -1,6 +1,7 @@
 import type { Task } from '../task.js';
 import { quote, reasonOf } from '../text.js';
 import { CHUNK_BYTES } from './source.js';
+import { StreamReader } from './stream.js';
 
 const ignore = (): void => {};
 
@@ -41,7 +42,7 @@ export function checkStatus(response: Response, label: string, task: Task): void
 
 /** A response's body, read forwards. It holds the file's bytes from `position` up to `end` at most. */
 export class Body {
-  readonly #reader: ReadableStreamDefaultReader<Uint8Array> | undefined;
+  readonly #reader: StreamReader | null;
   #unread: Uint8Array = new Uint8Array(0);
   /** A read that a cancelled call left behind, whose bytes the next call needs. */
   #pending: Promise<Uint8Array | undefined> | undefined;
@@ -52,7 +53,7 @@ export class Body {
     public position = 0,
     readonly end = Infinity,
   ) {
-    this.#reader = response.body?.getReader();
+    this.#reader = response.body && new StreamReader(response.body);
   }
 
   /** Skips to `start`, which must not have been passed, and reads up to `end`. */
@@ -73,20 +74,13 @@ export class Body {
     }
   }
 
-  /** Not awaited: cancelling one branch of a cloned response settles only when the other is done. */
   close(): void {
-    const reader = this.#reader;
-    // A body that is seen to end leaves its connection and its cache entry usable.
-    const drained = this.position === this.end ? reader?.read() : undefined;
-    Promise.resolve(drained)
-      .then(() => reader?.cancel())
-      .catch(ignore);
+    this.#reader?.close(this.position === this.end);
   }
 
   async #receive(task: Task): Promise<Uint8Array | undefined> {
     try {
-      const value = (await this.#reader?.read())?.value;
-      return value && new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
+      return await this.#reader?.read();
     } catch (error) {
       const text = `the download of ${this.label} was truncated after ${this.position} bytes`;
       throw task.error('IO', `${text}: ${reasonOf(error)}`, error);

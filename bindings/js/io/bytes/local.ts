@@ -1,5 +1,6 @@
 import { reasonOf } from '../text.js';
 import { type ByteSource, CHUNK_BYTES } from './source.js';
+import { StreamReader } from './stream.js';
 
 export function memorySource(bytes: Uint8Array): ByteSource {
   return {
@@ -20,12 +21,19 @@ export function blobSource(blob: Blob, label: string): ByteSource {
     size: blob.size,
     seekCost: 2 ** 18,
     async *chunks(start, end, task) {
+      const fail = (error: unknown): never => {
+        throw task.error('IO', `cannot read ${label}: ${reasonOf(error)}`, error);
+      };
+      // Slices bound how far a stream reads ahead.
       for (let position = start; position < Math.min(end, blob.size); position += CHUNK_BYTES) {
-        const slice = blob.slice(position, Math.min(position + CHUNK_BYTES, end, blob.size));
-        const buffer = await slice.arrayBuffer().catch((error: unknown) => {
-          throw task.error('IO', `cannot read ${label}: ${reasonOf(error)}`, error);
-        });
-        yield new Uint8Array(buffer);
+        const reader = new StreamReader(
+          blob.slice(position, Math.min(position + CHUNK_BYTES, end, blob.size)).stream(),
+        );
+        try {
+          for (let chunk; (chunk = await reader.read().catch(fail));) yield chunk;
+        } finally {
+          reader.close();
+        }
       }
     },
   };

@@ -5,43 +5,48 @@ import { quote } from '../text.js';
 import { elementCount, type StoredTensor } from './container.js';
 
 const MAX_CODE_POINT = 0x10ffff;
+/** Each string costs hundreds of bytes in the JavaScript heap, so few are held there at once. */
+const BATCH_STRINGS = 2 ** 12;
 
-/** NumPy pads every string with zeros to the width of the longest. */
-function unpaddedLength(item: Uint8Array): number {
-  let length = item.length;
-  while (length > 0 && item[length - 1] === 0) length--;
-  return length;
-}
-
-/** Decodes `count` fixed-width strings to UTF-8, or to their own bytes if that is what they hold. */
-export async function decodeStrings(
+/**
+ * Decodes `count` fixed-width strings to UTF-8, or to their own bytes if that is what they hold.
+ * Each batch is overwritten by the next.
+ */
+export async function* decodeStrings(
   stored: StoredTensor,
   chunks: Chunks,
   count: number,
   task: Task,
-): Promise<Uint8Array[]> {
-  if (count === 0 || stored.numBytes === 0) return new Array<Uint8Array>(count).fill(new Uint8Array(0));
+): AsyncGenerator<Uint8Array[], void> {
+  if (count === 0 || stored.numBytes === 0) return yield new Array<Uint8Array>(count).fill(new Uint8Array(0));
   const itemSize = stored.numBytes / elementCount(stored.shape);
+  const batchSize = Math.min(count, BATCH_STRINGS, Math.ceil(CHUNK_BYTES / itemSize));
+  // No code point is longer in UTF-8 than in UTF-32.
+  const slots = new Uint8Array(batchSize * itemSize);
   const encoder = new TextEncoder();
-  const fromUtf32 = (item: Uint8Array): Uint8Array => {
-    const points = new DataView(item.buffer, item.byteOffset);
-    let text = '';
-    for (let at = 0, length = unpaddedLength(item); at < length; at += 4) {
-      const point = points.getUint32(at, !stored.bigEndian);
-      if (point > MAX_CODE_POINT)
-        throw stored.input.invalid(task, `has text that is not Unicode in ${quote(stored.name)}`);
-      text += String.fromCodePoint(point);
-    }
-    return encoder.encode(text);
-  };
-  const strings = [];
+  const strings: Uint8Array[] = [];
   for await (const chunk of wholeItems(chunks, itemSize)) {
-    for (let at = 0; at < chunk.length; at += itemSize) {
-      const item = chunk.subarray(at, at + itemSize);
-      strings.push(stored.utf32 ? fromUtf32(item) : item.slice(0, unpaddedLength(item)));
+    const points = new DataView(chunk.buffer, chunk.byteOffset);
+    for (let start = 0; start < chunk.length; start += itemSize) {
+      // NumPy pads every string with zeros to the width of the longest.
+      let end = start + itemSize;
+      while (end > start && chunk[end - 1] === 0) end--;
+      const slot = slots.subarray(strings.length * itemSize);
+      let length = end - start;
+      if (stored.utf32) {
+        let text = '';
+        for (let at = start; at < end; at += 4) {
+          const point = points.getUint32(at, !stored.bigEndian);
+          if (point > MAX_CODE_POINT)
+            throw stored.input.invalid(task, `has text that is not Unicode in ${quote(stored.name)}`);
+          text += String.fromCodePoint(point);
+        }
+        length = encoder.encodeInto(text, slot).written;
+      } else slot.set(chunk.subarray(start, end));
+      if (strings.push(slot.subarray(0, length)) === batchSize) yield strings.splice(0);
     }
   }
-  return strings;
+  yield strings;
 }
 
 function asTexts(strings: readonly Uint8Array[]): string[] | undefined {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expected } from '../../api/files/support.js';
 import { describeInChromium, launchChromium, openPage, repository, serve } from '../../support/browser.js';
 import { bundleForPage } from '../../support/page-bundle.js';
-import { fixturePath } from './support.js';
+import { fixturePath } from '../../node/files/support.js';
 
 const manual = readFileSync(join(repository, 'docs/hand-offs.md'), 'utf8');
 const recipe = (heading) =>

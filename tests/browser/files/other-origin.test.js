@@ -1,7 +1,6 @@
 // A page sees few of another origin's headers, and each engine treats a compressed range in its own way.
 import { describeInEachEngine } from '../../support/browser.js';
-import { inBrowser } from '../../support/engines.js';
-import { LARGE, SERVERS, tensors, withServer } from './servers.js';
+import { LARGE, SERVERS, tensors, withServer } from '../../node/files/servers.js';
 
 const ROWS = [1990, 3];
 const wanted = [...ROWS, ROWS[0]].map((row) => tensors.second.get(row).toArray().slice(0, 3));
@@ -35,10 +34,10 @@ function withAllServers([next, ...rest], use, urls = []) {
   );
 }
 
-describeInEachEngine('a file on another origin', (engine) => {
+describeInEachEngine('a file on another origin', (_, inPage) => {
   test('is read from every kind of server', () =>
     withAllServers(Object.entries(SERVERS), async (urls) => {
-      const results = await inBrowser(engine, readAll, { input: { urls, rows: ROWS } });
+      const results = await inPage(readAll, { input: { urls, rows: ROWS } });
       expect(results).toEqual(Object.fromEntries(urls.map(([title]) => [title, wanted])));
     }));
 });
