@@ -7,6 +7,9 @@ const FORMAT = 'halftensor.JTensor';
 const VERSION = 1;
 const MAX_RANK = 32;
 
+/** Their base64 just fits V8's longest string, past which Node's `btoa` ends the process. */
+const MOST_BYTES = 400_000_000;
+
 /** Few enough to pass as arguments. */
 const PIECE_BYTES = 8192;
 
@@ -36,16 +39,15 @@ export interface Snapshot<D extends DType = DType> {
 }
 
 function toBase64(bytes: Uint8Array): string {
-  try {
-    let text = '';
-    for (let start = 0; start < bytes.length; start += PIECE_BYTES) {
-      text += Reflect.apply(String.fromCharCode, null, bytes.subarray(start, start + PIECE_BYTES));
-    }
-    return btoa(text);
-  } catch (cause) {
-    const message = `toJSON: ${bytes.length} bytes are more than a JavaScript string can hold; use toBlob()`;
-    throw new TensorError('OUT_OF_MEMORY', message, { cause });
+  if (bytes.length > MOST_BYTES) {
+    const message = `toJSON: ${bytes.length} bytes are above the limit of ${MOST_BYTES}; use toBlob()`;
+    throw new TensorError('OUT_OF_MEMORY', message);
   }
+  let text = '';
+  for (let start = 0; start < bytes.length; start += PIECE_BYTES) {
+    text += Reflect.apply(String.fromCharCode, null, bytes.subarray(start, start + PIECE_BYTES));
+  }
+  return btoa(text);
 }
 
 /** @internal */

@@ -179,7 +179,7 @@ export class JTensor<D extends DType = DType> {
     return build(op, dataType, shape, (target) => writeElements(op, target, 0, bytes, dataType));
   }
 
-  /** A lossless, versioned form as plain data. `JSON.stringify` calls it. */
+  /** A lossless, versioned form as plain data. `JSON.stringify` calls it. The limit is 400 MB of elements. */
   toJSON(): JTensorJSON {
     return encodeSnapshot(this.#snapshot);
   }

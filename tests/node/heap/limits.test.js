@@ -152,3 +152,11 @@ test('maxBytes may be reached but not passed, and views and reads still work the
   expect(outcome.failures[1].message).toMatch(/^exp: .*800.*1024.*maxBytes is 1024/);
   expect(outcome).toMatchObject({ last: [2], size: 56, memory: { maxBytes: 1024, peakBytes: 1024 } });
 });
+
+test('a JTensor too large for a string refuses its JSON form', async () => {
+  const failure = await onNewHeap((ht, { failureOf }) => {
+    const snapshot = ht.JTensor.create(ht.zeros([420e6], { dtype: 'uint8' }));
+    return failureOf(() => snapshot.toJSON());
+  });
+  expect(failure).toEqual({ code: 'OUT_OF_MEMORY', message: expect.stringContaining('400000000') });
+});
