@@ -84,7 +84,7 @@ void positionOf(const void* const* in, void* __restrict out, size_t count) {
   const auto* positions = static_cast<const int32_t*>(in[2]);
 #pragma clang loop unroll(disable)
   for (size_t i = 0; i < count; ++i) {
-    const bool found = (x[i] == wanted[i]) | (x[i] != x[i]);
+    const bool found = (x[i] == wanted[i]) | std::isnan(x[i]);
     static_cast<int32_t*>(out)[i] = positions[i] | (found ? 0 : INT32_MAX);
   }
 }
@@ -97,29 +97,29 @@ using std::exp;
 
 }  // namespace
 
-const MapKernels kAdd = loops<Add, 2>();
-const MapKernels kMul = loops<Multiply, 2>();
-const MapKernels kMaximum = loops<Maximum, 2>();
-const MapKernels kMinimum = loops<Minimum, 2>();
-const MapKernels kSub = ofArity<2>([]<Number T>(T a, T b) -> T { return wrapping(a) - wrapping(b); });
-const MapKernels kDiv = ofArity<2>([]<Real T>(T a, T b) { return a / b; });
-const MapKernels kFloorDiv = ofArity<2>([]<Number T>(T a, T b) { return divideDown(a, b).quotient; });
-const MapKernels kMod = ofArity<2>([]<Number T>(T a, T b) { return divideDown(a, b).remainder; });
-const MapKernels kPow = ofArity<2>([]<Number T>(T a, T b) { return power(a, b); });
-const MapKernels kClip =
+constexpr MapKernels kAdd = loops<Add, 2>();
+constexpr MapKernels kMul = loops<Multiply, 2>();
+constexpr MapKernels kMaximum = loops<Maximum, 2>();
+constexpr MapKernels kMinimum = loops<Minimum, 2>();
+constexpr MapKernels kSub = ofArity<2>([]<Number T>(T a, T b) -> T { return wrapping(a) - wrapping(b); });
+constexpr MapKernels kDiv = ofArity<2>([]<Real T>(T a, T b) { return a / b; });
+constexpr MapKernels kFloorDiv = ofArity<2>([]<Number T>(T a, T b) { return divideDown(a, b).quotient; });
+constexpr MapKernels kMod = ofArity<2>([]<Number T>(T a, T b) { return divideDown(a, b).remainder; });
+constexpr MapKernels kPow = ofArity<2>([]<Number T>(T a, T b) { return power(a, b); });
+constexpr MapKernels kClip =
     ofArity<3>([]<Number T>(T x, T low, T high) { return Minimum{}(Maximum{}(x, low), high); });
 
-const MapKernels kEqual = ofArity<2>([]<Number T>(T a, T b) { return a == b; });
-const MapKernels kNotEqual = ofArity<2>([]<Number T>(T a, T b) { return a != b; });
-const MapKernels kLess = ofArity<2>([]<Number T>(T a, T b) { return a < b; });
-const MapKernels kLessEqual = ofArity<2>([]<Number T>(T a, T b) { return a <= b; });
-const MapKernels kIsClose = ofArity<4>([]<Double T>(T a, T b, T rtol, T atol) {
+constexpr MapKernels kEqual = ofArity<2>([]<Number T>(T a, T b) { return a == b; });
+constexpr MapKernels kNotEqual = ofArity<2>([]<Number T>(T a, T b) { return a != b; });
+constexpr MapKernels kLess = ofArity<2>([]<Number T>(T a, T b) { return a < b; });
+constexpr MapKernels kLessEqual = ofArity<2>([]<Number T>(T a, T b) { return a <= b; });
+constexpr MapKernels kIsClose = ofArity<4>([]<Double T>(T a, T b, T rtol, T atol) {
   return a == b || (std::isfinite(b) && std::abs(a - b) <= atol + (rtol * std::abs(b)));
 });
 
-const MapKernels kLogicalAnd = onBytes([](uint8_t a, uint8_t b) -> bool { return (a != 0) & (b != 0); });
-const MapKernels kLogicalOr = onBytes([](uint8_t a, uint8_t b) { return (a | b) != 0; });
-const MapKernels kLogicalXor = onBytes([](uint8_t a, uint8_t b) { return (a != 0) != (b != 0); });
+constexpr MapKernels kLogicalAnd = onBytes([](uint8_t a, uint8_t b) -> bool { return (a != 0) & (b != 0); });
+constexpr MapKernels kLogicalOr = onBytes([](uint8_t a, uint8_t b) { return (a | b) != 0; });
+constexpr MapKernels kLogicalXor = onBytes([](uint8_t a, uint8_t b) { return (a != 0) != (b != 0); });
 
 MapKernel selectKernel(size_t elementBytes) {
   if (elementBytes == 1) return select<uint8_t>;
@@ -140,24 +140,26 @@ void equalText(const void* const* in, void* out, size_t count) {
   }
 }
 
-const MapKernels kSquaredDeviation =
+constexpr MapKernels kSquaredDeviation =
     ofArity<2>([]<Real T>(T x, T centre) { return (x - centre) * (x - centre); });
-const MapKernels kScaledSquaredDeviation = ofArity<3>([]<Real T>(T x, T centre, T scale) {
+constexpr MapKernels kScaledSquaredDeviation = ofArity<3>([]<Real T>(T x, T centre, T scale) {
   const T deviation = (x - centre) / scale;
   return deviation * deviation;
 });
-const MapKernels kAbsDeviation = ofArity<2>([]<Real T>(T x, T centre) { return std::abs(x - centre); });
-const MapKernels kExpDeviation = ofArity<2>([]<ExpInput T>(T x, T centre) { return exp(x - centre); });
-const MapKernels kSoftmaxStep =
+constexpr MapKernels kAbsDeviation = ofArity<2>([]<Real T>(T x, T centre) { return std::abs(x - centre); });
+constexpr MapKernels kExpDeviation = ofArity<2>([]<ExpInput T>(T x, T centre) { return exp(x - centre); });
+constexpr MapKernels kSoftmaxStep =
     ofArity<3>([]<ExpInput T>(T x, T largest, T sum) { return exp(x - largest) / sum; });
-const MapKernels kLogSoftmaxStep =
+constexpr MapKernels kLogSoftmaxStep =
     ofArity<3>([]<Real T>(T x, T largest, T logSum) { return x - largest - logSum; });
-const MapKernels kStandardize = ofArity<6>([]<Real T>(T x, T centre, T scale, T divisor, T weight, T bias) {
-  return ((x - centre) / scale / divisor * weight) + bias;
-});
-const MapKernels kSumOfProducts = ofArity<4>([]<Real T>(T a, T b, T c, T d) { return (a * b) + (c * d); });
+constexpr MapKernels kStandardize =
+    ofArity<6>([]<Real T>(T x, T centre, T scale, T divisor, T weight, T bias) {
+      return ((x - centre) / scale / divisor * weight) + bias;
+    });
+constexpr MapKernels kSumOfProducts =
+    ofArity<4>([]<Real T>(T a, T b, T c, T d) { return (a * b) + (c * d); });
 
-const MapKernels kPositionOf = {positionOf<float>, positionOf<double>, positionOf<int32_t>,
-                                positionOf<int64_t>, positionOf<int64_t>};
+constexpr MapKernels kPositionOf = {positionOf<float>, positionOf<double>, positionOf<int32_t>,
+                                    positionOf<int64_t>, positionOf<int64_t>};
 
 }  // namespace ht::kernels

@@ -53,46 +53,46 @@ F32 geluTanh(F32 x) { return x * simd::sigmoid(x * simd::polynomial(x * x, float
 
 }  // namespace
 
-const MapKernels kNeg = unary([]<Number T>(T x) { return static_cast<T>(-wrapping(x)); });
-const MapKernels kAbs = unary([]<Number T>(T x) -> T {
+constexpr MapKernels kNeg = unary([]<Number T>(T x) { return static_cast<T>(-wrapping(x)); });
+constexpr MapKernels kAbs = unary([]<Number T>(T x) -> T {
   if constexpr (Real<T>) return std::abs(x);
   return x < 0 ? -wrapping(x) : x;
 });
-const MapKernels kSign = unary([]<Number T>(T x) -> T {
+constexpr MapKernels kSign = unary([]<Number T>(T x) -> T {
   if (x > 0) return 1;
   if (x < 0) return -1;
   return x == 0 ? 0 : x;
 });
-const MapKernels kSquare = unary([]<Number T>(T x) { return static_cast<T>(wrapping(x) * wrapping(x)); });
-const MapKernels kRelu = unary([]<Number T>(T x) -> T { return x < 0 ? 0 : x; });
+constexpr MapKernels kSquare = unary([]<Number T>(T x) { return static_cast<T>(wrapping(x) * wrapping(x)); });
+constexpr MapKernels kRelu = unary([]<Number T>(T x) -> T { return x < 0 ? 0 : x; });
 
-const MapKernels kSqrt = unary([](Real auto x) { return std::sqrt(x); });
-const MapKernels kRsqrt = unary([](Real auto x) { return 1 / std::sqrt(x); });
-const MapKernels kReciprocal = unary([](Real auto x) { return 1 / x; });
-const MapKernels kFloor = unary([](Real auto x) { return std::floor(x); });
-const MapKernels kCeil = unary([](Real auto x) { return std::ceil(x); });
-const MapKernels kRound = unary([](Real auto x) { return std::nearbyint(x); });
-const MapKernels kTrunc = unary([](Real auto x) { return std::trunc(x); });
+constexpr MapKernels kSqrt = unary([](Real auto x) { return std::sqrt(x); });
+constexpr MapKernels kRsqrt = unary([](Real auto x) { return 1 / std::sqrt(x); });
+constexpr MapKernels kReciprocal = unary([](Real auto x) { return 1 / x; });
+constexpr MapKernels kFloor = unary([](Real auto x) { return std::floor(x); });
+constexpr MapKernels kCeil = unary([](Real auto x) { return std::ceil(x); });
+constexpr MapKernels kRound = unary([](Real auto x) { return std::nearbyint(x); });
+constexpr MapKernels kTrunc = unary([](Real auto x) { return std::trunc(x); });
 
-const MapKernels kExp = kReal<std::exp, simd::exp>;
-const MapKernels kLog = kReal<std::log, simd::log>;
-const MapKernels kSin = kReal<std::sin, simd::sine<0>>;
-const MapKernels kCos = kReal<std::cos, simd::sine<1>>;
-const MapKernels kTanh = kReal<std::tanh, simd::tanh>;
-const MapKernels kErf = kReal<std::erf, simd::erf>;
-const MapKernels kExpm1 = kFromLibm<std::expm1>;
-const MapKernels kLog1p = kFromLibm<std::log1p>;
-const MapKernels kLog2 = kFromLibm<std::log2>;
+constexpr MapKernels kExp = kReal<std::exp, simd::exp>;
+constexpr MapKernels kLog = kReal<std::log, simd::log>;
+constexpr MapKernels kSin = kReal<std::sin, simd::sine<0>>;
+constexpr MapKernels kCos = kReal<std::cos, simd::sine<1>>;
+constexpr MapKernels kTanh = kReal<std::tanh, simd::tanh>;
+constexpr MapKernels kErf = kReal<std::erf, simd::erf>;
+constexpr MapKernels kExpm1 = kFromLibm<std::expm1>;
+constexpr MapKernels kLog1p = kFromLibm<std::log1p>;
+constexpr MapKernels kLog2 = kFromLibm<std::log2>;
 
-const MapKernels kSigmoid = kReal<sigmoid, simd::sigmoid>;
-const MapKernels kSilu = kReal<silu, silu>;
-const MapKernels kGelu = kReal<gelu, gelu>;
-const MapKernels kGeluTanh = kReal<geluTanh, geluTanh>;
+constexpr MapKernels kSigmoid = kReal<sigmoid, simd::sigmoid>;
+constexpr MapKernels kSilu = kReal<silu, silu>;
+constexpr MapKernels kGelu = kReal<gelu, gelu>;
+constexpr MapKernels kGeluTanh = kReal<geluTanh, geluTanh>;
 
-const MapKernels kIsNaN = unary([](Real auto x) { return std::isnan(x); });
-const MapKernels kIsInf = unary([](Real auto x) { return std::isinf(x); });
-const MapKernels kIsFinite = unary([](Real auto x) { return std::isfinite(x); });
-const MapKernels kIsZero = unary([](Real auto x) { return x == 0; });
-const MapKernels kTruthValue = unary([](Number auto x) -> int32_t { return x != 0 ? 1 : 0; });
+constexpr MapKernels kIsNaN = unary([](Real auto x) { return std::isnan(x); });
+constexpr MapKernels kIsInf = unary([](Real auto x) { return std::isinf(x); });
+constexpr MapKernels kIsFinite = unary([](Real auto x) { return std::isfinite(x); });
+constexpr MapKernels kIsZero = unary([](Real auto x) { return x == 0; });
+constexpr MapKernels kTruthValue = unary([](Number auto x) -> int32_t { return x != 0 ? 1 : 0; });
 
 }  // namespace ht::kernels

@@ -30,4 +30,7 @@ const Kernel& forType(const kernels::PerCompute<Kernel>& kernels, DType dtype) {
 // Empty if the dtype must be widened before a kernel can read it.
 std::optional<kernels::Stored> storedOf(DType dtype);
 
+// The same, with float32 for a dtype that is widened.
+inline kernels::Stored readAs(DType dtype) { return storedOf(dtype).value_or(kernels::Stored::kFloat32); }
+
 }  // namespace ht

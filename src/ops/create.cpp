@@ -31,7 +31,7 @@ Tensor progression(DType dtype, int64_t count, double first, double step, double
   }
   return generate(dtype, {count}, kCostly, [&](double* values, size_t start, size_t length) {
     for (size_t i = 0; i < length; ++i) values[i] = first + (static_cast<double>(start + i) * step);
-    if (static_cast<int64_t>(start + length) == count) values[length - 1] = last;
+    if (int64_t{start} + length == count) values[length - 1] = last;
     if (start == 0) values[0] = first;
     for (size_t i = 0; floors && i < length; ++i) values[i] = std::floor(values[i]);
   });

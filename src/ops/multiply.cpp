@@ -94,7 +94,7 @@ constexpr size_t kCachedElements = 32768;
 // Each result is a dot product with one column of `right`, which lies along memory.
 void streamDots(const Product& product, size_t k, size_t depth, bool inPlace, Workspace::Streamed& space) {
   const Matrix lines = product.right.at(k, 0).transposed();
-  const kernels::Stored stored = inPlace ? *storedOf(lines.dtype) : kernels::Stored::kFloat32;
+  const kernels::Stored stored = inPlace ? readAs(lines.dtype) : kernels::Stored::kFloat32;
   for (size_t row = 0; row < product.rows; ++row) {
     kernels::prepareQuery(space.left[row], depth, stored, kernels::Measure::kDot, space.left[row]);
   }
@@ -133,7 +133,7 @@ void multiplyStreamed(const Product& product, Workspace::Streamed& space) {
                product.rows, depth);
     bool inPlace = canStream(sums ? product.right : product.right.transposed());
     for (size_t row = 0; inPlace && row < product.rows; ++row) {
-      inPlace = kernels::suitsStored(space.left[row], depth, *storedOf(product.right.dtype));
+      inPlace = kernels::suitsStored(space.left[row], depth, readAs(product.right.dtype));
     }
     (sums ? streamSums : streamDots)(product, k, depth, inPlace, space);
   });
@@ -148,7 +148,7 @@ kernels::StoredRows storedRows(const Matrix& rows, size_t count, size_t length, 
   const Matrix source = inPlace ? rows : Matrix::dense(buffer, DType::kFloat32, length);
   if (!inPlace) copyMatrix(rows, source, count, length);
   return {.data = source.data,
-          .stored = *storedOf(source.dtype),
+          .stored = readAs(source.dtype),
           .step = source.rowStep,
           .count = count,
           .length = length};

@@ -12,6 +12,7 @@
 #include "ops/multiply.h"
 #include "ops/reduce.h"
 #include "ops/search_query.h"
+#include "tensor/views.h"
 
 namespace ht {
 namespace {
@@ -219,7 +220,9 @@ Ranked search(const Tensor& rows, const Tensor& queries, int64_t k, Metric metri
   const size_t count = result.values.size() / k;
   const int64_t bytesEach = (k * int64_t{sizeof(Candidate)}) + (rows.shape()[1] * 8);
   const size_t batch = std::min<size_t>(count, std::clamp<int64_t>(kBatchBytes / bytesEach, 1, kMostQueries));
-  Searcher searcher(rows, k, metric, mask, batch);
+  // Rows of no elements all tie, and there may be billions.
+  const Tensor considered = rows.empty() && mask == nullptr ? narrow(rows, 0, 0, k) : rows;
+  Searcher searcher(considered, k, metric, mask, batch);
   forEachPiece(count, batch, [&](size_t first, size_t length) {
     searcher.run(Matrix::of(queries).at(first, 0), length, result.values.data<float>() + (first * k),
                  result.indices.data<int32_t>() + (first * k));

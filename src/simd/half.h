@@ -36,8 +36,8 @@ class BFloat16Encoder {
  public:
   U16 operator()(Eight x) const {
     const U16 bits = packSaturating(upperHalf(x.first), upperHalf(x.second));
-    const I32 nanFirst = x.first != x.first;
-    const I32 nanSecond = x.second != x.second;
+    const I32 nanFirst = x.first != x.first;     // NOLINT(misc-redundant-expression)
+    const I32 nanSecond = x.second != x.second;  // NOLINT(misc-redundant-expression)
     if (!any(nanFirst | nanSecond)) [[likely]] {
       return bits;
     }

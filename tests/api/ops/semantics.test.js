@@ -20,13 +20,10 @@ describe('a line does not depend on its neighbours', () => {
   test.each(['norm', 'std', 'variance', 'mean', 'logSumExp'])('in %s', (name) => {
     ht.scope(() => {
       const lines = ht.randn([40, 13], { seed: 1 });
-      const beside = (value) =>
-        ht
-          .concat([lines, ht.full([1, 13], value)])
-          [name](1)
-          .slice(':-1')
-          .toArray();
-      for (const value of others) expect(beside(value)).toEqual(lines[name](1).toArray());
+      for (const value of others) {
+        const together = ht.concat([lines, ht.full([1, 13], value)]);
+        expect(together[name](1).slice(':-1').toArray()).toEqual(lines[name](1).toArray());
+      }
     });
   });
 });
@@ -123,6 +120,11 @@ test('a slice may hold any amount of space', () => {
   const space = ' '.repeat(1e6);
   expect(valuesOf(() => ht.arange(5).slice(['', 1, ':', -1, ':', 2, ''].join(space)))).toEqual([1, 3]);
   expect(codeOf(() => ht.arange(5).slice(`${space}:${space}x`))).toBe('ARGUMENT');
+});
+
+test('a search of rows with no elements is quick, however many there are', () => {
+  const indices = valuesOf(() => ht.zeros([2 ** 31 - 1, 0]).search(ht.zeros([1000, 0]), 2).indices);
+  expect(indices).toEqual(Array(1000).fill([0, 1]));
 });
 
 test('histogram takes its options in place of the count', () => {
