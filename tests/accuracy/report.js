@@ -3,10 +3,10 @@
 import { parseArgs } from 'node:util';
 import * as ht from 'halftensor';
 import { binaryName, repeatOnPlainBinary } from './both-binaries.js';
-import { REFERENCES, hardInputs, worstError, worstErrorOverRange } from './ulp.js';
+import { DOCUMENTED_STRIDE, REFERENCES, hardInputs, worstError, worstErrorOverRange } from './ulp.js';
 
 const { values, positionals } = parseArgs({
-  options: { stride: { type: 'string', default: '61' } },
+  options: { stride: { type: 'string', default: `${DOCUMENTED_STRIDE}` } },
   allowPositionals: true,
 });
 

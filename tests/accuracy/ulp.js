@@ -2,8 +2,11 @@
 import * as ht from 'halftensor';
 
 // Looking a global up is slow in Jest's sandbox, and these run once per value.
-const { abs, exp, fround, max, sign, PI, sqrt } = Math;
+const { abs, exp, fround, max, min, sign, PI, sqrt } = Math;
 const CHUNK = 2 ** 16;
+
+/** The sampling behind the table in docs/accuracy.md. */
+export const DOCUMENTED_STRIDE = 61;
 
 /** Abramowitz and Stegun 7.1.6: its terms share one sign, so nothing cancels. */
 function erf(x) {
@@ -60,7 +63,7 @@ export function worstErrorOverRange(name, stride) {
   const patterns = new Uint32Array(CHUNK);
   let worst = { error: 0, input: 0 };
   for (let first = 0; first < 2 ** 32; first += CHUNK * stride) {
-    for (let i = 0; i < CHUNK; i++) patterns[i] = first + i * stride;
+    for (let i = 0; i < CHUNK; i++) patterns[i] = min(first + i * stride, 2 ** 32 - 1);
     const found = worstError(name, new Float32Array(patterns.buffer));
     if (found.error > worst.error) worst = found;
   }

@@ -1,13 +1,27 @@
+import { readFileSync } from 'node:fs';
 import * as ht from 'halftensor';
-import { REFERENCES, hardInputs, ulpError, worstError, worstErrorOverRange } from './ulp.js';
+import {
+  DOCUMENTED_STRIDE,
+  REFERENCES,
+  hardInputs,
+  ulpError,
+  worstError,
+  worstErrorOverRange,
+} from './ulp.js';
 
 await ht.init();
 
 const hard = hardInputs();
 
-test.each(Object.keys(REFERENCES))('float32 %s is within 4 ULP over the whole range', (name) => {
-  const found = [worstErrorOverRange(name, 4099), worstError(name, hard)];
-  expect(found.filter(({ error }) => error > 4)).toEqual([]);
+const manual = readFileSync(new URL('../../docs/accuracy.md', import.meta.url), 'utf8');
+
+test.each(Object.keys(REFERENCES))('float32 %s is as accurate as the manual says, and to 4 ULP', (name) => {
+  const row = manual.split('\n').find((line) => line.startsWith(`| \`${name}\` `));
+  // The larger of the two, since the relaxed binary does not fuse on every processor.
+  const stated = Math.max(...row.match(/\d\.\d+/g).map(Number));
+  expect(stated).toBeLessThanOrEqual(4);
+  const found = [worstErrorOverRange(name, 67 * DOCUMENTED_STRIDE), worstError(name, hard)];
+  expect(found.filter(({ error }) => error > stated)).toEqual([]);
 });
 
 test('the measure counts spacings, for subnormals too, and forgives no special value', () => {

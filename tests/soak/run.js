@@ -11,7 +11,6 @@ import { caseFailure, readCases } from '../api/ops/support/cases.js';
 import { Random } from '../fuzz/api/random.js';
 import { WORKLOADS, anySize } from './workloads.js';
 
-const DISTINCT_JOBS = 600;
 const RESIDENTS = 48;
 const REPORTS = 10;
 
@@ -28,15 +27,16 @@ assert.ok(seconds > 0 && Number.isInteger(seed), '--seconds and --seed take numb
 await ht.init({ threads });
 assert.equal(ht.features().threads, threads);
 
-const g = new Random(seed, -1);
+// One schedule repeats, a few dozen times. An endless one would set new records of use by chance, and the heap
+// would be right to grow for them.
+const jobCount = Math.ceil(3 * seconds);
 const families = ['convert', 'binary', 'reduce', 'products', 'search', 'neural', 'attention'];
 const referenceCases = await Promise.all(families.map(readCases));
 const digests = new Map();
 const residents = [];
 let repeats = 0;
 
-async function runJob(folder) {
-  const job = g.below(DISTINCT_JOBS);
+async function runJob(job, folder) {
   const choices = new Random(seed, job);
   const name = choices.pick(Object.keys(WORKLOADS));
   const digest = createHash('sha1')
@@ -69,7 +69,9 @@ try {
   for (let report = 1; report <= REPORTS; report++) {
     const due = (seconds * report) / REPORTS;
     while (performance.now() - start < 1000 * due) {
-      await runJob(folder);
+      const job = (digests.size + repeats) % jobCount;
+      await runJob(job, folder);
+      const g = new Random(seed + 1, job);
       assert.equal(caseFailure(g.pick(g.pick(referenceCases))), null);
       replaceResident(g.below(RESIDENTS), anySize(g, 2 ** 21));
       assert.equal(ht.memory().totalCount, residents.filter(Boolean).length, 'an allocation leaked');
@@ -85,6 +87,6 @@ try {
 
 residents.forEach((_, slot) => replaceResident(slot, 0));
 assert.equal(ht.memory().totalBytes, 0);
-assert.ok(repeats > 0, 'too short to repeat a job');
+assert.ok(repeats >= 3 * jobCount, 'the machine was too busy to repeat the schedule');
 assert.equal(heapSizes.at(-1), heapSizes[REPORTS / 2 - 1], 'the heap grew in the second half');
 console.log(`${repeats} repeated jobs matched, and the heap did not grow in the second half.`);
