@@ -1,6 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import lockfile from 'proper-lockfile';
+import { announce } from './process.js';
 
 /**
  * Runs `work` once no other process is writing to `folder`. The lock of a killed process lapses by itself.
@@ -13,6 +14,10 @@ export async function exclusively(folder, work) {
   const release = await lockfile.lock(folder, {
     realpath: false,
     retries: { retries: 20_000, factor: 1, minTimeout: 200 },
+    onCompromised() {
+      announce(`another process took over ${folder} while this one was suspended; run the command again`);
+      process.exit(1);
+    },
   });
   try {
     return await work();
