@@ -70,7 +70,7 @@ export const tasks = {
   },
   async bench(args) {
     await build();
-    await installDependencies(join(root, 'tests/bench'));
+    await installDependencies(join(root, 'tests/bench/peers'));
     await run(currentNode(), ['tests/bench/run.js', ...args]);
   },
 

@@ -1,0 +1,16 @@
+const BLOCK = 1_000_003;
+
+/** Bell-shaped values. Large tensors repeat a prime number of them, which is quicker and leaves rows distinct. */
+export function bellShaped(ht, { shape, dtype = 'float32', scale = 1 }, seed = 1) {
+  const size = shape.reduce((count, length) => count * length, 1);
+  return ht.scope(() => {
+    const block = ht
+      .randn([Math.min(size, BLOCK)], { seed })
+      .mul(scale)
+      .to(dtype);
+    return block
+      .tile([Math.ceil(size / BLOCK)])
+      .slice(`:${size}`)
+      .reshape(shape);
+  });
+}

@@ -1,0 +1,40 @@
+// Runs the benchmark's suites, each in a process of its own, and prints Markdown tables.
+// Usage: npm run bench -- [SUITE...] [--only PATTERN]
+import { execFileSync } from 'node:child_process';
+import { cpus } from 'node:os';
+import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
+import { oldestNode } from '../../scripts/lib/toolchain.js';
+import { heading } from './table.js';
+
+const { values, positionals } = parseArgs({ options: { only: { type: 'string' } }, allowPositionals: true });
+const pattern = values.only ? [values.only] : [];
+
+function run(script, args = [], node = process.execPath) {
+  execFileSync(node, [fileURLToPath(new URL(script, import.meta.url)), ...args], { stdio: 'inherit' });
+}
+
+const SUITES = {
+  peers: () => run('suites/peers.js', pattern),
+  node20: () => run('suites/peers.js', [...pattern, '--products'], oldestNode()),
+  variants: () => run('suites/variants.js', pattern),
+  threads: () => run('suites/threads.js', pattern),
+  browsers: () => run('suites/browsers.js', pattern),
+  'start-up': () => run('suites/start-up.js'),
+  files() {
+    heading('Files');
+    run('files.js');
+  },
+  models() {
+    heading('Models');
+    run('models.js');
+  },
+};
+
+const unknown = positionals.find((name) => !Object.hasOwn(SUITES, name));
+if (unknown) {
+  console.error(`There is no suite ${unknown}. They are: ${Object.keys(SUITES).join(', ')}.`);
+  process.exit(2);
+}
+console.log(`${cpus().length} cores of ${cpus()[0].model}`);
+for (const name of positionals.length > 0 ? positionals : Object.keys(SUITES)) SUITES[name]();
