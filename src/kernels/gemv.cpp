@@ -1,6 +1,7 @@
 #include "kernels/gemv.h"
 
 #include <algorithm>
+#include <type_traits>
 
 #include "simd/math.h"
 #include "simd/readers.h"
@@ -40,12 +41,12 @@ void accumulate(V value, V query, V scale, V& result, V& squares) {
   }
 }
 
-// With an infinity or NaN in a row, its result is decided by those alone.
-template <class Reader, Measure kMeasure>
-[[gnu::noinline]] void addMisread(const typename Reader::Element* row, size_t length, const float* query,
-                                  float& result, float& squares) {
+// With an infinity or NaN in a row of float16, its result is decided by those alone.
+template <Measure kMeasure>
+[[gnu::noinline]] void addMisread(const uint16_t* row, size_t length, const float* query, float& result,
+                                  float& squares) {
   forEachNonFinite(row, length, [&](size_t i, float value) {
-    accumulate<kMeasure, false>(value, query[lanePosition(i, Reader::kSplit)], 1.0F, result, squares);
+    accumulate<kMeasure, false>(value, query[lanePosition(i, true)], 1.0F, result, squares);
   });
 }
 
@@ -53,42 +54,55 @@ template <class Reader, Measure kMeasure>
 template <class Reader, Measure kMeasure>
 [[gnu::noinline]] void measureFour(const StoredRows& rows, size_t first, size_t spacing, const float* query,
                                    float* results, float* squareSums) {
+  constexpr bool kScaled = Reader::kScale != 1;
+  constexpr bool kSquares = kMeasure == Measure::kDotAndSquares;
+  // Eight chains hide the latency of a multiply-add. Decoding float16 hides it too, and needs the registers.
+  constexpr bool kTwoSums = !kScaled && !kSquares;
+
   const size_t length = rows.length;
-  size_t index[kRows];
+  const size_t last = rows.count - 1;
+  const auto index = [&](size_t r) { return std::min(first + (r * spacing), last); };
   const typename Reader::Element* row[kRows];
 #pragma unroll
-  for (size_t r = 0; r < kRows; ++r) {
-    index[r] = std::min(first + (r * spacing), rows.count - 1);
-    row[r] = rowAt<Reader>(rows, index[r]);
-  }
+  for (size_t r = 0; r < kRows; ++r) row[r] = rowAt<Reader>(rows, index(r));
 
   Reader reader;
   const F32 scale = pinned(Reader::kScale);
   F32 sums[kRows] = {};
-  F32 squares[kRows] = {};
+  F32 others[kRows] = {};  // The second sums, or the squares.
   const auto step = [&](size_t i, const auto& read) {
     const Eight q = loadEight(query + i);
 #pragma unroll
     for (size_t r = 0; r < kRows; ++r) {
       const Eight x = read(row[r] + i);
-      accumulate<kMeasure, Reader::kScale != 1>(x.first, q.first, scale, sums[r], squares[r]);
-      accumulate<kMeasure, Reader::kScale != 1>(x.second, q.second, scale, sums[r], squares[r]);
+      accumulate<kMeasure, kScaled>(x.first, q.first, scale, sums[r], others[r]);
+      accumulate<kMeasure, kScaled>(x.second, q.second, scale, kTwoSums ? others[r] : sums[r], others[r]);
+      settle(sums[r]);
+      if constexpr (kTwoSums || kSquares) settle(others[r]);
     }
   };
   size_t i = 0;
   for (; i + 8 <= length; i += 8) step(i, [&](const auto* from) { return reader.read(from); });
   if (i < length) step(i, [&](const auto* from) { return reader.readPartial(from, length - i); });
 
-  const bool misread = reader.misread();
+#pragma unroll
+  for (size_t r = 0; kTwoSums && r < kRows; ++r) sums[r] += others[r];
+  const F32 totals = sumLanesOfEach(sums);
+  const F32 squares = kSquares ? sumLanesOfEach(others) : totals;
 #pragma unroll
   for (size_t r = 0; r < kRows; ++r) {
-    float result = sumLanes(sums[r]);
-    float square = sumLanes(squares[r]);
-    if (misread) [[unlikely]] {
-      addMisread<Reader, kMeasure>(row[r], length, query, result, square);
+    results[index(r)] = totals[r];
+    if constexpr (kSquares) squareSums[index(r)] = squares[r];
+  }
+
+  if constexpr (kScaled) {
+    // A misread value is at least 2^16, and 2^15 from the query's, so a sum of squares gives it away.
+    if (kMeasure == Measure::kDot ? !reader.misread() : !any(squares >= 0x1p30F)) return;
+    float unused = 0;
+    for (size_t at = first; at <= last; at += spacing) {
+      addMisread<kMeasure>(rowAt<Reader>(rows, at), length, query, results[at],
+                           kSquares ? squareSums[at] : unused);
     }
-    results[index[r]] = result;
-    if constexpr (kMeasure == Measure::kDotAndSquares) squareSums[index[r]] = square;
   }
 }
 
@@ -128,7 +142,7 @@ template <class Reader, size_t kCount>
 bool suitsStored(const float* values, size_t count, Stored stored) {
   if (stored != Stored::kFloat16) return true;
   I32 tooLarge{};
-  for (size_t i = 0; i < count; i += 4) tooLarge |= abs(loadUpTo(values + i, count - i)) >= pinned(0x1p16F);
+  for (size_t i = 0; i < count; i += 4) tooLarge |= abs(loadUpTo(values + i, count - i)) >= pinned(0x1p15F);
   return !any(tooLarge);
 }
 
@@ -145,9 +159,11 @@ void prepareQuery(const float* query, size_t length, Stored stored, Measure meas
 void measureRows(const StoredRows& rows, const float* prepared, Measure measure, float* results,
                  float* squares) {
   withReader(rows.stored, [&]<class Reader>() {
+    using Unwatched =
+        std::conditional_t<std::is_same_v<Reader, Float16Reader>, BasicFloat16Reader<false>, Reader>;
     auto* kernel = measureFour<Reader, Measure::kDot>;
-    if (measure == Measure::kDotAndSquares) kernel = measureFour<Reader, Measure::kDotAndSquares>;
-    if (measure == Measure::kSquaredDistance) kernel = measureFour<Reader, Measure::kSquaredDistance>;
+    if (measure == Measure::kDotAndSquares) kernel = measureFour<Unwatched, Measure::kDotAndSquares>;
+    if (measure == Measure::kSquaredDistance) kernel = measureFour<Unwatched, Measure::kSquaredDistance>;
     const size_t spacing = (rows.count + kRows - 1) / kRows;
     for (size_t first = 0; first < spacing; ++first) kernel(rows, first, spacing, prepared, results, squares);
   });

@@ -21,8 +21,8 @@ enum class Measure : uint8_t { kDot, kDotAndSquares, kSquaredDistance };
 
 constexpr size_t paddedLength(size_t length) { return (length + 7) & ~size_t{7}; }
 
-// Whether the kernels can pair these values with `stored`. For float16 they scale them, which must not
-// overflow.
+// Whether the kernels can pair these values with `stored`. For float16 they must be below 2^15, so that
+// they can be scaled.
 bool suitsStored(const float* values, size_t count, Stored stored);
 
 // Writes paddedLength(length) floats, in the order and scale that measureRows wants. Works in place too.

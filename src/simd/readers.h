@@ -36,8 +36,9 @@ class BFloat16Reader {
 };
 
 // Moves the fields into place without changing the exponent's bias, so values come out kScale too small, and
-// exactly so, subnormals included. Infinity and NaN come out finite: misread() tells that one has gone by.
-class Float16Reader {
+// exactly so, subnormals included. Infinity and NaN come out as 65536 or more, which only watching reveals.
+template <bool kWatches>
+class BasicFloat16Reader {
  public:
   using Element = uint16_t;
   static constexpr bool kSplit = true;
@@ -45,19 +46,29 @@ class Float16Reader {
 
   Eight read(const uint16_t* from) { return decode(load(from)); }
   Eight readPartial(const uint16_t* from, size_t count) { return decode(loadPartial(from, count)); }
-  [[nodiscard]] bool misread() const { return any(largest_ >= 0xF800); }
+
+  // Whether an infinity or a NaN has gone by.
+  [[nodiscard]] bool misread() const { return any((mostPositive_ >= 0x7C00) | (mostNegative_ >= 0xFC00)); }
 
  private:
   Eight decode(U16 bits) {
-    largest_ = max(largest_, bits + bits);
+    if constexpr (kWatches) {
+      mostPositive_ = max(mostPositive_, as<I16>(bits));
+      mostNegative_ = max(mostNegative_, bits);
+      settle(mostPositive_);
+      settle(mostNegative_);
+    }
     const I32 even = multiplyPairs(as<I16>(bits), as<I16>(evenShift_));
     return {.first = as<F32>(even & fields_), .second = as<F32>((as<I32>(bits) >> 3) & fields_)};
   }
 
   I32 evenShift_ = pinned(1 << 13);
   I32 fields_ = pinned(static_cast<int32_t>(0x8FFFE000));
-  U16 largest_{};  // Of the bits without their sign.
+  I16 mostPositive_{};
+  U16 mostNegative_{};
 };
+
+using Float16Reader = BasicFloat16Reader<true>;
 
 // Calls visit(position, value) for each infinity and NaN, so that a kernel can add what its reader missed.
 template <class Element, class Visit>

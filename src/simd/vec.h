@@ -41,13 +41,21 @@ inline Vec<T> splat(T value) {
   if constexpr (sizeof(T) == 8) return Vec<T>{value, value};
 }
 
-// A constant that stays in a register. LLVM repeats a visible one at each use, and V8 on x86 then rebuilds it
-// from three or four instructions every time round the loop.
+// Defined out of line, so that no compiler knows its value.
+extern const U32 kOpaqueZero;
+
+// A constant that is made once, before the loop. LLVM and Binaryen repeat a visible one at each use, and V8
+// on x86 then rebuilds it from three instructions every time round.
 template <class T>
 inline Vec<T> pinned(T value) {
-  Vec<T> vector = splat(value);
-  asm("" : "+r"(vector));
-  return vector;
+  return as<Vec<T>>(as<U32>(splat(value)) ^ kOpaqueZero);
+}
+
+// Makes LLVM finish the value here. It would otherwise put the work off to the end of the loop's body, and
+// V8, which keeps that order, would run out of registers.
+template <class V>
+inline void settle(V& value) {
+  asm volatile("" : "+r"(value));
 }
 
 template <class T>
@@ -159,6 +167,17 @@ inline void interleave(Vec<T> a, Vec<T> b, Vec<T>& first, Vec<T>& second) {
   }
   // Hides the result, or LLVM folds the rounds into masks that match no native instruction.
   asm("" : "+r"(first), "+r"(second));
+}
+
+// Lane i is sumLanes(rows[i]).
+inline F32 sumLanesOfEach(const F32 (&rows)[4]) {
+  const auto fold = [](F32 a, F32 b) {
+    F32 first;
+    F32 second;
+    interleave<float>(a, b, first, second);
+    return first + second;
+  };
+  return fold(fold(rows[0], rows[2]), fold(rows[1], rows[3]));
 }
 
 // Interleaving row i with row i + n/2, log2(n) times, transposes n rows of n lanes.

@@ -1,0 +1,7 @@
+#include "simd/vec.h"
+
+namespace ht::simd {
+
+const U32 kOpaqueZero{};
+
+}  // namespace ht::simd
