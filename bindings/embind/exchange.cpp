@@ -5,6 +5,13 @@
 
 namespace ht::bindings {
 
+namespace {
+
+Tensor* spares[256];
+int spareCount = 0;
+
+}  // namespace
+
 Exchange exchange;
 alignas(64) std::byte staging[kStagingBytes + 16];
 
@@ -41,7 +48,17 @@ Tensor* publish(Tensor&& tensor) {
   exchange.dtype = static_cast<int>(tensor.dtype());
   exchange.rank = tensor.rank();
   std::ranges::copy(tensor.shape(), exchange.shape);
-  return new Tensor(std::move(tensor));
+  if (spareCount == 0) return new Tensor(std::move(tensor));
+  exchange.spare = --spareCount;
+  *spares[spareCount] = std::move(tensor);
+  return nullptr;
+}
+
+int retire(Tensor& handle) {
+  if (spareCount == std::ssize(spares)) return -1;
+  const Tensor dropped = std::move(handle);
+  spares[spareCount] = &handle;
+  return spareCount++;
 }
 
 }  // namespace ht::bindings

@@ -18,6 +18,7 @@ struct Exchange {
   double status;  // An ErrorCode. JavaScript clears it.
 
   // Of the tensor that was returned last.
+  double spare;  // Its position among the spare handles, if it came as null.
   double dtype;
   double rank;
   double shape[kMaxRank];
@@ -61,7 +62,11 @@ Scalar scalar(size_t slot = 0);
 // The tensor or, if that is null, the scalar in the slot.
 Operand operand(const Tensor* tensor, size_t slot);
 
-// Describes the tensor in the exchange, and gives a copy that JavaScript owns.
+// Describes the tensor in the exchange, and hands it to JavaScript: in a spare handle, or else in a new one.
 Tensor* publish(Tensor&& tensor);
+
+// Wrapping a new handle takes Embind longer than a small operation takes, so disposed ones are used again.
+// Drops the storage and gives the handle's position among the spares, or -1 if there is no room.
+int retire(Tensor& handle);
 
 }  // namespace ht::bindings

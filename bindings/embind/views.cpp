@@ -30,6 +30,7 @@ void bindViews(const TensorClass& tensor) {
          [](const Tensor& x, double axis) -> double { return resolveAxis(integer(axis), x.shape()); });
   method(tensor, "textBytes", [](const Tensor& x) { return static_cast<double>(textBytes(x)); });
 
+  method(tensor, "retire", [](Tensor& x) { return retire(x); });
   method(tensor, "isCollectable", [](const Tensor& x) { return isCollectable(x.storage()); });
   method(tensor, "awaitsSite", [](const Tensor& x) { return x.storage()->awaitsSite(); });
   method(tensor, "setSite", [](const Tensor& x, int site) { x.storage()->setSite(site); });

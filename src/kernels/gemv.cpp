@@ -43,65 +43,70 @@ void accumulate(V value, V query, V scale, V& result, V& squares) {
 
 // With an infinity or NaN in a row of float16, its result is decided by those alone.
 template <Measure kMeasure>
-[[gnu::noinline]] void addMisread(const uint16_t* row, size_t length, const float* query, float& result,
-                                  float& squares) {
-  forEachNonFinite(row, length, [&](size_t i, float value) {
-    accumulate<kMeasure, false>(value, query[lanePosition(i, true)], 1.0F, result, squares);
-  });
+[[gnu::noinline]] void addMisread(const StoredRows& rows, size_t first, size_t spacing, const float* query,
+                                  float* results, float* squares) {
+  for (size_t row = first; row < rows.count; row += spacing) {
+    float unused = 0;
+    float& square = kMeasure == Measure::kDotAndSquares ? squares[row] : unused;
+    forEachNonFinite(rowAt<Float16Reader>(rows, row), rows.length, [&](size_t i, float value) {
+      accumulate<kMeasure, false>(value, query[lanePosition(i, true)], 1.0F, results[row], square);
+    });
+  }
 }
 
-// The four rows are a quarter of the matrix apart, so that each stream runs on in order from call to call.
+// Rows taken together lie far apart, so that each is a stream that runs on in order.
 template <class Reader, Measure kMeasure>
-[[gnu::noinline]] void measureFour(const StoredRows& rows, size_t first, size_t spacing, const float* query,
-                                   float* results, float* squareSums) {
+[[gnu::noinline]] void measureWith(const StoredRows& rows, const float* query, float* results,
+                                   float* squareSums) {
   constexpr bool kScaled = Reader::kScale != 1;
   constexpr bool kSquares = kMeasure == Measure::kDotAndSquares;
   // Eight chains hide the latency of a multiply-add. Decoding float16 hides it too, and needs the registers.
   constexpr bool kTwoSums = !kScaled && !kSquares;
+  constexpr size_t kCount = kScaled && kSquares ? 3 : kRows;  // A fourth would spill.
 
   const size_t length = rows.length;
   const size_t last = rows.count - 1;
-  const auto index = [&](size_t r) { return std::min(first + (r * spacing), last); };
-  const typename Reader::Element* row[kRows];
-#pragma unroll
-  for (size_t r = 0; r < kRows; ++r) row[r] = rowAt<Reader>(rows, index(r));
-
-  Reader reader;
+  const size_t spacing = (rows.count + kCount - 1) / kCount;
   const F32 scale = pinned(Reader::kScale);
-  F32 sums[kRows] = {};
-  F32 others[kRows] = {};  // The second sums, or the squares.
-  const auto step = [&](size_t i, const auto& read) {
-    const Eight q = loadEight(query + i);
+  for (size_t first = 0; first < spacing; ++first) {
+    const auto index = [&](size_t r) { return std::min(first + (r * spacing), last); };
+    const typename Reader::Element* row[kCount];
 #pragma unroll
-    for (size_t r = 0; r < kRows; ++r) {
-      const Eight x = read(row[r] + i);
-      accumulate<kMeasure, kScaled>(x.first, q.first, scale, sums[r], others[r]);
-      accumulate<kMeasure, kScaled>(x.second, q.second, scale, kTwoSums ? others[r] : sums[r], others[r]);
-      settle(sums[r]);
-      if constexpr (kTwoSums || kSquares) settle(others[r]);
+    for (size_t r = 0; r < kCount; ++r) row[r] = rowAt<Reader>(rows, index(r));
+
+    Reader reader;
+    F32 sums[4] = {};
+    F32 others[4] = {};  // The second sums, or the squares.
+    const auto step = [&](size_t i, const auto& read) {
+      const Eight q = loadEight(query + i);
+#pragma unroll
+      for (size_t r = 0; r < kCount; ++r) {
+        const Eight x = read(row[r] + i);
+        accumulate<kMeasure, kScaled>(x.first, q.first, scale, sums[r], others[r]);
+        accumulate<kMeasure, kScaled>(x.second, q.second, scale, kTwoSums ? others[r] : sums[r], others[r]);
+        settle(sums[r]);
+        if constexpr (kTwoSums || kSquares) settle(others[r]);
+      }
+    };
+    size_t i = 0;
+    for (; i + 8 <= length; i += 8) step(i, [&](const auto* from) { return reader.read(from); });
+    if (i < length) step(i, [&](const auto* from) { return reader.readPartial(from, length - i); });
+
+#pragma unroll
+    for (size_t r = 0; r < kCount; ++r) sums[r] = kTwoSums ? sums[r] + others[r] : sums[r];
+    const F32 totals = sumLanesOfEach(sums);
+    const F32 squares = kSquares ? sumLanesOfEach(others) : totals;
+#pragma unroll
+    for (size_t r = 0; r < kCount; ++r) {
+      results[index(r)] = totals[r];
+      if constexpr (kSquares) squareSums[index(r)] = squares[r];
     }
-  };
-  size_t i = 0;
-  for (; i + 8 <= length; i += 8) step(i, [&](const auto* from) { return reader.read(from); });
-  if (i < length) step(i, [&](const auto* from) { return reader.readPartial(from, length - i); });
 
-#pragma unroll
-  for (size_t r = 0; kTwoSums && r < kRows; ++r) sums[r] += others[r];
-  const F32 totals = sumLanesOfEach(sums);
-  const F32 squares = kSquares ? sumLanesOfEach(others) : totals;
-#pragma unroll
-  for (size_t r = 0; r < kRows; ++r) {
-    results[index(r)] = totals[r];
-    if constexpr (kSquares) squareSums[index(r)] = squares[r];
-  }
-
-  if constexpr (kScaled) {
-    // A misread value is at least 2^16, and 2^15 from the query's, so a sum of squares gives it away.
-    if (kMeasure == Measure::kDot ? !reader.misread() : !any(squares >= 0x1p30F)) return;
-    float unused = 0;
-    for (size_t at = first; at <= last; at += spacing) {
-      addMisread<kMeasure>(rowAt<Reader>(rows, at), length, query, results[at],
-                           kSquares ? squareSums[at] : unused);
+    if constexpr (kScaled) {
+      // A misread value is at least 2^16, and 2^15 from the query's, so a sum of squares gives it away.
+      if (kMeasure == Measure::kDot ? reader.misread() : any(squares >= 0x1p30F)) [[unlikely]] {
+        addMisread<kMeasure>(rows, first, spacing, query, results, squareSums);
+      }
     }
   }
 }
@@ -161,11 +166,10 @@ void measureRows(const StoredRows& rows, const float* prepared, Measure measure,
   withReader(rows.stored, [&]<class Reader>() {
     using Unwatched =
         std::conditional_t<std::is_same_v<Reader, Float16Reader>, BasicFloat16Reader<false>, Reader>;
-    auto* kernel = measureFour<Reader, Measure::kDot>;
-    if (measure == Measure::kDotAndSquares) kernel = measureFour<Unwatched, Measure::kDotAndSquares>;
-    if (measure == Measure::kSquaredDistance) kernel = measureFour<Unwatched, Measure::kSquaredDistance>;
-    const size_t spacing = (rows.count + kRows - 1) / kRows;
-    for (size_t first = 0; first < spacing; ++first) kernel(rows, first, spacing, prepared, results, squares);
+    auto* kernel = measureWith<Reader, Measure::kDot>;
+    if (measure == Measure::kDotAndSquares) kernel = measureWith<Unwatched, Measure::kDotAndSquares>;
+    if (measure == Measure::kSquaredDistance) kernel = measureWith<Unwatched, Measure::kSquaredDistance>;
+    kernel(rows, prepared, results, squares);
   });
 }
 

@@ -1,9 +1,12 @@
 #include "ops/rope.h"
 
 #include <cmath>
+#include <optional>
+#include <utility>
 
 #include "base/error.h"
 #include "kernels/binary.h"
+#include "ops/copy.h"
 #include "ops/map.h"
 #include "tensor/views.h"
 
@@ -13,9 +16,19 @@ namespace {
 // Angles tabulated at a time.
 constexpr size_t kTableSize = 16384;
 
-// Cosines, sines and negated sines as [3, positions, pairs]. In float64, as angles reach many thousands.
-Tensor turnTable(size_t positions, size_t pairs, double first, double base) {
-  Tensor table(DType::kFloat64, {3, positions, pairs}, Storage::Kind::kScratch);
+struct Turns {
+  size_t positions;
+  size_t pairs;
+  double first;
+  double base;
+  DType dtype;
+  bool operator==(const Turns&) const = default;
+};
+
+// Cosines, sines and negated sines as [3, positions, pairs]. Made in float64, as angles reach many thousands.
+Tensor makeTable(const Turns& turns) {
+  const auto [positions, pairs, first, base, dtype] = turns;
+  const Tensor table(DType::kFloat64, {3, positions, pairs}, Storage::Kind::kScratch);
   const size_t plane = positions * pairs;
   parallelPieces(pairs, 256 / positions, 40.0 * positions, [&](size_t start, size_t count) {
     for (size_t pair = start; pair < start + count; ++pair) {
@@ -29,7 +42,17 @@ Tensor turnTable(size_t positions, size_t pairs, double first, double base) {
       }
     }
   });
-  return table;
+  Tensor rounded(dtype, table.shape(), Storage::Kind::kScratch);
+  copyElements(rounded, table);
+  return rounded;
+}
+
+// Every layer of a model asks for the same table, which costs more than the turning does.
+Tensor turnTable(const Turns& turns) {
+  static std::optional<std::pair<Turns, Tensor>> last;
+  if (turns.pairs > kTableSize) return makeTable(turns);
+  if (!last || last->first != turns) last = {turns, makeTable(turns)};
+  return last->second;
 }
 
 }  // namespace
@@ -51,7 +74,7 @@ Tensor rope(const Tensor& x, double offset, double base, bool interleaved) {
       const Tensor span = narrow(tensor, last - 1, start, positions);
       return interleaved ? narrow(span, last, which, pairs, 2) : narrow(span, last, which * pairs, pairs);
     };
-    const Tensor table = turnTable(positions, pairs, offset + start, base);
+    const Tensor table = turnTable({positions, pairs, offset + start, base, wide});
     const Tensor cos = select(table, {0});
     const Tensor a = member(x, 0);
     const Tensor b = member(x, 1);

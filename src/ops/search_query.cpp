@@ -47,13 +47,16 @@ void SearchQuery::score(const Matrix& rows, size_t count, float* buffer, float* 
   kernels::measureRows(storedRows(rows, count, length_, inPlace_, buffer), prepared_, measure_, scores,
                        squares);
   if (metric_ == Metric::kDot) return;
-  for (size_t i = 0; i < count; ++i) {
-    const float sum = metric_ == Metric::kL2 ? scores[i] : squares[i];
-    if (!isSafeSumOfSquares(sum)) [[unlikely]] {
-      scores[i] = scoreInFloat64(rows.at(i, 0));
-    } else {
-      scores[i] = metric_ == Metric::kL2 ? std::sqrt(sum) : scores[i] / std::sqrt(sum);
-    }
+  // Loops without branches, which the compiler vectorises.
+  int unsafe = 0;
+  if (metric_ == Metric::kL2) {
+    for (size_t i = 0; i < count; ++i) scores[i] = std::sqrt(squares[i] = scores[i]);
+  } else {
+    for (size_t i = 0; i < count; ++i) scores[i] /= std::sqrt(squares[i]);
+  }
+  for (size_t i = 0; i < count; ++i) unsafe |= isSafeSumOfSquares(squares[i]) ? 0 : 1;
+  for (size_t i = 0; unsafe != 0 && i < count; ++i) {
+    if (!isSafeSumOfSquares(squares[i])) scores[i] = scoreInFloat64(rows.at(i, 0));
   }
 }
 

@@ -5,6 +5,7 @@
 import { refuse } from './checks.js';
 import { DTYPES, type DType } from './dtypes.js';
 import { type ErrorCode, TensorError } from './errors.js';
+import type { NativeHandle, NativeTensor } from './module.js';
 import { core, heap, readText } from './native.js';
 
 const LONGEST_LIST = 512;
@@ -12,9 +13,10 @@ export const STAGING_BYTES = 256 << 10;
 
 // Positions, in doubles.
 const STATUS = 0;
-const DTYPE = 1;
-const RANK = 2;
-const SCALARS = 35;
+const SPARE = 1;
+const DTYPE = 2;
+const RANK = 3;
+const SCALARS = 36;
 const SCALAR_FIELDS = 3;
 const LISTS = SCALARS + 2 * SCALAR_FIELDS;
 const END = LISTS + 2 * (1 + LONGEST_LIST);
@@ -45,6 +47,20 @@ export function checked<T>(op: string, result: T): NonNullable<T> {
   if (status === 0) return result!;
   numbers[STATUS] = 0;
   throw new TensorError(ERROR_CODES[status - 1], `${op}: ${readText(core(op).errorAddress())}`);
+}
+
+/** Disposed tensors' handles, which the core fills again. */
+const spares: NativeHandle[] = [];
+
+export function deleteNative(native: NativeHandle): void {
+  const position = native.retire?.() ?? -1;
+  if (position < 0) native.delete();
+  else spares[position] = native;
+}
+
+/** The handle of the tensor that a call has just given, or its failure. */
+export function returnedTensor(op: string, native: NativeTensor | null): NativeTensor {
+  return checked(op, native) ?? (spares[numbers[SPARE]] as NativeTensor);
 }
 
 function readCounted(position: number): number[] {

@@ -4,6 +4,8 @@
 /** An Embind object that owns a reference to storage. */
 export interface NativeHandle {
   delete(): void;
+  /** Gives its position among the spare handles, or -1 if it must be deleted. */
+  retire?(): number;
   isCollectable(): boolean;
   awaitsSite(): boolean;
   setSite(site: number): void;

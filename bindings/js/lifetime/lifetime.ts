@@ -1,4 +1,5 @@
 // Who frees a native handle: its user, its scope, or the garbage collector.
+import { deleteNative } from '../core/exchange.js';
 import type { NativeHandle } from '../core/module.js';
 import { runDeallocator } from './deallocators.js';
 import { noteSite } from './memory.js';
@@ -7,7 +8,7 @@ import { noteSite } from './memory.js';
 let innermost: Lifetime[] | undefined;
 
 function destroy(native: NativeHandle): void {
-  native.delete();
+  deleteNative(native);
   runDeallocator();
 }
 

@@ -1,7 +1,7 @@
 import { refuse } from '../core/checks.js';
 import { type DType, byteSize } from '../core/dtypes.js';
 import { TensorError } from '../core/errors.js';
-import { checked, passScalar, returnedDType, returnedList, returnedShape } from '../core/exchange.js';
+import { passScalar, returnedDType, returnedList, returnedShape, returnedTensor } from '../core/exchange.js';
 import type { NativeTensor } from '../core/module.js';
 import { core } from '../core/native.js';
 import { Handle, lifetimeOf } from '../lifetime/handle.js';
@@ -45,7 +45,7 @@ export class Tensor<D extends DType = DType> extends Handle {
 
   static {
     isTensor = (value): value is Tensor => typeof value === 'object' && value !== null && #dtype in value;
-    adopt = (op, native) => new Tensor(OWN_CALL, checked(op, native));
+    adopt = (op, native) => new Tensor(OWN_CALL, returnedTensor(op, native));
   }
 
   /** The type of the elements. It still answers after disposal. */
