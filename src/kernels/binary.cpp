@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <functional>
 
 #include "kernels/arithmetic.h"
 #include "kernels/loops.h"
@@ -18,6 +19,35 @@ constexpr MapKernels ofArity(Functor /*functor*/) {
 template <class Functor>
 constexpr MapKernels onBytes(Functor /*functor*/) {
   return {nullptr, nullptr, scalarLoop<Functor, uint8_t, 0, 1>};
+}
+
+// These run at the speed of the cache. Loads go well ahead of stores, which would otherwise hold them up when
+// the tensors lie at like offsets in their pages.
+template <class Operator>
+void streamFloats(const void* const* in, void* out, size_t count) {
+  constexpr size_t kVectors = 8;
+  const auto* a = static_cast<const float*>(in[0]);
+  const auto* b = static_cast<const float*>(in[1]);
+  auto* results = static_cast<float*>(out);
+  for (; count >= 4 * kVectors;
+       count -= 4 * kVectors, a += 4 * kVectors, b += 4 * kVectors, results += 4 * kVectors) {
+    simd::F32 values[kVectors];
+#pragma unroll
+    for (size_t v = 0; v < kVectors; ++v) {
+      values[v] = Operator{}(simd::load(a + (4 * v)), simd::load(b + (4 * v)));
+      simd::settle(values[v]);
+    }
+#pragma unroll
+    for (size_t v = 0; v < kVectors; ++v) simd::store(results + (4 * v), values[v]);
+  }
+  const void* const rest[] = {a, b};
+  scalarLoop<Operator, float, 0, 1>(rest, results, count);
+}
+
+template <class Operator>
+constexpr MapKernels streamed(MapKernels kernels) {
+  kernels[static_cast<size_t>(Compute::kFloat32)] = streamFloats<Operator>;
+  return kernels;
 }
 
 template <class T>
@@ -97,16 +127,17 @@ using std::exp;
 
 }  // namespace
 
-constexpr MapKernels kAdd = loops<Add, 2>();
-constexpr MapKernels kMul = loops<Multiply, 2>();
-constexpr MapKernels kMaximum = loops<Maximum, 2>();
-constexpr MapKernels kMinimum = loops<Minimum, 2>();
-constexpr MapKernels kSub = ofArity<2>([]<Number T>(T a, T b) -> T { return wrapping(a) - wrapping(b); });
-constexpr MapKernels kDiv = ofArity<2>([]<Real T>(T a, T b) { return a / b; });
-constexpr MapKernels kFloorDiv = ofArity<2>([]<Number T>(T a, T b) { return divideDown(a, b).quotient; });
-constexpr MapKernels kMod = ofArity<2>([]<Number T>(T a, T b) { return divideDown(a, b).remainder; });
-constexpr MapKernels kPow = ofArity<2>([]<Number T>(T a, T b) { return power(a, b); });
-constexpr MapKernels kClip =
+const MapKernels kAdd = streamed<std::plus<>>(loops<Add, 2>());
+const MapKernels kMul = streamed<std::multiplies<>>(loops<Multiply, 2>());
+const MapKernels kMaximum = loops<Maximum, 2>();
+const MapKernels kMinimum = loops<Minimum, 2>();
+const MapKernels kSub =
+    streamed<std::minus<>>(ofArity<2>([]<Number T>(T a, T b) -> T { return wrapping(a) - wrapping(b); }));
+const MapKernels kDiv = ofArity<2>([]<Real T>(T a, T b) { return a / b; });
+const MapKernels kFloorDiv = ofArity<2>([]<Number T>(T a, T b) { return divideDown(a, b).quotient; });
+const MapKernels kMod = ofArity<2>([]<Number T>(T a, T b) { return divideDown(a, b).remainder; });
+const MapKernels kPow = ofArity<2>([]<Number T>(T a, T b) { return power(a, b); });
+const MapKernels kClip =
     ofArity<3>([]<Number T>(T x, T low, T high) { return Minimum{}(Maximum{}(x, low), high); });
 
 constexpr MapKernels kEqual = ofArity<2>([]<Number T>(T a, T b) { return a == b; });

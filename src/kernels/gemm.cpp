@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 
 #include "simd/vec.h"
 
@@ -13,28 +14,34 @@ using namespace simd;
 
 constexpr size_t kPanelVectors = kPanelBytes / 16;
 
+// Fewer rows than this leave the multipliers waiting on one another, and take no less time.
+constexpr size_t kShortTileRows = 4;
+
 // A function of its own, so that V8 swaps in optimised code early and gives the loop every register.
-template <class T>
+template <class T, size_t kRows>
 [[gnu::noinline]] void multiplyTile(const T* left, const T* right, size_t depth, const T* start,
                                     size_t startStep, T* out, size_t outStep) {
   constexpr size_t kWidth = kLanes<T>;
-  Vec<T> sums[kTileRows][kPanelVectors] = {};
-  const auto step = [&](size_t k) {
+  Vec<T> sums[kRows][kPanelVectors] = {};
+#pragma clang loop unroll(disable)
+  for (const T* end = left + (depth * kTileRows); left != end;
+       left += kTileRows, right += kPanelVectors * kWidth) {
     Vec<T> panel[kPanelVectors];
 #pragma unroll
-    for (size_t v = 0; v < kPanelVectors; ++v) panel[v] = load(right + (((k * kPanelVectors) + v) * kWidth));
+    for (size_t v = 0; v < kPanelVectors; ++v) panel[v] = load(right + (v * kWidth));
 #pragma unroll
-    for (size_t row = 0; row < kTileRows; ++row) {
-      const Vec<T> factor = splat(left[(row * kDepthBytes / sizeof(T)) + k]);
+    for (size_t row = 0; row < kRows; ++row) {
+      const Vec<T> factor = splat(left[row]);
 #pragma unroll
-      for (size_t v = 0; v < kPanelVectors; ++v) sums[row][v] = madd(factor, panel[v], sums[row][v]);
+      for (size_t v = 0; v < kPanelVectors; ++v) {
+        sums[row][v] = madd(factor, panel[v], sums[row][v]);
+        settle(sums[row][v]);
+      }
     }
-  };
-#pragma clang loop unroll(disable)
-  for (const T* end = left + depth; left != end; ++left, right += kPanelVectors * kWidth) step(0);
+  }
 
 #pragma unroll
-  for (size_t row = 0; row < kTileRows; ++row) {
+  for (size_t row = 0; row < kRows; ++row) {
 #pragma unroll
     for (size_t v = 0; v < kPanelVectors; ++v) {
       store(offsetBy(out, row * outStep) + (v * kWidth),
@@ -61,19 +68,58 @@ void multiplyPacked(const PackedProduct& product) {
   for (size_t column = 0; column < columns; column += kColumns) {
     const T* panel = reinterpret_cast<const T*>(right) + (column * depth);
     for (size_t row = 0; row < rows; row += kTileRows) {
-      const T* factors = reinterpret_cast<const T*>(left + (row * kDepthBytes));
+      const T* factors = reinterpret_cast<const T*>(left) + (row * depth);
       const T* from = reinterpret_cast<const T*>(offsetBy(start, row * startStep)) + column;
       T* to = reinterpret_cast<T*>(offsetBy(out, row * outStep)) + column;
       if (row + kTileRows <= rows && column + kColumns <= columns) {
-        multiplyTile(factors, panel, depth, from, startStep, to, outStep);
+        multiplyTile<T, kTileRows>(factors, panel, depth, from, startStep, to, outStep);
         continue;
       }
       T tile[kTileRows * kColumns] = {};
       const size_t height = std::min(kTileRows, rows - row);
       const size_t bytes = std::min(kColumns, columns - column) * sizeof(T);
       copyEdge(from, startStep, tile, kPanelBytes, height, bytes);
-      multiplyTile(factors, panel, depth, tile, kPanelBytes, tile, kPanelBytes);
+      constexpr size_t kFewest = std::is_same_v<T, float> ? kShortTileRows : kTileRows;
+      const auto multiply = height <= kFewest ? multiplyTile<T, kFewest> : multiplyTile<T, kTileRows>;
+      multiply(factors, panel, depth, tile, kPanelBytes, tile, kPanelBytes);
       copyEdge(tile, kPanelBytes, to, outStep, height, bytes);
+    }
+  }
+}
+
+// Four columns of a tile's rows.
+void interleaveFour(const uint32_t* const* rows, size_t k, uint32_t* to) {
+  U32 square[] = {load(rows[0] + k), load(rows[1] + k), load(rows[2] + k), load(rows[3] + k)};
+  transpose<uint32_t>(square);
+#pragma unroll
+  for (size_t i = 0; i < 4; ++i) store(to + (i * kTileRows), square[i]);
+  if constexpr (kTileRows == 6) {
+    U32 pairs[2];
+    interleave<uint32_t>(load(rows[4] + k), load(rows[5] + k), pairs[0], pairs[1]);
+#pragma unroll
+    for (size_t i = 0; i < 4; ++i) {
+      const uint64_t pair = as<Vec<uint64_t>>(pairs[i / 2])[i % 2];
+      std::memcpy(to + (i * kTileRows) + 4, &pair, sizeof(pair));
+    }
+  }
+}
+
+template <class T>
+void packLeftAs(const std::byte* from, size_t step, size_t rows, size_t depth, T* to) {
+  for (size_t first = 0; first < rows; first += kTileRows) {
+    const T* tile[kTileRows];
+#pragma unroll
+    for (size_t row = 0; row < kTileRows; ++row) {
+      tile[row] = reinterpret_cast<const T*>(offsetBy(from, std::min(first + row, rows - 1) * step));
+    }
+    size_t k = 0;
+    if constexpr (sizeof(T) == 4) {
+      for (; k + 4 <= depth; k += 4, to += 4 * kTileRows) interleaveFour(tile, k, to);
+    }
+#pragma clang loop vectorize(disable) unroll(disable)
+    for (; k < depth; ++k) {
+#pragma unroll
+      for (const T* row : tile) *to++ = row[k];
     }
   }
 }
@@ -84,6 +130,12 @@ void multiplyPacked(const PackedProduct& product) {
 const PerCompute<void (*)(const PackedProduct&)> kMultiplyPacked = {
     multiplyPacked<float>, multiplyPacked<double>, multiplyPacked<uint32_t>, multiplyPacked<uint64_t>,
     multiplyPacked<uint64_t>};
+
+void packLeft(const std::byte* from, size_t step, size_t rows, size_t depth, size_t elementBytes,
+              std::byte* to) {
+  if (elementBytes == 4) return packLeftAs(from, step, rows, depth, reinterpret_cast<uint32_t*>(to));
+  packLeftAs(from, step, rows, depth, reinterpret_cast<uint64_t*>(to));
+}
 
 void packRow(const std::byte* row, size_t bytes, std::byte* panels, size_t panelStep) {
   for (; bytes >= kPanelBytes; bytes -= kPanelBytes, row += kPanelBytes, panels += panelStep) {

@@ -3,20 +3,22 @@
 #include <cstddef>
 
 #include "kernels/kernel.h"
+#include "simd/vec.h"
 
 // The matrix product of packed blocks. Sizes are in bytes where they serve every element type.
 namespace ht::kernels {
 
-// The tile of results that stays in registers.
-inline constexpr size_t kTileRows = 4;
+// The tile of results that stays in registers, of which V8 has 15 on x86. Twelve sums, two vectors of the
+// panel and a factor fill them; without fused multiply-add a product needs one too, and the tile shrinks.
+inline constexpr size_t kTileRows = simd::kRelaxed ? 6 : 4;
 inline constexpr size_t kPanelBytes = 32;
 
-// The left block's rows are this far apart. It also bounds the depth, so that a panel stays in the L1 cache.
+// Bounds the depth, so that a panel stays in the L1 cache.
 inline constexpr size_t kDepthBytes = 1024;
 
 // out = start + left * right.
 struct PackedProduct {
-  const std::byte* left;   // Readable up to a whole number of tiles.
+  const std::byte* left;   // As packLeft writes it.
   const std::byte* right;  // Panels of kPanelBytes by `depth`, the last readable in full.
   const std::byte* start;  // May be `out`.
   size_t startStep;        // 0 repeats one row.
@@ -28,6 +30,11 @@ struct PackedProduct {
 };
 
 extern const PerCompute<void (*)(const PackedProduct&)> kMultiplyPacked;
+
+// Interleaves contiguous rows, kTileRows at a time, so that a tile reads one stream. The last row repeats to
+// fill its tile.
+void packLeft(const std::byte* from, size_t step, size_t rows, size_t depth, size_t elementBytes,
+              std::byte* to);
 
 // Deals one row of the right block out to its panels, which are `panelStep` apart.
 void packRow(const std::byte* row, size_t bytes, std::byte* panels, size_t panelStep);

@@ -11,9 +11,6 @@ namespace {
 
 using namespace simd;
 
-// Four rows share each load of the query, and four streams keep the memory system busy.
-constexpr size_t kRows = 4;
-
 template <class Visit>
 void withReader(Stored stored, const Visit& visit) {
   if (stored == Stored::kFloat32) visit.template operator()<Float32Reader>();
@@ -26,7 +23,7 @@ const Reader::Element* rowAt(const StoredRows& rows, size_t index) {
   return reinterpret_cast<const Reader::Element*>(offsetBy(rows.data, index * rows.step));
 }
 
-// A dot product takes the reader's scale from the query. The others need each value at its true size.
+// A dot product takes the reader's scale from the query. The squares need each value at its true size.
 template <Measure kMeasure, bool kScaled, class V>
 void accumulate(V value, V query, V scale, V& result, V& squares) {
   if constexpr (kMeasure == Measure::kSquaredDistance) {
@@ -60,51 +57,51 @@ template <class Reader, Measure kMeasure>
                                    float* squareSums) {
   constexpr bool kScaled = Reader::kScale != 1;
   constexpr bool kSquares = kMeasure == Measure::kDotAndSquares;
-  // Eight chains hide the latency of a multiply-add. Decoding float16 hides it too, and needs the registers.
-  constexpr bool kTwoSums = !kScaled && !kSquares;
-  constexpr size_t kCount = kScaled && kSquares ? 3 : kRows;  // A fourth would spill.
+  // Rows share each load of the query, and their streams keep the memory system busy. More would spill.
+  constexpr size_t kCount = kScaled ? (kSquares ? 3 : 4) : (kSquares ? 4 : 6);
 
   const size_t length = rows.length;
-  const size_t last = rows.count - 1;
-  const size_t spacing = (rows.count + kCount - 1) / kCount;
+  const size_t count = rows.count;
+  const size_t spacing = (count + kCount - 1) / kCount;
   const F32 scale = pinned(Reader::kScale);
   for (size_t first = 0; first < spacing; ++first) {
-    const auto index = [&](size_t r) { return std::min(first + (r * spacing), last); };
+    // A stream that has run out repeats the first.
+    const auto index = [&](size_t r) {
+      return first + (r * spacing) < count ? first + (r * spacing) : first;
+    };
     const typename Reader::Element* row[kCount];
 #pragma unroll
     for (size_t r = 0; r < kCount; ++r) row[r] = rowAt<Reader>(rows, index(r));
 
     Reader reader;
-    F32 sums[4] = {};
-    F32 others[4] = {};  // The second sums, or the squares.
+    F32 sums[8] = {};
+    F32 squares[8] = {};
     const auto step = [&](size_t i, const auto& read) {
       const Eight q = loadEight(query + i);
 #pragma unroll
       for (size_t r = 0; r < kCount; ++r) {
         const Eight x = read(row[r] + i);
-        accumulate<kMeasure, kScaled>(x.first, q.first, scale, sums[r], others[r]);
-        accumulate<kMeasure, kScaled>(x.second, q.second, scale, kTwoSums ? others[r] : sums[r], others[r]);
+        accumulate<kMeasure, kScaled>(x.first, q.first, scale, sums[r], squares[r]);
+        accumulate<kMeasure, kScaled>(x.second, q.second, scale, sums[r], squares[r]);
         settle(sums[r]);
-        if constexpr (kTwoSums || kSquares) settle(others[r]);
+        if constexpr (kSquares) settle(squares[r]);
       }
     };
     size_t i = 0;
     for (; i + 8 <= length; i += 8) step(i, [&](const auto* from) { return reader.read(from); });
     if (i < length) step(i, [&](const auto* from) { return reader.readPartial(from, length - i); });
 
-#pragma unroll
-    for (size_t r = 0; r < kCount; ++r) sums[r] = kTwoSums ? sums[r] + others[r] : sums[r];
-    const F32 totals = sumLanesOfEach(sums);
-    const F32 squares = kSquares ? sumLanesOfEach(others) : totals;
+    const F32 totals[] = {sumLanesOfEach(sums), sumLanesOfEach(sums + 4)};
+    const F32 squareTotals = kSquares ? sumLanesOfEach(squares) : totals[0];
 #pragma unroll
     for (size_t r = 0; r < kCount; ++r) {
-      results[index(r)] = totals[r];
-      if constexpr (kSquares) squareSums[index(r)] = squares[r];
+      results[index(r)] = totals[r / 4][r % 4];
+      if constexpr (kSquares) squareSums[index(r)] = squareTotals[r];
     }
 
     if constexpr (kScaled) {
       // A misread value is at least 2^16, and 2^15 from the query's, so a sum of squares gives it away.
-      if (kMeasure == Measure::kDot ? reader.misread() : any(squares >= 0x1p30F)) [[unlikely]] {
+      if (kMeasure == Measure::kDot ? reader.misread() : any(squareTotals >= 0x1p30F)) [[unlikely]] {
         addMisread<kMeasure>(rows, first, spacing, query, results, squareSums);
       }
     }
@@ -174,6 +171,7 @@ void measureRows(const StoredRows& rows, const float* prepared, Measure measure,
 }
 
 void combineRows(const StoredRows& rows, const float* weights, float* sums) {
+  constexpr size_t kRows = 4;
   std::fill_n(sums, paddedLength(rows.length), 0.0F);
   withReader(rows.stored, [&]<class Reader>() {
     size_t first = 0;

@@ -57,14 +57,17 @@ float sumStored(const typename Reader::Element* values, size_t count) {
     return sumStored<Reader>(values, half) + sumStored<Reader>(values + half, count - half);
   }
   Reader reader;
+  constexpr size_t kSums = Reader::kScale == 1 ? 4 : 2;  // Decoding float16 takes registers.
   Eight sums[4] = {};
   const auto add = [](Eight& sum, Eight x) {
     sum = {.first = sum.first + x.first, .second = sum.second + x.second};
+    settle(sum.first);
+    settle(sum.second);
   };
   size_t done = 0;
   for (; done + 32 <= count; done += 32) {
 #pragma unroll
-    for (size_t i = 0; i < 4; ++i) add(sums[i], reader.read(values + done + (8 * i)));
+    for (size_t i = 0; i < 4; ++i) add(sums[i % kSums], reader.read(values + done + (8 * i)));
   }
   for (; done + 8 <= count; done += 8) add(sums[0], reader.read(values + done));
   if (done < count) add(sums[1], reader.readPartial(values + done, count - done));

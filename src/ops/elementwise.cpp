@@ -102,6 +102,14 @@ Tensor binary(const ElementwiseOp& op, const Tensor& a, const Operand& b) {
   a.requireNumeric();
   if (b.tensor != nullptr) b.tensor->requireNumeric();
   if (op.rule == Rule::kPredicate || op.rule == Rule::kSwappedPredicate) return compare(op, a, b);
+  const DType stored = a.dtype();
+  if (op.halves != nullptr && isFloat(stored) && byteSize(stored) == 2 && b.tensor != nullptr &&
+      b.tensor->dtype() == stored) {
+    Tensor out(stored, broadcastShapes(a.shape(), b.tensor->shape()));
+    const kernels::MapKernel kernel = stored == DType::kFloat16 ? op.halves->float16 : op.halves->bfloat16;
+    map(kernel, {out, stored}, {{a, stored}, {*b.tensor, stored}}, op.cost);
+    return out;
+  }
   const Types types = typesFor(op.rule, op.rule == Rule::kLogical ? DType::kBool : promoteWith(a.dtype(), b));
   if (b.tensor != nullptr) return run(*op.kernels, types, a, *b.tensor, op.cost);
   return run(*op.kernels, types, a, tensorOf(b, types.result, types.in), op.cost);

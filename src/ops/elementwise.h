@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 
+#include "kernels/half_sums.h"
 #include "kernels/kernel.h"
 #include "tensor/scalar.h"
 #include "tensor/tensor.h"
@@ -40,6 +41,7 @@ struct ElementwiseOp {
   Rule rule;
   const kernels::MapKernels* kernels;
   double cost;
+  const kernels::HalfKernels* halves = nullptr;  // A shorter way, for two tensors of one 16-bit float.
 };
 
 // JavaScript finds an operation's position in these by its name.

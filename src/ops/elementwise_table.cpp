@@ -43,8 +43,8 @@ constexpr ElementwiseOp kUnary[] = {
 };
 
 constexpr ElementwiseOp kBinary[] = {
-    {"add", Rule::kSame, &kAdd, kCheap},
-    {"sub", Rule::kSameButBool, &kSub, kCheap},
+    {"add", Rule::kSame, &kAdd, kCheap, &kAddHalves},
+    {"sub", Rule::kSameButBool, &kSub, kCheap, &kSubHalves},
     {"mul", Rule::kSame, &kMul, kCheap},
     {"div", Rule::kReal, &kDiv, kCheap},
     {"floorDiv", Rule::kBoolAsInt8, &kFloorDiv, kCostly},

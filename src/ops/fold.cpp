@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "kernels/gemv.h"
 #include "ops/create.h"
 #include "ops/loop_nest.h"
 #include "ops/map.h"
@@ -181,13 +182,18 @@ class Folder {
     return &stage.mapped;
   }
 
+  // How the rows lie, if this is a plain float32 sum that kernels can take as stored.
+  [[nodiscard]] std::optional<kernels::Stored> summedAs(const Matrix& rows) const {
+    const bool isPlain =
+        &how_.reducers == &kernels::kSum && how_.dtype == DType::kFloat32 && how_.prelude.kernel == nullptr;
+    return isPlain && rows.hasContiguousRows() ? storedOf(rows.dtype) : std::nullopt;
+  }
+
   // Null unless a kernel can fold the run where it lies.
   [[nodiscard]] kernels::FoldKernel directFold(const Matrix& run) const {
-    if (how_.prelude.kernel != nullptr || !run.hasContiguousRows()) return nullptr;
-    if (run.dtype == how_.dtype) return reducer_.fold;
-    const auto stored = storedOf(run.dtype);
-    return stored && &how_.reducers == &kernels::kSum && how_.dtype == DType::kFloat32
-               ? kernels::storedSum(*stored)
+    if (const auto stored = summedAs(run)) return kernels::storedSum(*stored);
+    return how_.prelude.kernel == nullptr && run.hasContiguousRows() && run.dtype == how_.dtype
+               ? reducer_.fold
                : nullptr;
   }
 
@@ -204,7 +210,15 @@ class Folder {
 
   void foldRows(const Matrix& rows, size_t count, size_t width, size_t position, Stage& stage,
                 Cascade& cascade) const {
+    static constexpr std::array<float, kRowsPerLeaf> kOnes = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
+    const auto stored = summedAs(rows);
     forEachPiece(count, kRowsPerLeaf, [&](size_t first, size_t leaf) {
+      if (stored) {
+        // Its padding falls in the levels above, which are free.
+        kernels::combineRows({rows.at(first, 0).data, *stored, rows.rowStep, leaf, width}, kOnes.data(),
+                             reinterpret_cast<float*>(cascade.next()));
+        return cascade.push();
+      }
       for (size_t row = first; row < first + leaf; ++row) {
         const void* values = prepare(rows.at(row, 0), width, position + row, stage);
         if (row == first) {

@@ -41,14 +41,50 @@ void packRight(const Matrix& right, size_t depth, size_t columns, DType compute,
     return;
   }
   forEachPiece(columns, panelColumns, [&](size_t column, size_t width) {
-    Matrix lines = right.at(0, column).transposed();
-    if (lines.dtype != compute) {
-      copyMatrix(lines, Matrix::dense(space.widened, compute, depth), width, depth);
-      lines = Matrix::dense(space.widened, compute, depth);
+    std::byte* panel = space.right + (column * depth * bytes);
+    const Matrix lines = right.at(0, column);
+    if (lines.dtype == compute || width < panelColumns) {
+      return copyMatrix(lines, Matrix::dense(panel, compute, panelColumns), depth, width);
     }
-    copyMatrix(lines.transposed(),
-               Matrix::dense(space.right + (column * depth * bytes), compute, panelColumns), depth, width);
+    // Narrow elements transpose in fewer steps.
+    copyMatrix(lines, Matrix::dense(space.widened, lines.dtype, width), depth, width);
+    convertRun(lines.dtype, space.widened, compute, panel, depth * width);
   });
+}
+
+void packLeft(const Matrix& left, size_t rows, size_t depth, DType compute, Workspace::Packed& space) {
+  constexpr size_t kStagedRows = 48;
+  static_assert(kStagedRows % kernels::kTileRows == 0);
+  const size_t bytes = byteSize(compute);
+  forEachPiece(rows, kStagedRows, [&](size_t row, size_t count) {
+    Matrix source = left.at(row, 0);
+    if (left.dtype != compute || !left.hasContiguousRows()) {
+      source = Matrix::dense(space.widened, compute, depth);
+      copyMatrix(left.at(row, 0), source, count, depth);
+    }
+    kernels::packLeft(source.data, source.rowStep, count, depth, bytes, space.left + (row * depth * bytes));
+  });
+}
+
+void addPiece(const Product& product, size_t k, size_t depth, const Matrix& start, const Matrix& totals,
+              Workspace::Packed& space) {
+  // With few rows most of the time goes on reading `right`, and longer runs of it prefetch better.
+  const bool wide = product.rows <= 64 && !liesCrosswise(product.right);
+  packLeft(product.left.at(0, k), product.rows, depth, product.compute, space);
+  forEachPiece(product.columns, wide ? Workspace::kMostPackedColumns : Workspace::kPackedColumns,
+               [&](size_t column, size_t columns) {
+                 packRight(product.right.at(k, column), depth, columns, product.compute, space);
+                 const kernels::PackedProduct packed{.left = space.left,
+                                                     .right = space.right,
+                                                     .start = start.at(0, column).data,
+                                                     .startStep = start.rowStep,
+                                                     .out = totals.at(0, column).data,
+                                                     .outStep = totals.rowStep,
+                                                     .rows = product.rows,
+                                                     .columns = columns,
+                                                     .depth = depth};
+                 forType(kernels::kMultiplyPacked, product.compute)(packed);
+               });
 }
 
 // At most kBlockRows by kBlockColumns. The left block stays in the L2 cache while panels pass through L1.
@@ -60,27 +96,10 @@ void multiplyBlock(const Product& product, Workspace::Packed& space) {
   const Matrix bias{space.bias, compute, 0, bytes};
   copyBias(product, bias, 1);
 
-  const size_t paddedRows = divideUp(product.rows, kernels::kTileRows) * kernels::kTileRows;
-  const Matrix left{space.left, compute, kernels::kDepthBytes, bytes};
-  forEachPiece(product.depth, evenPiece(product.depth, kernels::kDepthBytes / bytes, 16),
-               [&](size_t k, size_t depth) {
-                 copyMatrix(product.left.at(0, k), left, product.rows, depth);
-                 for (size_t row = product.rows; row < paddedRows; ++row)
-                   copyMatrix(left, left.at(row, 0), 1, depth);
-                 forEachPiece(product.columns, Workspace::kPackedColumns, [&](size_t column, size_t columns) {
-                   packRight(product.right.at(k, column), depth, columns, compute, space);
-                   const Matrix start = (k == 0 ? bias : totals).at(0, column);
-                   forType(kernels::kMultiplyPacked, compute)({.left = space.left,
-                                                               .right = space.right,
-                                                               .start = start.data,
-                                                               .startStep = start.rowStep,
-                                                               .out = totals.at(0, column).data,
-                                                               .outStep = totals.rowStep,
-                                                               .rows = product.rows,
-                                                               .columns = columns,
-                                                               .depth = depth});
-                 });
-               });
+  const size_t piece = evenPiece(product.depth, kernels::kDepthBytes / bytes, 16);
+  forEachPiece(product.depth, piece, [&](size_t k, size_t depth) {
+    addPiece(product, k, depth, k == 0 ? bias : totals, totals, space);
+  });
   if (!direct) copyMatrix(totals, product.out, product.rows, product.columns);
 }
 
@@ -98,7 +117,9 @@ void streamDots(const Product& product, size_t k, size_t depth, bool inPlace, Wo
   for (size_t row = 0; row < product.rows; ++row) {
     kernels::prepareQuery(space.left[row], depth, stored, kernels::Measure::kDot, space.left[row]);
   }
-  const size_t group = inPlace && product.rows == 1 ? product.columns : kCachedElements / depth / 4 * 4;
+  // The kernels take 3, 4 or 6 at a time.
+  const size_t cached = kCachedElements / depth;
+  const size_t group = !inPlace ? cached : product.rows == 1 ? product.columns : divideUp(cached, 12) * 12;
   forEachPiece(product.columns, group, [&](size_t column, size_t count) {
     const kernels::StoredRows rows = storedRows(lines.at(column, 0), count, depth, inPlace, space.widened);
     for (size_t row = 0; row < product.rows; ++row) {

@@ -42,19 +42,20 @@ enum class Method : uint8_t { kStreamed, kPacked };
 Method methodFor(const Product& product);
 
 inline constexpr size_t kMostStreamedRows = 6;
-inline constexpr size_t kBlockRows = 256;
+inline constexpr size_t kBlockRows = 264;  // Whole tiles in either binary.
 inline constexpr size_t kBlockColumns = 512;
 
 // Working memory for one thread. Only the parts that a product needs are ever touched.
 struct alignas(64) Workspace {
   static constexpr size_t kPackedColumns = 64;
+  static constexpr size_t kMostPackedColumns = 256;
   static constexpr size_t kStreamedDepth = 8192;
   static constexpr size_t kStreamedColumns = 4096;
 
   struct Packed {
     std::byte left[kBlockRows * kernels::kDepthBytes];
-    std::byte right[kPackedColumns * kernels::kDepthBytes];
-    std::byte widened[kPackedColumns * kernels::kDepthBytes];
+    std::byte right[kMostPackedColumns * kernels::kDepthBytes];
+    std::byte widened[kMostPackedColumns * kernels::kDepthBytes];
     std::byte bias[kBlockColumns * 8];
     std::byte totals[kBlockRows * kBlockColumns * 8];
   };

@@ -97,8 +97,8 @@ class Float16Decoder {
 // code.
 //
 // Adding 2^(23 - kMantissa) times the value's own power of two leaves a sum whose last bit is the target's
-// last bit, so the hardware rounds it. The sum's bits, less the addend's, are the significand, whose leading
-// one carries into the exponent field. A NaN gives a code far outside 16 bits, of either sign.
+// last bit, so the hardware rounds it. The sum's low half is the significand and its high half the exponent,
+// and one multiply-add of the two joins them, with the leading one as a carry. A NaN gives too large a code.
 template <int kMantissa, int kMinExponent>
 class MagnitudeRounder {
  public:
@@ -107,17 +107,22 @@ class MagnitudeRounder {
 
   I32 operator()(F32 x) const {
     const F32 magnitude = quickMin(as<F32>(as<U32>(x) & magnitudeBits_), overflow_);
-    const U32 exponent =
-        as<U32>(subtractSaturating(as<U16>(as<U32>(magnitude) & exponentBits_), as<U16>(smallest_)));
-    const U32 addend = exponent + smallestAddend_;
-    return as<I32>(as<U32>(magnitude + as<F32>(addend)) - addend + (exponent >> (23 - kMantissa)));
+    const F32 power = as<F32>(max(as<I32>(magnitude) & exponentBits_, smallest_));
+    const I32 joined = multiplyPairs(as<I16>(madd(power, lift_, magnitude)), as<I16>(weights_));
+    return (joined - bias_) >> kExtraBits;
   }
 
  private:
+  // The exponent starts at bit 7 of its half, so a shorter significand moves up to meet it.
+  static constexpr int kExtraBits = kMantissa < 7 ? 7 - kMantissa : 0;
+  static constexpr int kExponentBit = kMantissa + kExtraBits;
+
   U32 magnitudeBits_ = pinned(0x7FFFFFFFU);
-  U32 exponentBits_ = pinned(0x7F800000U);
-  U32 smallest_ = pinned(uint32_t{127 + kMinExponent} << 23);
-  U32 smallestAddend_ = pinned(uint32_t{127 + kMinExponent + 23 - kMantissa} << 23);
+  I32 exponentBits_ = pinned(0x7F800000);
+  I32 smallest_ = pinned((127 + kMinExponent) << 23);
+  F32 lift_ = pinned<float>(1 << (23 - kMantissa));
+  I32 weights_ = pinned((1 << (kExponentBit - 7 + 16)) | (1 << kExtraBits));
+  I32 bias_ = pinned((127 + kMinExponent + 23 - kMantissa) << kExponentBit);
   F32 overflow_;
 };
 

@@ -47,8 +47,11 @@ class BasicFloat16Reader {
   Eight read(const uint16_t* from) { return decode(load(from)); }
   Eight readPartial(const uint16_t* from, size_t count) { return decode(loadPartial(from, count)); }
 
-  // Whether an infinity or a NaN has gone by.
-  [[nodiscard]] bool misread() const { return any((mostPositive_ >= 0x7C00) | (mostNegative_ >= 0xFC00)); }
+  // Whether a magnitude with these bits or more has gone by.
+  [[nodiscard]] bool reached(int16_t bits) const {
+    return any((mostPositive_ >= bits) | (mostNegative_ >= static_cast<uint16_t>(0x8000 | bits)));
+  }
+  [[nodiscard]] bool misread() const { return reached(0x7C00); }
 
  private:
   Eight decode(U16 bits) {

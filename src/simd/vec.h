@@ -122,14 +122,17 @@ inline V max(V a, V b) {
   return __builtin_elementwise_max(a, b);
 }
 
-inline U16 subtractSaturating(U16 a, U16 b) { return __builtin_elementwise_sub_sat(a, b); }
-
 // The low and the high four 16-bit lanes, each paired with `high`'s to make 32-bit ones.
 inline U32 joinLow(U16 low, U16 high) {
   return as<U32>(__builtin_shufflevector(low, high, 0, 8, 1, 9, 2, 10, 3, 11));
 }
 inline U32 joinHigh(U16 low, U16 high) {
   return as<U32>(__builtin_shufflevector(low, high, 4, 12, 5, 13, 6, 14, 7, 15));
+}
+
+// The low half of each lane of `low`, and the high half of `high`'s.
+inline U16 blendHalves(U32 low, U32 high) {
+  return __builtin_shufflevector(as<U16>(low), as<U16>(high), 0, 9, 2, 11, 4, 13, 6, 15);
 }
 
 inline U16 packSaturating(I32 a, I32 b) { return as<U16>(wasm_i16x8_narrow_i32x4(a, b)); }
@@ -169,8 +172,8 @@ inline void interleave(Vec<T> a, Vec<T> b, Vec<T>& first, Vec<T>& second) {
   asm("" : "+r"(first), "+r"(second));
 }
 
-// Lane i is sumLanes(rows[i]).
-inline F32 sumLanesOfEach(const F32 (&rows)[4]) {
+// Takes four vectors. Lane i is sumLanes(rows[i]).
+inline F32 sumLanesOfEach(const F32* rows) {
   const auto fold = [](F32 a, F32 b) {
     F32 first;
     F32 second;
