@@ -137,15 +137,28 @@ void packLeft(const std::byte* from, size_t step, size_t rows, size_t depth, siz
   packLeftAs(from, step, rows, depth, reinterpret_cast<uint64_t*>(to));
 }
 
-void packRow(const std::byte* row, size_t bytes, std::byte* panels, size_t panelStep) {
-  for (; bytes >= kPanelBytes; bytes -= kPanelBytes, row += kPanelBytes, panels += panelStep) {
+void packRight(const std::byte* from, size_t step, size_t depth, size_t bytes, std::byte* panels) {
+  const size_t panelStep = kPanelBytes * depth;
+  const size_t whole = bytes - (bytes % kPanelBytes);
+  // The panels often share their cache sets, so each visit to one must fill whole lines.
+  constexpr size_t kRows = 4;
+  for (size_t k = 0; k < depth; k += kRows) {
+    const size_t rows = std::min(kRows, depth - k);
+    const auto* source = reinterpret_cast<const uint32_t*>(offsetBy(from, k * step));
+    auto* target = reinterpret_cast<uint32_t*>(panels + (k * kPanelBytes));
+    for (size_t done = 0; done < whole;
+         done += kPanelBytes, source += 4 * kPanelVectors, target = offsetBy(target, panelStep)) {
 #pragma unroll
-    for (size_t v = 0; v < kPanelVectors; ++v) {
-      store(reinterpret_cast<uint32_t*>(panels) + (4 * v),
-            load(reinterpret_cast<const uint32_t*>(row) + (4 * v)));
+      for (size_t row = 0; row < kRows; ++row) {
+        if (row == rows) break;
+#pragma unroll
+        for (size_t v = 0; v < kPanelVectors; ++v) {
+          store(target + (4 * ((row * kPanelVectors) + v)), load(offsetBy(source, row * step) + (4 * v)));
+        }
+      }
     }
+    if (whole < bytes) copyEdge(source, step, target, kPanelBytes, rows, bytes - whole);
   }
-  if (bytes > 0) copyEdge(row, 0, panels, 0, 1, bytes);
 }
 
 }  // namespace ht::kernels

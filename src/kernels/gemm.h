@@ -36,7 +36,7 @@ extern const PerCompute<void (*)(const PackedProduct&)> kMultiplyPacked;
 void packLeft(const std::byte* from, size_t step, size_t rows, size_t depth, size_t elementBytes,
               std::byte* to);
 
-// Deals one row of the right block out to its panels, which are `panelStep` apart.
-void packRow(const std::byte* row, size_t bytes, std::byte* panels, size_t panelStep);
+// Deals `depth` contiguous rows out to the panels.
+void packRight(const std::byte* from, size_t step, size_t depth, size_t bytes, std::byte* panels);
 
 }  // namespace ht::kernels

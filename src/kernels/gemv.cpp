@@ -109,14 +109,15 @@ template <class Reader, Measure kMeasure>
 }
 
 template <class Reader, size_t kCount>
-[[gnu::noinline]] void addRows(const StoredRows& rows, size_t first, const float* weights, float* sums) {
+[[gnu::noinline]] void addRows(const StoredRows& rows, size_t first, size_t spacing, const float* weights,
+                               float* sums) {
   const size_t length = rows.length;
   const typename Reader::Element* row[kCount];
   F32 weight[kCount];
 #pragma unroll
   for (size_t r = 0; r < kCount; ++r) {
-    row[r] = rowAt<Reader>(rows, first + r);
-    weight[r] = splat(weights[first + r] * Reader::kScale);
+    row[r] = rowAt<Reader>(rows, first + (r * spacing));
+    weight[r] = splat(weights[first + (r * spacing)] * Reader::kScale);
   }
 
   Reader reader;
@@ -126,6 +127,8 @@ template <class Reader, size_t kCount>
     for (size_t r = 0; r < kCount; ++r) {
       const Eight x = read(row[r] + i);
       sum = {.first = madd(x.first, weight[r], sum.first), .second = madd(x.second, weight[r], sum.second)};
+      settle(sum.first);
+      settle(sum.second);
     }
     storeEight(sums + i, sum);
   };
@@ -133,7 +136,7 @@ template <class Reader, size_t kCount>
   for (; i + 8 <= length; i += 8) step(i, [&](const auto* from) { return reader.read(from); });
   if (i < length) step(i, [&](const auto* from) { return reader.readPartial(from, length - i); });
 
-  for (size_t r = first; reader.misread() && r < first + kCount; ++r) {
+  for (size_t r = first; reader.misread() && r < first + (kCount * spacing); r += spacing) {
     forEachNonFinite(rowAt<Reader>(rows, r), length,
                      [&](size_t at, float value) { sums[lanePosition(at, true)] += value * weights[r]; });
   }
@@ -174,9 +177,11 @@ void combineRows(const StoredRows& rows, const float* weights, float* sums) {
   constexpr size_t kRows = 4;
   std::fill_n(sums, paddedLength(rows.length), 0.0F);
   withReader(rows.stored, [&]<class Reader>() {
-    size_t first = 0;
-    for (; first + kRows <= rows.count; first += kRows) addRows<Reader, kRows>(rows, first, weights, sums);
-    for (; first < rows.count; ++first) addRows<Reader, 1>(rows, first, weights, sums);
+    const size_t spacing = rows.count / kRows;
+    for (size_t first = 0; first < spacing; ++first)
+      addRows<Reader, kRows>(rows, first, spacing, weights, sums);
+    for (size_t row = kRows * spacing; row < rows.count; ++row)
+      addRows<Reader, 1>(rows, row, 1, weights, sums);
   });
   if (rows.stored == Stored::kFloat32) return;
   for (size_t i = 0; i < rows.length; i += 8) storeEight(sums + i, mergeEvenOdd(loadEight(sums + i)));

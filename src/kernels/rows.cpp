@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
+#include <utility>
 
 #include "kernels/reduce.h"
 #include "simd/half.h"
 #include "simd/math.h"
+#include "simd/readers.h"
 
 namespace ht::kernels {
 namespace {
@@ -59,20 +61,27 @@ void subtract(const float* row, float* out, size_t count, float value) {
 }
 
 // Blocks are summed in 16 lanes, and their sums in float64.
-double sumOfSquares(const float* row, size_t count) {
+template <class Reader>
+double sumOfSquares(const typename Reader::Element* row, size_t count) {
   constexpr size_t kBlock = 512;
+  Reader reader;
+  const F32 scale = pinned(Reader::kScale);
   double total = 0;
   for (size_t start = 0; start < count; start += kBlock) {
     const size_t end = std::min(count, start + kBlock);
-    F32 sums[4] = {};
-    const auto add = [](F32& sum, F32 x) { sum = madd(x, x, sum); };
+    Eight sums[2] = {};
+    const auto add = [&](Eight& sum, Eight x) {
+      if constexpr (Reader::kScale != 1) x = {.first = x.first * scale, .second = x.second * scale};
+      sum = {.first = madd(x.first, x.first, sum.first), .second = madd(x.second, x.second, sum.second)};
+    };
     size_t i = start;
     for (; i + 16 <= end; i += 16) {
-#pragma unroll
-      for (size_t j = 0; j < 4; ++j) add(sums[j], load(row + i + (4 * j)));
+      add(sums[0], reader.read(row + i));
+      add(sums[1], reader.read(row + i + 8));
     }
-    for (; i < end; i += 4) add(sums[0], loadUpTo(row + i, end - i));
-    total += sumLanes((sums[0] + sums[1]) + (sums[2] + sums[3]));
+    if (i + 8 <= end) add(sums[0], reader.read(row + std::exchange(i, i + 8)));
+    if (sizeof(*row) == 4 && i < end) add(sums[1], reader.readPartial(row + i, end - i));
+    total += sumLanes((sums[0].first + sums[0].second) + (sums[1].first + sums[1].second));
   }
   return total;
 }
@@ -93,6 +102,29 @@ void standardizeInFloat64(const float* row, float* out, size_t count, const RowN
   const double factor = reciprocalRoot(squares, norm);
 #pragma clang loop unroll(disable) vectorize(disable)
   for (size_t i = 0; i < count; ++i) out[i] = static_cast<float>((row[i] - mean) * factor);
+}
+
+template <class Reader, class Encoder>
+[[gnu::noinline]] bool rescaleAs(const uint16_t* row, uint16_t* out, size_t count, const RowNorm& norm) {
+  const double squares = sumOfSquares<Reader>(row, count);
+  const double factor = reciprocalRoot(squares, norm) * Reader::kScale;
+  // The float16 reader takes an infinity or a NaN for 2^16 or more.
+  const double largest = Reader::kScale == 1 ? FLT_MAX : 0x1p31;
+  if (!(squares <= largest && factor <= 1e15 * Reader::kScale && factor <= FLT_MAX)) return false;
+
+  Reader reader;
+  const Encoder encode;
+  const F32 factors = splat(static_cast<float>(factor));
+  const float* weight = norm.weight;
+#pragma clang loop unroll(disable)
+  for (size_t i = 0; i < count; i += 8) {
+    Eight x = Reader::kScale == 1 ? decodeBFloat16(load(row + i)) : mergeEvenOdd(reader.read(row + i));
+    x = {.first = x.first * factors, .second = x.second * factors};
+    if (weight != nullptr)
+      x = {.first = x.first * load(weight + i), .second = x.second * load(weight + i + 4)};
+    store(out + i, encode(x));
+  }
+  return true;
 }
 
 template <class T>
@@ -153,6 +185,13 @@ void attentionWeights(double* row, size_t count) {
   for (size_t i = 0; i < count; ++i) row[i] /= total;
 }
 
+bool rescaleStoredRow(Stored stored, const uint16_t* row, uint16_t* out, size_t count, const RowNorm& norm) {
+  if (norm.centred || norm.bias != nullptr || count % 8 != 0) return false;
+  if (stored == Stored::kBFloat16)
+    return rescaleAs<BFloat16Reader, BFloat16Encoder<false>>(row, out, count, norm);
+  return rescaleAs<BasicFloat16Reader<false>, Float16Encoder>(row, out, count, norm);
+}
+
 void normalizeRow(const float* row, float* __restrict out, size_t count, const RowNorm& norm) {
   const float* deviations = row;
   if (norm.centred) {
@@ -161,7 +200,7 @@ void normalizeRow(const float* row, float* __restrict out, size_t count, const R
     subtract(out, out, count, sum(out, count) / static_cast<float>(count));
     deviations = out;
   }
-  const double squares = sumOfSquares(deviations, count);
+  const double squares = sumOfSquares<Float32Reader>(deviations, count);
   const bool underflowMatters = (squares / norm.divisor) + norm.epsilon < 1e-30;
   float factor = 1;
   if (squares <= FLT_MAX && !underflowMatters) {

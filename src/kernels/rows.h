@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "kernels/kernel.h"
+
 // Whole-row kernels, for rows that fit the cache. `out` may be `row`, and `count` is at least 1.
 namespace ht::kernels {
 
@@ -36,5 +38,9 @@ struct RowNorm {
 
 // `out` must not be `row`.
 void normalizeRow(const float* row, float* out, size_t count, const RowNorm& norm);
+
+// The same from 16-bit floats to their own type, with no widened copy. It serves the plain cases of norms
+// that are not centred, and otherwise writes nothing and gives false.
+bool rescaleStoredRow(Stored stored, const uint16_t* row, uint16_t* out, size_t count, const RowNorm& norm);
 
 }  // namespace ht::kernels

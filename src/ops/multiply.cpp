@@ -34,11 +34,7 @@ void packRight(const Matrix& right, size_t depth, size_t columns, DType compute,
       rows = Matrix::dense(space.widened, compute, columns);
       copyMatrix(right, rows, depth, columns);
     }
-    for (size_t k = 0; k < depth; ++k) {
-      kernels::packRow(rows.at(k, 0).data, columns * bytes, space.right + (k * kernels::kPanelBytes),
-                       panelStep);
-    }
-    return;
+    return kernels::packRight(rows.data, rows.rowStep, depth, columns * bytes, space.right);
   }
   forEachPiece(columns, panelColumns, [&](size_t column, size_t width) {
     std::byte* panel = space.right + (column * depth * bytes);

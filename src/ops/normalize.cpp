@@ -23,17 +23,14 @@ bool suitsRowKernels(const Tensor& out, size_t axis) {
          out.shape()[axis] <= kLongestRow;
 }
 
-void mapRows(const Tensor& x, const Tensor& out, size_t axis, double cost,
-             FunctionRef<void(const float*, float*, size_t)> kernel) {
-  const auto length = static_cast<size_t>(x.shape()[axis]);
-  forEachLine(x, out, axis, cost, [&](const Matrix& from, const Matrix& to, size_t /*thread*/) {
-    alignas(16) float widened[kLongestRow];
-    alignas(16) float result[kLongestRow];
-    const float* row = stageRow(from, length, DType::kFloat32, widened);
-    if (to.dtype == DType::kFloat32) return kernel(row, reinterpret_cast<float*>(to.data), length);
-    kernel(row, result, length);
-    convertRun(DType::kFloat32, result, to.dtype, to.data, length);
-  });
+void mapRow(const Matrix& from, const Matrix& to, size_t length,
+            FunctionRef<void(const float*, float*)> kernel) {
+  alignas(16) float widened[kLongestRow];
+  alignas(16) float result[kLongestRow];
+  const float* row = stageRow(from, length, DType::kFloat32, widened);
+  if (to.dtype == DType::kFloat32) return kernel(row, reinterpret_cast<float*>(to.data));
+  kernel(row, result);
+  convertRun(DType::kFloat32, result, to.dtype, to.data, length);
 }
 
 Tensor resultFor(const Tensor& x) {
@@ -47,8 +44,15 @@ void standardizeRows(const Tensor& x, const Tensor& out, size_t axis, kernels::R
   const auto length = static_cast<size_t>(x.shape()[axis]);
   if (weight != nullptr) norm.weight = stageRow(Matrix::of(*weight), length, DType::kFloat32, buffers[0]);
   if (bias != nullptr) norm.bias = stageRow(Matrix::of(*bias), length, DType::kFloat32, buffers[1]);
-  mapRows(x, out, axis, 3 * kCheap, [&](const float* row, float* result, size_t count) {
-    kernels::normalizeRow(row, result, count, norm);
+  const bool halves = isFloat(x.dtype()) && byteSize(x.dtype()) == 2 && x.strides()[axis] == 1;
+  forEachLine(x, out, axis, 2 * kCheap, [&](const Matrix& from, const Matrix& to, size_t /*thread*/) {
+    const auto* bits = reinterpret_cast<const uint16_t*>(from.data);
+    const auto stored =
+        from.dtype == DType::kFloat16 ? kernels::Stored::kFloat16 : kernels::Stored::kBFloat16;
+    if (halves && kernels::rescaleStoredRow(stored, bits, reinterpret_cast<uint16_t*>(to.data), length, norm))
+      return;
+    mapRow(from, to, length,
+           [&](const float* row, float* result) { kernels::normalizeRow(row, result, length, norm); });
   });
 }
 
@@ -92,8 +96,10 @@ Tensor softmax(const Tensor& x, size_t axis, bool logarithm) {
   if (out.empty()) return out;
   if (suitsRowKernels(out, axis)) {
     const auto kernel = logarithm ? kernels::logSoftmaxRow : kernels::softmaxRow;
-    mapRows(x, out, axis, kCostly,
-            [&](const float* row, float* result, size_t count) { kernel(row, result, count); });
+    const auto length = static_cast<size_t>(x.shape()[axis]);
+    forEachLine(x, out, axis, kCostly, [&](const Matrix& from, const Matrix& to, size_t /*thread*/) {
+      mapRow(from, to, length, [&](const float* row, float* result) { kernel(row, result, length); });
+    });
     return out;
   }
   const DType wide = computeType(out.dtype());

@@ -109,17 +109,24 @@ class Searcher {
       list.cutoff = static_cast<float>(kernels::rankedValue(list.best.worst().key, descending_));
   }
 
+  void offerEach(Leaders& list, size_t first, const float* scores, size_t count) const {
+    // Most blocks hold no contender, which a vectorised count shows quickly.
+    const float sign = descending_ ? 1 : -1;
+    const float cutoff = sign * list.cutoff;
+    size_t beaten = 0;
+    for (size_t i = 0; i < count; ++i) beaten += sign * scores[i] < cutoff ? 1 : 0;
+    for (size_t i = 0; beaten < count && i < count; ++i) {
+      if (!isBeaten(scores[i], list) && !isMaskedOut(first + i)) offer(list, first + i, scores[i]);
+    }
+  }
+
   void scan(size_t first, size_t count, size_t thread) {
     const bool streams = queries_.size() == 1 && queries_[0].readsInPlace();
     forEachPiece(count, streams ? count : group_, [&](size_t start, size_t rows) {
       float scores[SearchQuery::kMostRows];
       for (size_t query = 0; query < queries_.size(); ++query) {
         queries_[query].score(rows_.at(first + start, 0), rows, buffer(thread), scores);
-        Leaders& list = leaders(thread, query);
-        for (size_t i = 0; i < rows; ++i) {
-          if (!isBeaten(scores[i], list) && !isMaskedOut(first + start + i))
-            offer(list, first + start + i, scores[i]);
-        }
+        offerEach(leaders(thread, query), first + start, scores, rows);
       }
     });
   }
