@@ -76,9 +76,13 @@ void runChunks(size_t thread) {
 
 }  // namespace
 
-void parallelFor(size_t chunks, double nanoseconds, FunctionRef<void(size_t, size_t)> body) {
+bool isWorthSharing(double nanoseconds) {
   const bool allAsleep = sleepers.load() == threads - 1;
-  if (threads == 1 || chunks < 2 || nanoseconds < (allAsleep ? kWorthSharingAsleep : kWorthSharingAwake)) {
+  return threads > 1 && nanoseconds >= (allAsleep ? kWorthSharingAsleep : kWorthSharingAwake);
+}
+
+void parallelFor(size_t chunks, double nanoseconds, FunctionRef<void(size_t, size_t)> body) {
+  if (chunks < 2 || !isWorthSharing(nanoseconds)) {
     for (size_t chunk = 0; chunk < chunks; ++chunk) body(chunk, 0);
     return;
   }

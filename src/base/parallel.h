@@ -14,6 +14,9 @@ namespace ht {
 // it.
 void parallelFor(size_t chunks, double nanoseconds, FunctionRef<void(size_t chunk, size_t thread)> body);
 
+// Whether parallelFor would share out a job this long, for callers whose work is cheaper left in one piece.
+bool isWorthSharing(double nanoseconds);
+
 // The caller plus the workers.
 size_t threadCount();
 

@@ -24,8 +24,8 @@ struct Split {
 
 // Several parts per thread even out the finish; smaller ones repeat more of the packing.
 Split splitFor(const Product& product, Method method, size_t batches) {
-  if (threadCount() == 1) return {.height = product.rows, .width = product.columns};
-  const size_t wanted = divideUp(4 * threadCount(), batches);
+  // A streamed part starts cold and has no packing to even out, so those are few and long.
+  const size_t wanted = divideUp((method == Method::kPacked ? 4 : 2) * threadCount(), batches);
   const size_t down = method == Method::kPacked ? divideUp(product.rows, kBlockRows) : 1;
   const size_t across =
       std::max(divideUp(wanted, down), method == Method::kPacked ? product.columns / kBlockColumns : 1);
@@ -82,11 +82,12 @@ void multiplyInto(const Tensor& out, const Tensor& a, const Tensor& b, const Ten
   }
 
   const Method method = methodFor(product);
-  const auto [height, width] = splitFor(product, method, batches.iterations());
-  const size_t across = divideUp(product.columns, width);
-  const size_t down = divideUp(product.rows, height);
   const double cost =
       (method == Method::kPacked ? kPackedNanoseconds : kStreamedNanoseconds) * out.size() * product.depth;
+  const auto [height, width] = isWorthSharing(cost) ? splitFor(product, method, batches.iterations())
+                                                    : Split{product.rows, product.columns};
+  const size_t across = divideUp(product.columns, width);
+  const size_t down = divideUp(product.rows, height);
   const Scratch workspaces = allocateWorkspaces();
   parallelFor(batches.iterations() * down * across, cost, [&](size_t chunk, size_t thread) {
     const size_t column = chunk % across * width;

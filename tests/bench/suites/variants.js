@@ -62,6 +62,14 @@ const ROWS = [
     ELEMENTWISE[op]('float32', LARGE),
     1,
   ]),
+  ...Object.entries({ add: (x) => x.add(x), 'sum(-1)': (x) => x.sum(-1), softmax: (x) => x.softmax() }).map(
+    ([op, call]) => [
+      `\`${op}\` of [17, 4099], against [16, 4096]`,
+      work([of([17, 4099])], call, 17 * 4099),
+      work([of([16, 4096])], call, 16 * 4096),
+      1.5,
+    ],
+  ),
   ['`matmul` 1023³, against 1024³', product(1023, 1023, 1023), product(1024, 1024, 1024), 1.5],
   [
     '`matmul` [17, 4099] by [4099, 1023], against [16, 4096] by [4096, 1024]',
