@@ -19,6 +19,8 @@ export async function bundleForPage(source) {
     stdin: { contents: source, resolveDir: repository },
     plugins: [servedAsTheyAre],
     bundle: true,
+    // Libraries name these for calls that a page never makes.
+    external: ['node:*'],
     format: 'esm',
     write: false,
     logLevel: 'silent',
