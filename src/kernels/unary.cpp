@@ -1,5 +1,6 @@
 #include "kernels/unary.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -32,6 +33,26 @@ constexpr MapKernels kReal = loops<RealFunction<kScalar, kVector>, 1>();
 // Both from libm's float64, which saves shipping its float32 twin.
 template <double (*kFunction)(double)>
 constexpr MapKernels kFromLibm = unary([]<Real T>(T x) { return static_cast<T>(kFunction(x)); });
+
+// The range is checked once for a piece, which spares the loop a branch and the rare path's registers.
+void expOfFloats(const void* const* in, void* out, size_t count) {
+  constexpr size_t kPiece = 256;
+  for (size_t start = 0; start < count; start += kPiece) {
+    const float* x = static_cast<const float*>(in[0]) + start;
+    float* results = static_cast<float*>(out) + start;
+    const size_t length = std::min(kPiece, count - start);
+    simd::U32 largest{};  // Of the bits without their sign, where NaN is above every number.
+    size_t i = 0;
+    for (; i + 4 <= length; i += 4) {
+      const F32 value = simd::load(x + i);
+      largest = simd::max(largest, simd::as<simd::U32>(value) << 1);
+      simd::store(results + i, simd::expInRange(value));
+    }
+    if (simd::any(largest >= simd::as<uint32_t>(87.0F) << 1)) i = 0;
+    const void* const rest[] = {x + i};
+    if (i < length) kReal<std::exp, simd::exp>[0](rest, results + i, length - i);
+  }
+}
 
 double sigmoid(double x) {
   const double e = std::exp(-std::abs(x));
@@ -74,15 +95,15 @@ constexpr MapKernels kCeil = unary([](Real auto x) { return std::ceil(x); });
 constexpr MapKernels kRound = unary([](Real auto x) { return std::nearbyint(x); });
 constexpr MapKernels kTrunc = unary([](Real auto x) { return std::trunc(x); });
 
-constexpr MapKernels kExp = kReal<std::exp, simd::exp>;
-constexpr MapKernels kLog = kReal<std::log, simd::log>;
-constexpr MapKernels kSin = kReal<std::sin, simd::sine<0>>;
-constexpr MapKernels kCos = kReal<std::cos, simd::sine<1>>;
-constexpr MapKernels kTanh = kReal<std::tanh, simd::tanh>;
-constexpr MapKernels kErf = kReal<std::erf, simd::erf>;
-constexpr MapKernels kExpm1 = kFromLibm<std::expm1>;
-constexpr MapKernels kLog1p = kFromLibm<std::log1p>;
-constexpr MapKernels kLog2 = kFromLibm<std::log2>;
+const MapKernels kExp = {expOfFloats, kReal<std::exp, simd::exp>[1]};
+const MapKernels kLog = kReal<std::log, simd::log>;
+const MapKernels kSin = kReal<std::sin, simd::sine<0>>;
+const MapKernels kCos = kReal<std::cos, simd::sine<1>>;
+const MapKernels kTanh = kReal<std::tanh, simd::tanh>;
+const MapKernels kErf = kReal<std::erf, simd::erf>;
+const MapKernels kExpm1 = kFromLibm<std::expm1>;
+const MapKernels kLog1p = kFromLibm<std::log1p>;
+const MapKernels kLog2 = kFromLibm<std::log2>;
 
 constexpr MapKernels kSigmoid = kReal<sigmoid, simd::sigmoid>;
 constexpr MapKernels kSilu = kReal<silu, silu>;
