@@ -45,7 +45,7 @@ void streamFloats(const void* const* in, void* out, size_t count) {
 }
 
 template <class Operator>
-constexpr MapKernels streamed(MapKernels kernels) {
+constexpr MapKernels streamed(MapKernels kernels) noexcept {
   kernels[static_cast<size_t>(Compute::kFloat32)] = streamFloats<Operator>;
   return kernels;
 }

@@ -47,9 +47,8 @@ void standardizeRows(const Tensor& x, const Tensor& out, size_t axis, kernels::R
   const bool halves = isFloat(x.dtype()) && byteSize(x.dtype()) == 2 && x.strides()[axis] == 1;
   forEachLine(x, out, axis, 2 * kCheap, [&](const Matrix& from, const Matrix& to, size_t /*thread*/) {
     const auto* bits = reinterpret_cast<const uint16_t*>(from.data);
-    const auto stored =
-        from.dtype == DType::kFloat16 ? kernels::Stored::kFloat16 : kernels::Stored::kBFloat16;
-    if (halves && kernels::rescaleStoredRow(stored, bits, reinterpret_cast<uint16_t*>(to.data), length, norm))
+    if (halves && kernels::rescaleStoredRow(readAs(x.dtype()), bits, reinterpret_cast<uint16_t*>(to.data),
+                                            length, norm))
       return;
     mapRow(from, to, length,
            [&](const float* row, float* result) { kernels::normalizeRow(row, result, length, norm); });

@@ -37,9 +37,9 @@ SearchQuery::SearchQuery(const Matrix& query, size_t length, const Matrix& rows,
 
   if (metric == Metric::kCosine) measure_ = kernels::Measure::kDotAndSquares;
   if (metric == Metric::kL2) measure_ = kernels::Measure::kSquaredDistance;
-  inPlace_ = canStream(rows) && kernels::suitsStored(values, length, *storedOf(rows.dtype));
-  kernels::prepareQuery(values, length, inPlace_ ? *storedOf(rows.dtype) : kernels::Stored::kFloat32,
-                        measure_, prepared);
+  inPlace_ = canStream(rows) && kernels::suitsStored(values, length, readAs(rows.dtype));
+  kernels::prepareQuery(values, length, inPlace_ ? readAs(rows.dtype) : kernels::Stored::kFloat32, measure_,
+                        prepared);
 }
 
 void SearchQuery::score(const Matrix& rows, size_t count, float* buffer, float* scores) const {
