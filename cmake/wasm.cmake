@@ -51,3 +51,7 @@ endif()
 # The layers without SIMD are compiled once for both binaries.
 add_library(common OBJECT ${common_sources})
 target_precompile_headers(common PRIVATE ${standard_headers} <emscripten/bind.h>)
+if(NOT HALFTENSOR_SANITIZE)
+  # They hold no loop over elements, and the download has a budget.
+  target_compile_options(common PRIVATE -Os)
+endif()

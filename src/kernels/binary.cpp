@@ -127,17 +127,17 @@ using std::exp;
 
 }  // namespace
 
-const MapKernels kAdd = streamed<std::plus<>>(loops<Add, 2>());
-const MapKernels kMul = streamed<std::multiplies<>>(loops<Multiply, 2>());
-const MapKernels kMaximum = loops<Maximum, 2>();
-const MapKernels kMinimum = loops<Minimum, 2>();
-const MapKernels kSub =
+constexpr MapKernels kAdd = streamed<std::plus<>>(loops<Add, 2>());
+constexpr MapKernels kMul = streamed<std::multiplies<>>(loops<Multiply, 2>());
+constexpr MapKernels kMaximum = loops<Maximum, 2>();
+constexpr MapKernels kMinimum = loops<Minimum, 2>();
+constexpr MapKernels kSub =
     streamed<std::minus<>>(ofArity<2>([]<Number T>(T a, T b) -> T { return wrapping(a) - wrapping(b); }));
-const MapKernels kDiv = ofArity<2>([]<Real T>(T a, T b) { return a / b; });
-const MapKernels kFloorDiv = ofArity<2>([]<Number T>(T a, T b) { return divideDown(a, b).quotient; });
-const MapKernels kMod = ofArity<2>([]<Number T>(T a, T b) { return divideDown(a, b).remainder; });
-const MapKernels kPow = ofArity<2>([]<Number T>(T a, T b) { return power(a, b); });
-const MapKernels kClip =
+constexpr MapKernels kDiv = ofArity<2>([]<Real T>(T a, T b) { return a / b; });
+constexpr MapKernels kFloorDiv = ofArity<2>([]<Number T>(T a, T b) { return divideDown(a, b).quotient; });
+constexpr MapKernels kMod = ofArity<2>([]<Number T>(T a, T b) { return divideDown(a, b).remainder; });
+constexpr MapKernels kPow = ofArity<2>([]<Number T>(T a, T b) { return power(a, b); });
+constexpr MapKernels kClip =
     ofArity<3>([]<Number T>(T x, T low, T high) { return Minimum{}(Maximum{}(x, low), high); });
 
 constexpr MapKernels kEqual = ofArity<2>([]<Number T>(T a, T b) { return a == b; });

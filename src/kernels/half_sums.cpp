@@ -76,7 +76,7 @@ constexpr HalfKernels kKernels{.float16 = addHalves<Float16Reader, kFloat16Codec
 
 }  // namespace
 
-const HalfKernels kAddHalves = kKernels<1>;
-const HalfKernels kSubHalves = kKernels<-1>;
+constexpr HalfKernels kAddHalves = kKernels<1>;
+constexpr HalfKernels kSubHalves = kKernels<-1>;
 
 }  // namespace ht::kernels

@@ -95,15 +95,15 @@ constexpr MapKernels kCeil = unary([](Real auto x) { return std::ceil(x); });
 constexpr MapKernels kRound = unary([](Real auto x) { return std::nearbyint(x); });
 constexpr MapKernels kTrunc = unary([](Real auto x) { return std::trunc(x); });
 
-const MapKernels kExp = {expOfFloats, kReal<std::exp, simd::exp>[1]};
-const MapKernels kLog = kReal<std::log, simd::log>;
-const MapKernels kSin = kReal<std::sin, simd::sine<0>>;
-const MapKernels kCos = kReal<std::cos, simd::sine<1>>;
-const MapKernels kTanh = kReal<std::tanh, simd::tanh>;
-const MapKernels kErf = kReal<std::erf, simd::erf>;
-const MapKernels kExpm1 = kFromLibm<std::expm1>;
-const MapKernels kLog1p = kFromLibm<std::log1p>;
-const MapKernels kLog2 = kFromLibm<std::log2>;
+constexpr MapKernels kExp = {expOfFloats, kReal<std::exp, simd::exp>[1]};
+constexpr MapKernels kLog = kReal<std::log, simd::log>;
+constexpr MapKernels kSin = kReal<std::sin, simd::sine<0>>;
+constexpr MapKernels kCos = kReal<std::cos, simd::sine<1>>;
+constexpr MapKernels kTanh = kReal<std::tanh, simd::tanh>;
+constexpr MapKernels kErf = kReal<std::erf, simd::erf>;
+constexpr MapKernels kExpm1 = kFromLibm<std::expm1>;
+constexpr MapKernels kLog1p = kFromLibm<std::log1p>;
+constexpr MapKernels kLog2 = kFromLibm<std::log2>;
 
 constexpr MapKernels kSigmoid = kReal<sigmoid, simd::sigmoid>;
 constexpr MapKernels kSilu = kReal<silu, silu>;
