@@ -1,6 +1,6 @@
 import { checkInteger, refuse } from '../core/checks.js';
 import { codeOf } from '../core/dtypes.js';
-import { checked, passList } from '../core/exchange.js';
+import { checked, deleteNative, passList, returnedTensor } from '../core/exchange.js';
 import { type ShapeLike, readShape } from '../core/partial-shape.js';
 import { type Tensor, adopt } from '../tensor/tensor.js';
 import { Adoption, Pointer, lendElements, nativePointer, openPointer } from './pointer.js';
@@ -56,12 +56,12 @@ export class TfLiteBFloat16 extends Pointer {
   asTensor(shape: ShapeLike = [-1]): Tensor<'bfloat16'> {
     const op = 'asTensor';
     const sizes = readShape(op, shape);
-    const vector = checked(op, nativePointer(op, this).asTensor(codeOf('bfloat16')));
+    const vector = returnedTensor(op, nativePointer(op, this).asTensor(codeOf('bfloat16')));
     try {
       passList(op, sizes);
       return adopt(op, vector.reshape());
     } finally {
-      vector.delete();
+      deleteNative(vector);
     }
   }
 
