@@ -1,5 +1,4 @@
 // What a file must hold if a reader accepted it, worked out by the plainest means and none of the library's.
-import assert from 'node:assert/strict';
 
 const SAFETENSORS_NAMES = {
   BOOL: 'bool',
@@ -11,8 +10,11 @@ const KINDS = { F: 'float', I: 'int', U: 'uint' };
 const NPY_NAMES = { b1: 'bool', V2: 'bfloat16', f1: 'float8_e5m2' };
 
 const countOf = (shape) => (shape.includes(0) ? 0 : shape.reduce((count, size) => count * size, 1));
-const hexOf = (dtype, bytes) =>
-  Buffer.from(dtype === 'bool' ? bytes.map((byte) => Math.min(byte, 1)) : bytes).toString('hex');
+/** Bytes that the file lacks equal no value. A stream's end is not known, so the rows before it can be read. */
+const hexOf = (dtype, bytes, length) =>
+  Buffer.from(dtype === 'bool' ? bytes.map((byte) => Math.min(byte, 1)) : bytes)
+    .toString('hex')
+    .padEnd(2 * length, '?');
 
 export function safetensorsTensor(bytes, name) {
   const dataStart = 8 + bytes.readUInt32LE(0);
@@ -22,7 +24,15 @@ export function safetensorsTensor(bytes, name) {
     data_offsets: offsets,
   } = JSON.parse(new TextDecoder().decode(bytes.subarray(8, dataStart)))[name];
   const dtype = SAFETENSORS_NAMES[code] ?? KINDS[code[0]] + code.slice(1);
-  return { dtype, shape, hex: hexOf(dtype, bytes.subarray(dataStart + offsets[0], dataStart + offsets[1])) };
+  return {
+    dtype,
+    shape,
+    hex: hexOf(
+      dtype,
+      bytes.subarray(dataStart + offsets[0], dataStart + offsets[1]),
+      offsets[1] - offsets[0],
+    ),
+  };
 }
 
 export function npyTensor(bytes) {
@@ -49,7 +59,7 @@ export function npyTensor(bytes) {
       );
     }
     const item = Buffer.from(bytes.subarray(dataStart + position * itemSize).subarray(0, itemSize));
-    assert.equal(item.length, itemSize, 'an element lies outside the file');
+    if (item.length < itemSize) return null;
     return order !== '>' || kind === 'S' ? item : kind === 'U' ? item.swap32() : item.reverse();
   });
   if (kind === 'S' || kind === 'U') {
@@ -60,10 +70,14 @@ export function npyTensor(bytes) {
         ? units.map((unit) => String.fromCodePoint(unit).toWellFormed()).join('')
         : null;
     const decode = (item) => (kind === 'S' ? item.toString() : asText(points(item)));
-    return { dtype: 'string', shape, strings: items.map((item) => decode(item)?.replace(/\0+$/, '')) };
+    return {
+      dtype: 'string',
+      shape,
+      strings: items.map((item) => item && decode(item)?.replace(/\0+$/, '')),
+    };
   }
   const dtype = NPY_NAMES[kind + digits] ?? KINDS[kind.toUpperCase()] + digits * 8;
-  return { dtype, shape, hex: hexOf(dtype, Buffer.concat(items)) };
+  return { dtype, shape, hex: items.map((item) => hexOf(dtype, item ?? [], itemSize)).join('') };
 }
 
 /** Some rows of a described tensor. */
