@@ -24,7 +24,7 @@ struct Split {
 
 // Several parts per thread even out the finish; smaller ones repeat more of the packing.
 Split splitFor(const Product& product, Method method, size_t batches) {
-  // A streamed part starts cold and has no packing to even out, so those are few and long.
+  // The other methods read `right` in long runs, which narrow parts would cut short.
   const size_t wanted = divideUp((method == Method::kPacked ? 4 : 2) * threadCount(), batches);
   const size_t down = method == Method::kPacked ? divideUp(product.rows, kBlockRows) : 1;
   const size_t across =
@@ -83,7 +83,7 @@ void multiplyInto(const Tensor& out, const Tensor& a, const Tensor& b, const Ten
 
   const Method method = methodFor(product);
   const double cost =
-      (method == Method::kPacked ? kPackedNanoseconds : kStreamedNanoseconds) * out.size() * product.depth;
+      (method == Method::kStreamed ? kStreamedNanoseconds : kPackedNanoseconds) * out.size() * product.depth;
   const auto [height, width] = isWorthSharing(cost) ? splitFor(product, method, batches.iterations())
                                                     : Split{product.rows, product.columns};
   const size_t across = divideUp(product.columns, width);

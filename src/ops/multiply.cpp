@@ -62,29 +62,17 @@ void packLeft(const Matrix& left, size_t rows, size_t depth, DType compute, Work
   });
 }
 
-void addPiece(const Product& product, size_t k, size_t depth, const Matrix& start, const Matrix& totals,
-              Workspace::Packed& space) {
-  // With few rows most of the time goes on reading `right`, and longer runs of it prefetch better.
-  const bool wide = product.rows <= 64 && !liesCrosswise(product.right);
-  packLeft(product.left.at(0, k), product.rows, depth, product.compute, space);
-  forEachPiece(product.columns, wide ? Workspace::kMostPackedColumns : Workspace::kPackedColumns,
-               [&](size_t column, size_t columns) {
-                 packRight(product.right.at(k, column), depth, columns, product.compute, space);
-                 const kernels::PackedProduct packed{.left = space.left,
-                                                     .right = space.right,
-                                                     .start = start.at(0, column).data,
-                                                     .startStep = start.rowStep,
-                                                     .out = totals.at(0, column).data,
-                                                     .outStep = totals.rowStep,
-                                                     .rows = product.rows,
-                                                     .columns = columns,
-                                                     .depth = depth};
-                 forType(kernels::kMultiplyPacked, product.compute)(packed);
-               });
-}
+struct Blocking {
+  size_t columns;
+  size_t packedColumns;
+  size_t depthBytes;
+};
 
-// At most kBlockRows by kBlockColumns. The left block stays in the L2 cache while panels pass through L1.
-void multiplyBlock(const Product& product, Workspace::Packed& space) {
+constexpr Blocking kBlocks{kBlockColumns, Workspace::kPackedColumns, kernels::kDepthBytes};
+constexpr Blocking kBands{kBandColumns, kBandColumns, kBandDepthBytes};
+
+// The left block stays in the L2 cache while panels pass through L1.
+void multiplyBlock(const Product& product, const Blocking& blocking, Workspace::Packed& space) {
   const DType compute = product.compute;
   const size_t bytes = byteSize(compute);
   const bool direct = product.out.dtype == compute && product.out.hasContiguousRows();
@@ -92,9 +80,22 @@ void multiplyBlock(const Product& product, Workspace::Packed& space) {
   const Matrix bias{space.bias, compute, 0, bytes};
   copyBias(product, bias, 1);
 
-  const size_t piece = evenPiece(product.depth, kernels::kDepthBytes / bytes, 16);
+  const size_t piece = evenPiece(product.depth, blocking.depthBytes / bytes, 16);
   forEachPiece(product.depth, piece, [&](size_t k, size_t depth) {
-    addPiece(product, k, depth, k == 0 ? bias : totals, totals, space);
+    packLeft(product.left.at(0, k), product.rows, depth, compute, space);
+    const Matrix& start = k == 0 ? bias : totals;
+    forEachPiece(product.columns, blocking.packedColumns, [&](size_t column, size_t columns) {
+      packRight(product.right.at(k, column), depth, columns, compute, space);
+      forType(kernels::kMultiplyPacked, compute)({.left = space.left,
+                                                  .right = space.right,
+                                                  .start = start.at(0, column).data,
+                                                  .startStep = start.rowStep,
+                                                  .out = totals.at(0, column).data,
+                                                  .outStep = totals.rowStep,
+                                                  .rows = product.rows,
+                                                  .columns = columns,
+                                                  .depth = depth});
+    });
   });
   if (!direct) copyMatrix(totals, product.out, product.rows, product.columns);
 }
@@ -172,8 +173,10 @@ kernels::StoredRows storedRows(const Matrix& rows, size_t count, size_t length, 
 }
 
 Method methodFor(const Product& product) {
-  return product.compute == DType::kFloat32 && product.rows <= kMostStreamedRows ? Method::kStreamed
-                                                                                 : Method::kPacked;
+  if (product.compute == DType::kFloat32 && product.rows <= kMostStreamedRows) return Method::kStreamed;
+  const bool isBand = product.rows <= kMostBandedRows && product.columns >= kBlockColumns &&
+                      product.right.hasContiguousRows();
+  return isBand ? Method::kBanded : Method::kPacked;
 }
 
 void multiply(const Product& product, Method method, Workspace& workspace) {
@@ -182,13 +185,14 @@ void multiply(const Product& product, Method method, Workspace& workspace) {
       multiplyStreamed(product.part(0, column, product.rows, columns), workspace.streamed);
     });
   }
-  const size_t width = evenPiece(product.columns, kBlockColumns, Workspace::kPackedColumns);
-  forEachPiece(product.rows, evenPiece(product.rows, kBlockRows, kernels::kTileRows),
-               [&](size_t row, size_t rows) {
-                 forEachPiece(product.columns, width, [&](size_t column, size_t columns) {
-                   multiplyBlock(product.part(row, column, rows, columns), workspace.packed);
-                 });
-               });
+  const Blocking& blocking = method == Method::kBanded ? kBands : kBlocks;
+  const size_t height = evenPiece(product.rows, kBlockRows, kernels::kTileRows);
+  const size_t width = evenPiece(product.columns, blocking.columns, Workspace::kPackedColumns);
+  forEachPiece(product.rows, height, [&](size_t row, size_t rows) {
+    forEachPiece(product.columns, width, [&](size_t column, size_t columns) {
+      multiplyBlock(product.part(row, column, rows, columns), blocking, workspace.packed);
+    });
+  });
 }
 
 }  // namespace ht

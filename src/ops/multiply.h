@@ -36,27 +36,31 @@ struct Product {
 };
 
 // Packing pays only if each packed value is used several times. With few rows, `right` is streamed as stored.
-enum class Method : uint8_t { kStreamed, kPacked };
+// With some more, reading it still takes much of the time, so it is packed in shallow bands that prefetch
+// well.
+enum class Method : uint8_t { kStreamed, kBanded, kPacked };
 
-// Choose once for a whole product: the two round differently, while any split under one gives the same bits.
+// Choose once for a whole product: they round differently, while any split under one gives the same bits.
 Method methodFor(const Product& product);
 
 inline constexpr size_t kMostStreamedRows = 6;
+inline constexpr size_t kMostBandedRows = 48;
+inline constexpr size_t kBandColumns = 1024;
+inline constexpr size_t kBandDepthBytes = 256;
 inline constexpr size_t kBlockRows = 264;  // Whole tiles in either binary.
 inline constexpr size_t kBlockColumns = 512;
 
 // Working memory for one thread. Only the parts that a product needs are ever touched.
 struct alignas(64) Workspace {
   static constexpr size_t kPackedColumns = 64;
-  static constexpr size_t kMostPackedColumns = 256;
   static constexpr size_t kStreamedDepth = 8192;
   static constexpr size_t kStreamedColumns = 4096;
 
   struct Packed {
     std::byte left[kBlockRows * kernels::kDepthBytes];
-    std::byte right[kMostPackedColumns * kernels::kDepthBytes];
-    std::byte widened[kMostPackedColumns * kernels::kDepthBytes];
-    std::byte bias[kBlockColumns * 8];
+    std::byte right[kBandColumns * kBandDepthBytes];
+    std::byte widened[kBandColumns * kBandDepthBytes];
+    std::byte bias[kBandColumns * 8];
     std::byte totals[kBlockRows * kBlockColumns * 8];
   };
   struct Streamed {
