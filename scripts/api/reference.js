@@ -25,7 +25,11 @@ const PAGES = {
   },
   operations: { title: 'Tensor: operations', paths: ['tensor/methods/'] },
   files: { title: 'Files and hand-offs', paths: ['io/', 'interop/'] },
-  tensorflow: { title: 'TensorFlow-style types', paths: ['tensorflow/'] },
+  tensorflow: {
+    title: 'Typed tensors, partial shapes and JTensor',
+    paths: ['tensorflow/typed', 'tensorflow/tensor-type', 'tensorflow/partial', 'tensorflow/'],
+  },
+  pointers: { title: 'Pointers', paths: ['tensorflow/pointer', 'tensorflow/tflite', 'tensorflow/methods'] },
   types: { title: 'Dtypes and shared types', paths: ['core/', 'tensor/'] },
 };
 
@@ -74,9 +78,9 @@ function headingOf({ name, isFamily }) {
 
 /** @param {Declaration} declaration */
 function section(declaration) {
-  const { isFamily, isValue, isExported, comment, members } = declaration;
+  const { isFamily, isExported, comment, members } = declaration;
   return [
-    `${isValue ? '##' : '###'} ${headingOf(declaration)}`,
+    `## ${headingOf(declaration)}`,
     !isFamily && signatureLines(declaration) + (isExported ? '' : ' (not exported)'),
     comment,
     members.map(memberItem).join('\n'),
