@@ -34,7 +34,10 @@ async function growths(ht) {
   });
 }
 
-test('no operation copies a whole operand, and attention keeps few scores', async () => {
+// ASan holds freed blocks back, so its heap grows whatever the library does.
+const testUnsanitized = process.env.HALFTENSOR_SANITIZED ? test.skip : test;
+
+testUnsanitized('no operation copies a whole operand, and attention keeps few scores', async () => {
   const grown = await inNode(growths);
   // The heap grows in steps of a fifth.
   expect(grown.filter(([, bytes]) => bytes > 32 * MEBIBYTE)).toEqual([]);
