@@ -18,7 +18,7 @@ void showOperands(const Error& error, std::span<const Tensor* const> operands) {
   extendFailure({")"});
 }
 
-void recordFailure(std::initializer_list<const Tensor*> operands) {
+void recordFailure(std::span<const Tensor* const> operands) {
   try {
     throw;
   } catch (const Error& error) {

@@ -2,7 +2,7 @@
 
 #include <emscripten/bind.h>
 
-#include <initializer_list>
+#include <array>
 #include <span>
 #include <type_traits>
 
@@ -17,14 +17,24 @@ namespace ht::bindings {
 void showOperands(const Error& error, std::span<const Tensor* const> operands);
 
 // Call it only while handling an exception.
-void recordFailure(std::initializer_list<const Tensor*> operands);
+void recordFailure(std::span<const Tensor* const> operands);
 
-// Null for an argument that is no tensor.
 template <class Argument>
-const Tensor* tensorIn(const Argument& argument) {
-  if constexpr (std::is_same_v<Argument, Tensor>) return &argument;
-  if constexpr (std::is_same_v<Argument, const Tensor*>) return argument;
-  return nullptr;
+concept TensorArgument = std::is_same_v<Argument, Tensor> || std::is_same_v<Argument, const Tensor*>;
+
+template <class... Args>
+auto tensorsAmong(const Args&... args) {
+  std::array<const Tensor*, (0 + ... + int{TensorArgument<Args>})> tensors{};
+  size_t count = 0;
+  [[maybe_unused]] const auto add = [&]<class Argument>(const Argument& argument) {
+    if constexpr (std::is_same_v<Argument, Tensor>) {
+      tensors[count++] = &argument;
+    } else if constexpr (TensorArgument<Argument>) {
+      tensors[count++] = argument;
+    }
+  };
+  (add(args), ...);
+  return tensors;
 }
 
 template <class Lambda, class Call = decltype(&Lambda::operator())>
@@ -43,7 +53,7 @@ struct Guarded<Lambda, Result (Lambda::*)(Args...) const> {
         return Lambda{}(args...);
       }
     } catch (...) {
-      recordFailure({tensorIn(args)...});
+      recordFailure(tensorsAmong(args...));
       return Returned();
     }
   }
