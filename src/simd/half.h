@@ -106,7 +106,9 @@ class MagnitudeRounder {
   explicit MagnitudeRounder(float overflow) : overflow_(pinned(overflow)) {}
 
   I32 operator()(F32 x) const {
-    const F32 magnitude = quickMin(as<F32>(as<U32>(x) & magnitudeBits_), overflow_);
+    F32 magnitude = quickMin(as<F32>(as<U32>(x) & magnitudeBits_), overflow_);
+    // Moved up, a NaN's payload could outweigh its exponent. Infinity has none, and is as far out of range.
+    if constexpr (kExtraBits > 0) magnitude = as<F32>(min(as<I32>(magnitude), exponentBits_));
     const F32 power = as<F32>(max(as<I32>(magnitude) & exponentBits_, smallest_));
     const I32 joined = multiplyPairs(as<I16>(madd(power, lift_, magnitude)), as<I16>(weights_));
     return (joined - bias_) >> kExtraBits;

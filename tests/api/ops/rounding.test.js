@@ -101,6 +101,14 @@ for (const format of NARROW_FORMATS) {
       expect(ht.scope(() => ht.tensor(double).bitcast('float64').to(dtype).item())).toBeNaN();
     });
 
+    test('NaN stays NaN for every low half of its payload', () => {
+      for (const high of [0x7f81, 0x7fc0, 0xffff]) {
+        const nans = Array.from({ length: 65536 }, (_, low) => high * 65536 + low);
+        const patterns = new Set(ht.scope(() => bitsOf(float32FromBits(nans).to(dtype))));
+        expect([...patterns].filter((pattern) => !Number.isNaN(decode(format, pattern)))).toEqual([]);
+      }
+    });
+
     test('a tail of any length and alignment leaves its neighbours alone', () => {
       for (const [from, to] of [
         ['float32', dtype],
