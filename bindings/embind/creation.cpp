@@ -1,7 +1,6 @@
 // Functions that make a tensor. A shape comes in the list.
 
 #include <algorithm>
-#include <utility>
 #include <vector>
 
 #include "bindings.h"
@@ -16,13 +15,10 @@ std::vector<const Tensor*> parts;
 
 Tensor joinParts(decltype(concat)& join, double axis) {
   constexpr size_t kMostShown = 8;
-  const auto taken = std::exchange(parts, {});
-  try {
-    return join(taken, integer(axis));
-  } catch (const Error& error) {
-    showOperands(error, std::span(taken).first(std::min(taken.size(), kMostShown)));
-    throw;
-  }
+  listedOperands = std::span(parts).first(std::min(parts.size(), kMostShown));
+  Tensor joined = join(parts, integer(axis));
+  listedOperands = {};
+  return joined;
 }
 
 }  // namespace

@@ -56,8 +56,8 @@ Tensor* publish(Tensor&& tensor) {
 
 int retire(Tensor& handle) {
   if (spareCount == std::ssize(spares)) return -1;
-  const Tensor dropped = std::move(handle);
   spares[spareCount] = &handle;
+  const Tensor dropped = std::move(handle);
   return spareCount++;
 }
 

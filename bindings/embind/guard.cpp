@@ -2,9 +2,13 @@
 
 #include <algorithm>
 #include <exception>
+#include <utility>
 
 namespace ht::bindings {
 
+namespace {
+
+// Makes the text of a shape, dtype or index error show each operand's shape. Null ones are skipped.
 void showOperands(const Error& error, std::span<const Tensor* const> operands) {
   if (error.code == ErrorCode::kArgument || error.code > ErrorCode::kIndex) return;
   const auto isShown = [](const Tensor* x) { return x == nullptr || failureShows(x->shape()); };
@@ -18,7 +22,10 @@ void showOperands(const Error& error, std::span<const Tensor* const> operands) {
   extendFailure({")"});
 }
 
+}  // namespace
+
 void recordFailure(std::span<const Tensor* const> operands) {
+  if (!listedOperands.empty()) operands = std::exchange(listedOperands, {});
   try {
     throw;
   } catch (const Error& error) {

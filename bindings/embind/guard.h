@@ -13,8 +13,9 @@
 // leaves its status in the exchange.
 namespace ht::bindings {
 
-// Makes the text of a shape, dtype or index error show each operand's shape. Null ones are skipped.
-void showOperands(const Error& error, std::span<const Tensor* const> operands);
+// Set for the length of a call whose operands are not its arguments. A failure shows them, and clears this.
+// Catching and rethrowing would be plainer, but WebKit's first tier skips such a handler.
+inline std::span<const Tensor* const> listedOperands;
 
 // Call it only while handling an exception.
 void recordFailure(std::span<const Tensor* const> operands);

@@ -61,7 +61,10 @@ describe('generating', () => {
       if (uses.push({ token, ...ht.memory() }) === 500) break;
     }
     expect(uses).toHaveLength(500);
-    expect(new Set(uses.map((use) => `${use.totalBytes} ${use.physicalBytes}`)).size).toBe(1);
+    const distinct = (field) => new Set(uses.map((use) => use[field])).size;
+    expect(distinct('totalBytes')).toBe(1);
+    // ASan holds freed blocks back, so its heap grows by design.
+    if (!process.env.HALFTENSOR_SANITIZED) expect(distinct('physicalBytes')).toBe(1);
     expect(ht.memory().totalBytes).toBe(before);
   });
 
