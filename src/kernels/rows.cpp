@@ -90,6 +90,10 @@ double reciprocalRoot(double squares, const RowNorm& norm) {
   return squares == 0 && norm.zeroStays ? 1 : 1 / std::sqrt((squares / norm.divisor) + norm.epsilon);
 }
 
+bool underflowMatters(double squares, const RowNorm& norm) {
+  return (squares / norm.divisor) + norm.epsilon < 1e-30;
+}
+
 // For rows whose squares leave float32's range.
 void standardizeInFloat64(const float* row, float* out, size_t count, const RowNorm& norm) {
   double mean = 0;
@@ -110,7 +114,7 @@ template <class Reader, class Encoder>
   const double factor = reciprocalRoot(squares, norm) * Reader::kScale;
   // The float16 reader takes an infinity or a NaN for 2^16 or more.
   const double largest = Reader::kScale == 1 ? FLT_MAX : 0x1p31;
-  if (!(squares <= largest && factor <= 1e15 * Reader::kScale && factor <= FLT_MAX)) return false;
+  if (!(squares <= largest && factor <= FLT_MAX) || underflowMatters(squares, norm)) return false;
 
   Reader reader;
   const Encoder encode;
@@ -201,9 +205,8 @@ void normalizeRow(const float* row, float* __restrict out, size_t count, const R
     deviations = out;
   }
   const double squares = sumOfSquares<Float32Reader>(deviations, count);
-  const bool underflowMatters = (squares / norm.divisor) + norm.epsilon < 1e-30;
   float factor = 1;
-  if (squares <= FLT_MAX && !underflowMatters) {
+  if (squares <= FLT_MAX && !underflowMatters(squares, norm)) {
     factor = static_cast<float>(reciprocalRoot(squares, norm));
   } else {
     standardizeInFloat64(row, out, count, norm);

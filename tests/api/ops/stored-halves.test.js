@@ -20,3 +20,21 @@ describe.each(['float16', 'bfloat16'])('%s add and sub', (dtype) => {
     },
   );
 });
+
+// So have the norms of 16-bit rows whose length is a multiple of 8. Equal values have a norm by definition.
+describe.each([
+  ['float16', [2 ** -24, 2 ** -14, 3, 8192, 65504]],
+  ['bfloat16', [2 ** -133, 2 ** -90, 2 ** -60, 3, 2 ** 62, 2 ** 127]],
+])('%s rows of 16 equal values', (dtype, magnitudes) => {
+  test.each(magnitudes)('of %d are rescaled', (magnitude) => {
+    ht.scope(() => {
+      const row = ht.full([16], -magnitude, { dtype });
+      expect(row.normalize().toArray()).toEqual(Array(16).fill(-0.25));
+      expect(row.rmsNorm({ eps: 0 }).toArray()).toEqual(Array(16).fill(-1));
+    });
+  });
+
+  test.each([Infinity, NaN])('with a %d among them give NaN there', (special) => {
+    ht.scope(() => expect(ht.ones([16], { dtype }).setFloat(special, 9).rmsNorm().getFloat(9)).toBeNaN());
+  });
+});
