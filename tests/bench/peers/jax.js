@@ -1,6 +1,6 @@
 export async function jax() {
   // It starts a thread for each core if it finds this class, and breaks on the one that onnxruntime-web sets in Node.
-  Object.defineProperty(globalThis, 'Worker', { get() {}, set() {} });
+  Object.defineProperty(globalThis, 'Worker', { get: () => undefined, set() {} });
   const { defaultDevice, init, jit, nn, numpy: np } = await import('@jax-js/jax');
   await init('wasm');
   defaultDevice('wasm');
