@@ -42,6 +42,18 @@ describe('the wrong file is named', () => {
 
   test('an HTTP 404', () => expectError(() => ht.load(new Response('', { status: 404 })), 'IO', /HTTP 404/));
 
+  test('a ZIP directory that ends inside its last record', async () => {
+    const bytes = await fixture('npz/names.npz');
+    const view = new DataView(bytes.buffer, bytes.byteOffset);
+    const sizeField = bytes.length - 10;
+    const start = view.getUint32(sizeField + 4, true);
+    const last = bytes.findLastIndex((_, at) => at < sizeField && view.getUint32(at, true) === 0x02014b50);
+    // With no name, extra field or comment, nothing else notices that the record's offset is missing.
+    bytes.fill(0, last + 28, last + 34);
+    view.setUint32(sizeField, last - start + 44, true);
+    await expectRefused(bytes, /directory is cut short/);
+  });
+
   test('a shard index with no folder', async () => {
     const index = await fixture('sharded/model.safetensors.index.json');
     await expectError(() => ht.load(index), 'ARGUMENT', /shard index; pass its path or URL/);

@@ -54,6 +54,10 @@ export async function readDirectory(archive: Input, task: Task): Promise<ZipEntr
       // unzipit neither checks a CRC nor reads part of a file, and has these two only in its raw record.
       const raw = entry['_rawEntry'] as { crc32: number; relativeOffsetOfLocalHeader: number };
       const { size, compressedSize: packedSize, compressionMethod: method, encrypted } = entry;
+      // A field that runs past the end of the directory comes out as NaN, which would pass every later check.
+      if (![size, packedSize, raw.relativeOffsetOfLocalHeader].every(Number.isSafeInteger)) {
+        throw archive.invalid(task, 'is a truncated or damaged ZIP archive: its directory is cut short');
+      }
       return {
         name: decoder.decode(entry.nameBytes),
         size,
