@@ -1,7 +1,7 @@
 const BLOCK = 1_000_003;
 
 /** Bell-shaped values. Large tensors repeat a prime number of them, which is quicker and leaves rows distinct. */
-export function bellShaped(ht, { shape, dtype = 'float32', scale = 1 }, seed = 1) {
+function bellShaped(ht, { shape, dtype = 'float32', scale = 1 }, seed) {
   const size = shape.reduce((count, length) => count * length, 1);
   return ht.scope(() => {
     const block = ht
@@ -14,3 +14,6 @@ export function bellShaped(ht, { shape, dtype = 'float32', scale = 1 }, seed = 1
       .reshape(shape);
   });
 }
+
+export const makeOperands = (ht, operands) =>
+  operands.map((operand, index) => bellShaped(ht, operand, index + 1));

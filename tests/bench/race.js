@@ -3,7 +3,7 @@
 // An entrant turns a work and its operands into ways of doing it: one for each layout or method worth trying.
 // A way has `run`, which allocates a result; `read` and `free` for that result; and `close`.
 import * as ht from 'halftensor';
-import { bellShaped } from './data.js';
+import { makeOperands } from './data.js';
 import { halftensor } from './ours.js';
 import { javascript } from './peers/javascript.js';
 import { jax } from './peers/jax.js';
@@ -53,7 +53,7 @@ function timed({ run, free }) {
 }
 
 async function raceOne(work, entrants) {
-  const tensors = work.operands.map((operand, index) => bellShaped(ht, operand, index + 1));
+  const tensors = makeOperands(ht, work.operands);
   const operands = tensors.map(forPeers);
   const ours = halftensor(work, tensors);
   const expected = await resultOf(ours);

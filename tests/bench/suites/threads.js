@@ -1,8 +1,8 @@
 // Two threads against one, on two copies of the library in one process. Usage: node threads.js [PATTERN]
 import { createRequire } from 'node:module';
-import { bellShaped } from '../data.js';
+import { timeCalls } from '../calls.js';
+import { makeOperands } from '../data.js';
 import { atLeast, duration, heading, row } from '../table.js';
-import { timeInTurns } from '../timing.js';
 
 const require = createRequire(import.meta.url);
 
@@ -51,20 +51,10 @@ for (const [op, sizes, call] of FAMILIES) {
   for (const operands of sizes) {
     const name = `\`${op}\`, ${[...new Set(operands.map(({ shape }) => `[${shape.join(', ')}]`))].join(' by ')}`;
     if (!new RegExp(process.argv[2] ?? '').test(name)) continue;
-    const sides = libraries.map((ht) => ({
-      ht,
-      tensors: operands.map((operand, index) => bellShaped(ht, operand, index + 1)),
-    }));
-    const [one, two] = sides.map(({ ht, tensors }) => ht.scope(() => call(...tensors).toBytes()));
+    const sides = libraries.map((ht) => ({ ht, operands, call }));
+    const [one, two] = sides.map(({ ht }) => ht.scope(() => call(...makeOperands(ht, operands)).toBytes()));
     if (Buffer.compare(one, two) !== 0) throw new Error(`${name} depends on the number of threads`);
-    const times = await timeInTurns(
-      sides.map(
-        ({ ht, tensors }) =>
-          () =>
-            ht.scope(() => void call(...tensors)),
-      ),
-    );
-    for (const tensor of sides.flatMap(({ tensors }) => tensors)) tensor.dispose();
+    const times = await timeCalls(sides);
     row(
       name,
       ...times.map(duration),

@@ -1,8 +1,7 @@
 // halftensor against itself: what narrow types, other layouts and odd sizes cost. Usage: node variants.js [PATTERN]
 import * as ht from 'halftensor';
-import { bellShaped } from '../data.js';
+import { timeCalls } from '../calls.js';
 import { atMost, duration, heading, row } from '../table.js';
-import { timeInTurns } from '../timing.js';
 
 const SQUARE = [1024, 1024];
 const HALVES = ['float16', 'bfloat16'];
@@ -14,8 +13,9 @@ const of = (shape, dtype, scale) => ({ shape, dtype, scale });
 const ELEMENTWISE = {
   add: (dtype, shape = SQUARE) => work([of(shape, dtype), of(shape, dtype)], (a, b) => a.add(b)),
   sum: (dtype, shape = SQUARE) => work([of(shape, dtype)], (x) => x.sum()),
-  softmax: (dtype) => work([of(SQUARE, dtype)], (x) => x.softmax()),
-  rmsNorm: (dtype) => work([of(SQUARE, dtype), of([1024], dtype)], (x, weight) => x.rmsNorm(weight)),
+  softmax: (dtype, shape = SQUARE) => work([of(shape, dtype)], (x) => x.softmax()),
+  rmsNorm: (dtype, shape = SQUARE) =>
+    work([of(shape, dtype), of([shape[1]], dtype)], (x, weight) => x.rmsNorm(weight)),
 };
 
 const product = (m, k, n, arrange = (a, b) => a.matmul(b)) =>
@@ -56,7 +56,7 @@ const ROWS = [
     2,
   ],
   ['`sum(0)`, against `sum()`', work([of(SQUARE)], (x) => x.sum(0)), ELEMENTWISE.sum(), 2],
-  ...['add', 'sum'].map((op) => [
+  ...Object.keys(ELEMENTWISE).map((op) => [
     `bfloat16 \`${op}\` of [8192, 4096], against float32`,
     ELEMENTWISE[op]('bfloat16', LARGE),
     ELEMENTWISE[op]('float32', LARGE),
@@ -132,17 +132,6 @@ heading(
 for (const [name, variant, baseline, limit] of ROWS.filter(([name]) =>
   new RegExp(process.argv[2] ?? '').test(name),
 )) {
-  const sides = [variant, baseline].map(({ operands, call }) => ({
-    tensors: operands.map((operand, index) => bellShaped(ht, operand, index + 1)),
-    call,
-  }));
-  const times = await timeInTurns(
-    sides.map(
-      ({ tensors, call }) =>
-        () =>
-          ht.scope(() => void call(...tensors)),
-    ),
-  );
-  for (const tensor of sides.flatMap(({ tensors }) => tensors)) tensor.dispose();
+  const times = await timeCalls([variant, baseline].map((side) => ({ ht, ...side })));
   row(name, ...times.map(duration), ...atMost(times[0] / variant.size / (times[1] / baseline.size), limit));
 }
