@@ -55,24 +55,43 @@ void copyEach(const Grid& from, const Grid& to, size_t rows, size_t columns) {
   }
 }
 
-// `from` is contiguous down its columns and `to` along its rows. Works in squares of one cache line a side,
-// so that each line is used up before a power-of-two stride evicts it.
+// Both sizes are whole numbers of vectors.
+template <class T>
+[[gnu::noinline]] void transposeSquares(const Grid from, const Grid to, size_t rows, size_t columns) {
+  constexpr size_t kSide = kLanes<T>;
+  for (size_t column = 0; column < columns; column += kSide) {
+    for (size_t row = 0; row < rows; row += kSide) {
+      Vec<T> square[kSide];
+#pragma unroll
+      for (size_t i = 0; i < kSide; ++i) square[i] = load(at<T>(from, 0, column + i) + row);
+      transpose<T>(square);
+#pragma unroll
+      for (size_t i = 0; i < kSide; ++i) store(at<T>(to, row + i, 0) + column, square[i]);
+    }
+  }
+}
+
+// `from` is contiguous down its columns and `to` along its rows. Rows a power of two apart share their cache
+// sets, so for a wide target each block goes through a padded buffer, and both sides move in whole lines.
 template <class T>
 void copyTransposed(const Grid from, const Grid to, size_t rows, size_t columns) {
-  constexpr size_t kSide = kLanes<T>;
-  constexpr size_t kLine = 4 * kSide;
-  const size_t wholeRows = rows - (rows % kSide);
-  const size_t wholeColumns = columns - (columns % kSide);
-  for (size_t top = 0; top < wholeRows; top += kLine) {
-    const size_t bottom = std::min(top + kLine, wholeRows);
-    for (size_t column = 0; column < wholeColumns; column += kSide) {
-      for (size_t row = top; row < bottom; row += kSide) {
-        Vec<T> square[kSide];
-#pragma unroll
-        for (size_t i = 0; i < kSide; ++i) square[i] = load(at<T>(from, 0, column + i) + row);
-        transpose<T>(square);
-#pragma unroll
-        for (size_t i = 0; i < kSide; ++i) store(at<T>(to, row + i, 0) + column, square[i]);
+  constexpr size_t kBlock = 64;
+  const size_t wholeRows = rows - (rows % kLanes<T>);
+  const size_t wholeColumns = columns - (columns % kLanes<T>);
+  if (to.rowStep <= kBlock * sizeof(T)) {
+    transposeSquares<T>(from, to, wholeRows, wholeColumns);
+  } else {
+    alignas(64) T buffer[kBlock][kBlock + (64 / sizeof(T))];
+    const Grid staged{
+        .data = reinterpret_cast<std::byte*>(buffer), .rowStep = sizeof(buffer[0]), .columnStep = sizeof(T)};
+    for (size_t top = 0; top < wholeRows; top += kBlock) {
+      const size_t height = std::min(kBlock, wholeRows - top);
+      for (size_t left = 0; left < wholeColumns; left += kBlock) {
+        const size_t width = std::min(kBlock, wholeColumns - left);
+        transposeSquares<T>(corner(from, top, left), staged, height, width);
+        for (size_t row = 0; row < height; ++row) {
+          copyBytes(at<uint8_t>(staged, row, 0), at<uint8_t>(to, top + row, left), width * sizeof(T));
+        }
       }
     }
   }
