@@ -41,7 +41,6 @@ class Tensor {
   [[nodiscard]] size_t rank() const { return shape_.size(); }
   [[nodiscard]] size_t size() const { return size_; }
   [[nodiscard]] bool empty() const { return size_ == 0; }
-  [[nodiscard]] bool isReadOnly() const { return readOnly_; }
   [[nodiscard]] const std::shared_ptr<Storage>& storage() const { return storage_; }
 
   // The element whose coordinates are all 0.

@@ -10,6 +10,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs, promisify } from 'node:util';
 import * as ht from 'halftensor';
+import { row } from './table.js';
 
 const MB = 1e6;
 const TENSOR_SHAPE = [12_500, 1000];
@@ -48,7 +49,6 @@ async function measureInThisProcess(kind, location, dtype) {
 const node = (...args) => promisify(execFile)(process.execPath, args);
 const measure = async (...args) =>
   JSON.parse((await node(fileURLToPath(import.meta.url), '--child', ...args)).stdout);
-const row = (...cells) => console.log(`| ${cells.join(' | ')} |`);
 
 /** Saves one bell-shaped tensor under as many names as fill `bytes`. */
 async function writeModel(path, bytes) {

@@ -13,15 +13,15 @@ import { modelFolder } from '../../examples/node/model-folder.js';
 import { outputOf } from '../../scripts/lib/process.js';
 import { emscriptenEnvironment } from '../../scripts/lib/toolchain.js';
 import { cosine } from '../models/support.js';
+import { row as printRow } from './table.js';
+import { median } from './timing.js';
 
 const ENCODER_TOKENS = 128;
 const ENCODER_ROUNDS = 30;
 const DECODED_TOKENS = 500;
 const TOKENS_PER_TURN = 10;
 
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const megabytes = (bytes) => `${(bytes / 1e6).toFixed(1)} MB`;
-const printRow = (...cells) => console.log(`| ${cells.join(' | ')} |`);
 
 async function time(work) {
   const start = performance.now();

@@ -1,14 +1,10 @@
 import { stat } from 'node:fs/promises';
 import { byteSize, type DType, DTYPES, isFloat } from '../core/dtypes.js';
+import { elementCount } from '../core/sizes.js';
 import { scope } from '../index.js';
 import { decode } from '../io/decode.js';
 import { replaceFile, toPath } from '../io/filesystem.node.js';
-import {
-  type Container,
-  elementCount,
-  type OutgoingTensor,
-  type StoredTensor,
-} from '../io/formats/container.js';
+import { type Container, type OutgoingTensor, type StoredTensor } from '../io/formats/container.js';
 import { openContainer } from '../io/formats/detect.js';
 import { encode, formatOfPath } from '../io/formats/encode.js';
 import { safetensorsHolds } from '../io/formats/safetensors.js';

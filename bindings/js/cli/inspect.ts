@@ -1,4 +1,5 @@
-import { type Container, elementCount, entryOf, type StoredTensor } from '../io/formats/container.js';
+import { elementCount } from '../core/sizes.js';
+import { type Container, entryOf, type StoredTensor } from '../io/formats/container.js';
 import { openContainer } from '../io/formats/detect.js';
 import { Task } from '../io/task.js';
 import { printable, quote } from '../io/text.js';

@@ -1,10 +1,11 @@
 import { byteSize } from '../core/dtypes.js';
+import { elementCount } from '../core/sizes.js';
 import { scope } from '../lifetime/scope.js';
 import { concat } from '../tensor/functions.js';
 import type { Tensor } from '../tensor/tensor.js';
 import { allocate, fromStringBytes, storageBytes, writeElements } from '../tensor/transfer.js';
 import { wholeItems } from './bytes/chunks.js';
-import { elementCount, MAX_STRINGS } from './formats/container.js';
+import { MAX_STRINGS } from './formats/container.js';
 import { decodeStrings } from './formats/npy-strings.js';
 import { checkInflation, type Selection, selectedChunks, startOf } from './selection.js';
 import type { Task } from './task.js';

@@ -1,8 +1,9 @@
 import { refuse } from '../core/checks.js';
 import type { DType } from '../core/dtypes.js';
 import type { TensorError } from '../core/errors.js';
+import { elementCount } from '../core/sizes.js';
 import { periodic } from './bytes/chunks.js';
-import { type Container, elementCount, type StoredTensor } from './formats/container.js';
+import { type Container, type StoredTensor } from './formats/container.js';
 import type { Task } from './task.js';
 import { listNames, printable, quote } from './text.js';
 

@@ -1,5 +1,4 @@
-import { checkOptions, describe, parseByteSize } from '../core/checks.js';
-import { TensorError } from '../core/errors.js';
+import { checkOptions, describe, parseByteSize, refuse, tagOf } from '../core/checks.js';
 
 /**
  * Where the binary comes from: a URL or, in Node, a path; its bytes; or a response that holds them.
@@ -33,27 +32,22 @@ export interface Settings {
 
 const MAX_THREADS = 64;
 
-function refuse(name: string, needs: string, value: unknown): never {
-  throw new TensorError('ARGUMENT', `init: ${name} must be ${needs}, got ${describe(value)}`);
-}
-
 function readThreads(value: number): number {
   const isValid = Number.isInteger(value) && value >= 1 && value <= MAX_THREADS;
-  return isValid ? value : refuse('threads', `an integer from 1 to ${MAX_THREADS}`, value);
+  return isValid ? value : refuse('init', 'threads', `an integer from 1 to ${MAX_THREADS}`, value);
 }
 
 function readMaxBytes(value: number | string): number {
-  return parseByteSize('init', value) || refuse('maxBytes', 'above 0', value);
+  return parseByteSize('init', value) || refuse('init', 'maxBytes', 'above 0', value);
 }
 
 function readWasm(value: WasmSource): Settings['wasm'] {
-  // Tags, unlike instanceof, also know objects from another realm, such as Jest's sandbox.
-  const tag = Object.prototype.toString.call(value).slice('[object '.length, -1);
+  const tag = tagOf(value);
   if (tag === 'URL') return (value as URL).href;
   if (['String', 'Response', 'ArrayBuffer'].includes(tag) || ArrayBuffer.isView(value)) {
     return value as Settings['wasm'];
   }
-  return refuse('wasm', 'a URL, a path, a Response or bytes', value);
+  return refuse('init', 'wasm', 'a URL, a path, a Response or bytes', value);
 }
 
 /** @internal */

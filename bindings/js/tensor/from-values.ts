@@ -5,6 +5,7 @@ import { type DType, byteSize } from '../core/dtypes.js';
 import { TensorError } from '../core/errors.js';
 import { checked, passScalar } from '../core/exchange.js';
 import { checkElementCount } from '../core/partial-shape.js';
+import { elementCount } from '../core/sizes.js';
 import { type Tensor, isTensor, nativeOf } from './tensor.js';
 import { arrayCount, build, checkItemCount, fromStringBytes, writeElements } from './transfer.js';
 
@@ -108,7 +109,7 @@ function fromNested(
   askedType: DType | undefined,
 ): Tensor {
   const nesting = shapeOfFirstItems(op, values);
-  const count = nesting.reduce((product, length) => product * length, 1);
+  const count = elementCount(nesting);
   const shape = asked ?? nesting;
   checkElementCount(op, shape, count);
   // Arrays that share their rows can stand for more values than any heap holds.

@@ -4,6 +4,7 @@ import { TensorError } from '../core/errors.js';
 import { passScalar, returnedDType, returnedList, returnedShape, returnedTensor } from '../core/exchange.js';
 import type { NativeTensor } from '../core/module.js';
 import { core } from '../core/native.js';
+import { elementCount } from '../core/sizes.js';
 import { Handle, lifetimeOf } from '../lifetime/handle.js';
 import type { TensorMethods } from './methods/index.js';
 
@@ -65,7 +66,7 @@ export class Tensor<D extends DType = DType> extends Handle {
 
   /** The number of elements. */
   get size(): number {
-    return this.#shape.reduce((count, length) => count * length, 1);
+    return elementCount(this.#shape);
   }
 
   /** The distance between neighbours along each axis, in elements. */

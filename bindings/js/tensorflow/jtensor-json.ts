@@ -2,6 +2,7 @@
 import { describe, isOptions } from '../core/checks.js';
 import { DTYPES, type DType, byteSize } from '../core/dtypes.js';
 import { TensorError } from '../core/errors.js';
+import { elementCount } from '../core/sizes.js';
 
 const FORMAT = 'halftensor.JTensor';
 const VERSION = 1;
@@ -108,7 +109,7 @@ export function decodeSnapshot(source: unknown): Snapshot {
 
   const shape = readCounts('shape', fields.shape);
   if (shape.length > MAX_RANK) malformed('the rank', `at most ${MAX_RANK}`, shape.length);
-  const count = shape.includes(0) ? 0 : shape.reduce((product, size) => product * size, 1);
+  const count = elementCount(shape);
   const isText = dataType === 'string';
   const lengths = isText ? readCounts('lengths', fields.lengths) : [];
   if (isText && lengths.length !== count) malformed('the number of lengths', `${count}`, lengths.length);

@@ -72,10 +72,6 @@ export function isShape(value: unknown): value is number[] {
   );
 }
 
-export function elementCount(shape: readonly number[]): number {
-  return shape.includes(0) ? 0 : shape.reduce((count, size) => count * size, 1);
-}
-
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

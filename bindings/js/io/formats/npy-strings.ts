@@ -1,8 +1,9 @@
+import { elementCount } from '../../core/sizes.js';
 import { wholeItems } from '../bytes/chunks.js';
 import { CHUNK_BYTES, type Chunks } from '../bytes/source.js';
 import type { Task } from '../task.js';
 import { quote } from '../text.js';
-import { elementCount, type StoredTensor } from './container.js';
+import type { StoredTensor } from './container.js';
 
 const MAX_CODE_POINT = 0x10ffff;
 /** Each string costs hundreds of bytes in the JavaScript heap, so few are held there at once. */

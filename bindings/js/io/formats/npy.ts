@@ -1,10 +1,10 @@
+import { elementCount } from '../../core/sizes.js';
 import type { Input } from '../bytes/input.js';
 import type { Task } from '../task.js';
 import { quote } from '../text.js';
 import {
   type Container,
   DEFAULT_NAME,
-  elementCount,
   type Encoded,
   type OutgoingTensor,
   type StoredTensor,

@@ -1,10 +1,10 @@
 import type { DType } from '../../core/dtypes.js';
+import { elementCount } from '../../core/sizes.js';
 import type { Input } from '../bytes/input.js';
 import type { Task } from '../task.js';
 import { quote } from '../text.js';
 import {
   type Container,
-  elementCount,
   type Encoded,
   isRecord,
   isShape,
