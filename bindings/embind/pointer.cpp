@@ -37,8 +37,7 @@ void bindCursor(const PointerClass& pointer) {
 }
 
 void bindOwnership(const PointerClass& pointer) {
-  method(pointer, "isCollectable",
-         [](Pointer& p) { return p.referenceCount() < 0 || isCollectable(p.storage()); });
+  method(pointer, "isCollectable", [](Pointer& p) { return p.isCollectable(); });
   method(pointer, "awaitsSite", [](Pointer& p) { return p.storage() && p.storage()->awaitsSite(); });
   method(pointer, "setSite", [](Pointer& p, double site) { p.storage()->setSite(site); });
 
@@ -49,10 +48,9 @@ void bindOwnership(const PointerClass& pointer) {
   method(pointer, "isFreed", [](Pointer& p) { return p.isFreed(); });
   method(pointer, "deallocate", [](Pointer& p) { p.deallocate(); });
   method(pointer, "reallocate",
-         [](Pointer& p, double size) { return p.reallocate(integer(size)).release(); });
+         [](Pointer& p, double size) { return new Pointer(p.reallocate(integer(size))); });
 
-  method(pointer, "watch",
-         [](Pointer& p) { return addressOf(p.storage() ? p.storage()->watch() : nullptr); });
+  method(pointer, "watch", [](Pointer& p) { return addressOf(p.watch()); });
   function("takeFreedAddress", [] { return addressOf(takeFreedAddress()); });
 }
 

@@ -1,7 +1,6 @@
 #include "base/heap.h"
 
 #include <algorithm>
-#include <utility>
 #include <vector>
 
 #include "base/error.h"
@@ -21,7 +20,6 @@ constexpr int64_t kAlignedFrom = 1024;
 
 HeapAccounts accounts;
 bool tracking = false;
-const void* freedAddress = nullptr;
 
 std::vector<Usage>& sites() {
   static std::vector<Usage> usage;
@@ -88,18 +86,10 @@ Storage::Storage(int64_t bytes, Kind kind) : block_(admit(bytes, kind)), bytes_(
   if (tracking) site_ = kAwaitsSite;
 }
 
-Storage::~Storage() { deallocate(); }
-
-void Storage::deallocate() {
-  if (isFreed()) return;
+Storage::~Storage() {
   if (kind_ == Kind::kData) record(accounts.live, bytes_, -1);
   if (site_ < kAwaitsSite) record(sites()[site_], bytes_, -1);
-  if (watched_) freedAddress = data();
-  site_ = kUntracked;
-  block_.reset();
 }
-
-const void* takeFreedAddress() { return std::exchange(freedAddress, nullptr); }
 
 void Storage::setSite(size_t site) {
   if (site >= sites().size()) sites().resize(site + 1);

@@ -36,8 +36,6 @@ class Scratch {
     return static_cast<T*>(block_.get());
   }
 
-  void reset() { block_.reset(); }
-
  private:
   struct Free {
     void operator()(void* block) const { std::free(block); }
@@ -58,21 +56,11 @@ class Storage {
   [[nodiscard]] std::byte* data() const { return block_.data(); }
   [[nodiscard]] size_t bytes() const { return bytes_; }
 
-  // Frees the memory ahead of the object, which stays to tell its other holders so.
-  void deallocate();
-  [[nodiscard]] bool isFreed() const { return data() == nullptr; }
-
-  // From now on takeFreedAddress() tells when the memory has gone. Returns the address that it will give.
-  const void* watch() {
-    watched_ = true;
-    return data();
-  }
-
-  // The Pointer objects among the holders, and the further references that they have retained.
-  struct {
-    int64_t handles = 0;
-    int64_t retained = 0;
-  } pointers;
+  // What a higher layer keeps with this storage. It goes when the storage does.
+  struct Attachment {
+    virtual ~Attachment() = default;
+  };
+  std::unique_ptr<Attachment> attachment;
 
   // JavaScript holds a typed array over it, so garbage collection must not free it.
   void expose() { exposed_ = true; }
@@ -90,11 +78,7 @@ class Storage {
   size_t site_ = kUntracked;
   Kind kind_;
   bool exposed_ = false;
-  bool watched_ = false;
 };
-
-// The watched storage that has been freed since the last call, or null. Releasing a handle frees at most one.
-const void* takeFreedAddress();
 
 // Whether garbage collection may drop this reference: not if it is the last one to exposed storage.
 inline bool isCollectable(const std::shared_ptr<Storage>& storage) {

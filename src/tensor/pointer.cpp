@@ -10,6 +10,8 @@
 namespace ht {
 namespace {
 
+const void* freedAddress = nullptr;
+
 int64_t addressOf(const std::byte* data) { return static_cast<int64_t>(reinterpret_cast<uintptr_t>(data)); }
 
 std::shared_ptr<Storage> allocateZeroed(int64_t count, int64_t elementBytes) {
@@ -21,9 +23,26 @@ std::shared_ptr<Storage> allocateZeroed(int64_t count, int64_t elementBytes) {
 
 }  // namespace
 
-Pointer::Pointer(std::shared_ptr<Storage> storage, int64_t elementBytes)
-    : storage_(std::move(storage)), elementBytes_(elementBytes) {
-  if (storage_) ++storage_->pointers.handles;
+// What pointers attach to a storage. It outlasts them if a tensor holds the storage too.
+struct Pointer::Notes final : Storage::Attachment {
+  std::weak_ptr<Claim> claim;
+  const void* watchedAddress = nullptr;
+
+  static Notes& of(Storage& storage) {
+    if (!storage.attachment) storage.attachment = std::make_unique<Notes>();
+    return static_cast<Notes&>(*storage.attachment);
+  }
+
+  ~Notes() override {
+    if (watchedAddress != nullptr) freedAddress = watchedAddress;
+  }
+};
+
+const void* takeFreedAddress() { return std::exchange(freedAddress, nullptr); }
+
+Pointer::Pointer(const std::shared_ptr<Storage>& storage, int64_t elementBytes)
+    : claim_(Notes::of(*storage).claim.lock()), elementBytes_(elementBytes) {
+  if (!claim_) Notes::of(*storage).claim = claim_ = std::make_shared<Claim>(Claim{.storage = storage});
 }
 
 Pointer::Pointer(int64_t count, int64_t elementBytes)
@@ -38,12 +57,13 @@ Pointer::Pointer(const Tensor& tensor) : Pointer(tensor.storage(), 1) {
     fail(ErrorCode::kShape,
          {tensor.shape(), " with strides ", tensor.strides(), " is not contiguous; call contiguous() first"});
   }
-  const int64_t begin = addressOf(tensor.data()) - addressOf(storage_->data());
+  const int64_t begin = addressOf(tensor.data()) - addressOf(storage()->data());
   cursor.limit = cursor.capacity = int64_t(tensor.size()) * int64_t(byteSize(tensor.dtype()));
   window_ = {.begin = begin, .end = begin + cursor.limit, .origin = begin};
 }
 
-Pointer::Pointer(const Pointer& other, int64_t elementBytes) : Pointer(other.storage_, elementBytes) {
+Pointer::Pointer(const Pointer& other, int64_t elementBytes)
+    : claim_(other.claim_), elementBytes_(elementBytes) {
   // A position inside one of the new elements moves the address, so that it stays on its byte.
   const int64_t spare = other.cursor.position * other.elementBytes_ % elementBytes;
   const auto rescale = [&](int64_t count) { return ((count * other.elementBytes_) - spare) / elementBytes; };
@@ -53,13 +73,11 @@ Pointer::Pointer(const Pointer& other, int64_t elementBytes) : Pointer(other.sto
 }
 
 Pointer::~Pointer() {
-  if (!storage_) return;
-  --storage_->pointers.handles;
-  storage_->pointers.retained -= retained_;
+  if (claim_) claim_->retained -= retained_;
 }
 
 int64_t Pointer::address() const {
-  return window_ && !isFreed() ? addressOf(storage_->data()) + window_->origin : 0;
+  return window_ && !isFreed() ? addressOf(storage()->data()) + window_->origin : 0;
 }
 
 const Pointer::Window& Pointer::window() const {
@@ -90,7 +108,7 @@ std::span<std::byte> Pointer::bytes(int64_t count) const {
     fail(ErrorCode::kIndex, {count, " bytes from byte ", start - begin, " are outside the ", end - begin,
                              " that are allocated"});
   }
-  return {offsetBy(storage_->data(), start), static_cast<size_t>(count)};
+  return {offsetBy(storage()->data(), start), static_cast<size_t>(count)};
 }
 
 std::span<std::byte> Pointer::remaining() const {
@@ -108,46 +126,55 @@ std::span<std::byte> Pointer::remainingAligned(size_t elementBytes) const {
 
 Tensor Pointer::asTensor(DType dtype) const {
   const std::span<std::byte> span = remainingAligned(byteSize(dtype));
-  return {storage_, span.data(), dtype, {static_cast<int64_t>(span.size() / byteSize(dtype))}};
+  return {claim_->storage, span.data(), dtype, {static_cast<int64_t>(span.size() / byteSize(dtype))}};
 }
 
 void Pointer::retain() {
-  if (!storage_) return;
+  if (!claim_) return;
   ++retained_;
-  ++storage_->pointers.retained;
+  ++claim_->retained;
 }
 
 bool Pointer::releaseRetained() {
   if (retained_ == 0 || isFreed()) return false;
   --retained_;
-  --storage_->pointers.retained;
+  --claim_->retained;
   return true;
 }
 
 int64_t Pointer::referenceCount() const {
-  return storage_ && !isFreed() ? storage_->pointers.handles + storage_->pointers.retained : -1;
+  return storage() != nullptr ? claim_.use_count() + claim_->retained : -1;
 }
 
-bool Pointer::holdsLastReference() const { return referenceCount() == 1 && storage_.use_count() == 1; }
+bool Pointer::holdsLastReference() const { return referenceCount() == 1 && claim_->storage.use_count() == 1; }
+
+bool Pointer::isCollectable() const {
+  return storage() == nullptr || claim_.use_count() > 1 || ht::isCollectable(claim_->storage);
+}
+
+const void* Pointer::watch() const {
+  if (storage() == nullptr) return nullptr;
+  return Notes::of(*storage()).watchedAddress = storage()->data();
+}
 
 void Pointer::requireUnshared() const {
-  if (storage_.use_count() > storage_->pointers.handles) {
+  if (claim_->storage.use_count() > 1) {
     fail(ErrorCode::kArgument, {"a tensor shares this memory; dispose of it first, or use close()"});
   }
 }
 
 void Pointer::deallocate() const {
-  if (!storage_) return;
+  if (!claim_) return;
   requireUnshared();
-  storage_->deallocate();
+  claim_->storage.reset();
 }
 
-std::unique_ptr<Pointer> Pointer::reallocate(int64_t size) const {
+Pointer Pointer::reallocate(int64_t size) const {
   const auto [begin, end, origin] = window();
   requireUnshared();
-  auto moved = std::make_unique<Pointer>(size, 1);
+  Pointer moved(size, 1);
   const int64_t start = std::clamp(origin, begin, end);
-  std::memcpy(moved->storage_->data(), offsetBy(storage_->data(), start), std::min(size, end - start));
+  std::memcpy(moved.storage()->data(), offsetBy(storage()->data(), start), std::min(size, end - start));
   deallocate();
   return moved;
 }

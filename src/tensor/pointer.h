@@ -40,7 +40,9 @@ class Pointer {
   Cursor cursor;
 
   [[nodiscard]] int64_t elementBytes() const { return elementBytes_; }
-  [[nodiscard]] const std::shared_ptr<Storage>& storage() const { return storage_; }
+
+  // Null for a pointer that never had any, and once it is freed.
+  [[nodiscard]] Storage* storage() const { return claim_ ? claim_->storage.get() : nullptr; }
 
   // Of element 0. It is 0 for a null pointer, and once the storage is freed.
   [[nodiscard]] int64_t address() const;
@@ -74,13 +76,20 @@ class Pointer {
   // Whether the storage would go with one more release.
   [[nodiscard]] bool holdsLastReference() const;
 
-  [[nodiscard]] bool isFreed() const { return storage_ && storage_->isFreed(); }
+  // Whether garbage collection may drop this pointer: not if it is the last hold on exposed storage.
+  [[nodiscard]] bool isCollectable() const;
+
+  [[nodiscard]] bool isFreed() const { return claim_ && !claim_->storage; }
+
+  // From now on takeFreedAddress() tells when the storage has gone. Returns the address that it will give, or
+  // null if there is no storage.
+  [[nodiscard]] const void* watch() const;
 
   // Frees the storage under every alias. Fails if a tensor shares it.
   void deallocate() const;
 
   // A byte pointer on new storage that begins as this one does. Only then is this one deallocated.
-  [[nodiscard]] std::unique_ptr<Pointer> reallocate(int64_t size) const;
+  [[nodiscard]] Pointer reallocate(int64_t size) const;
 
  private:
   // Byte offsets in the storage.
@@ -90,15 +99,25 @@ class Pointer {
     int64_t origin;  // Element 0.
   };
 
-  Pointer(std::shared_ptr<Storage> storage, int64_t elementBytes);
+  // The one reference to a storage that all of its pointers share, so that any of them can free it.
+  struct Claim {
+    std::shared_ptr<Storage> storage;
+    int64_t retained = 0;  // The references that retain() has added to the pointers' own.
+  };
+  struct Notes;
+
+  Pointer(const std::shared_ptr<Storage>& storage, int64_t elementBytes);
 
   [[nodiscard]] const Window& window() const;
   void requireUnshared() const;
 
-  std::shared_ptr<Storage> storage_;
+  std::shared_ptr<Claim> claim_;
   std::optional<Window> window_;
   int64_t elementBytes_;
   int64_t retained_ = 0;
 };
+
+// The watched storage that has been freed since the last call, or null. Releasing a handle frees at most one.
+const void* takeFreedAddress();
 
 }  // namespace ht

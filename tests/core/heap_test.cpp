@@ -15,7 +15,7 @@ TEST_F(Heap, CountsDataAndLeavesScratchOut) {
   const Scratch scratch(50);
   EXPECT_EQ(heapAccounts().live.bytes, 100);
   EXPECT_EQ(heapAccounts().live.count, 2);
-  EXPECT_FALSE(empty.isFreed());
+  EXPECT_NE(empty.data(), nullptr);
 }
 
 TEST_F(Heap, RemembersItsPeak) {
@@ -42,24 +42,6 @@ TEST_F(Heap, RefusesWhat32BitsCannotAddress) {
   EXPECT_FAILS(kOutOfMemory, Storage(int64_t{1} << 32, kData));
   EXPECT_FAILS(kOutOfMemory, Storage(INT64_MAX, kData));
   EXPECT_FAILS(kOutOfMemory, Scratch(int64_t{1} << 32));
-}
-
-TEST_F(Heap, EarlyDeallocationIsCountedOnce) {
-  Storage storage(8, kData);
-  storage.deallocate();
-  storage.deallocate();
-  EXPECT_TRUE(storage.isFreed());
-  EXPECT_EQ(heapAccounts().live.count, 0);
-}
-
-TEST_F(Heap, ReportsOnlyWatchedStorageAsFreedAndOnlyOnce) {
-  auto watched = std::make_unique<Storage>(8, kData);
-  const void* address = watched->watch();
-  std::make_unique<Storage>(8, kData).reset();
-  EXPECT_EQ(takeFreedAddress(), nullptr);
-  watched.reset();
-  EXPECT_EQ(takeFreedAddress(), address);
-  EXPECT_EQ(takeFreedAddress(), nullptr);
 }
 
 TEST_F(Heap, TracksSitesWhileOn) {

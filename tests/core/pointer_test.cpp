@@ -77,6 +77,35 @@ TEST_F(Pointers, EveryAliasSeesADeallocation) {
   EXPECT_FAILS(kDisposed, owner.bytes(1));
 }
 
+TEST_F(Pointers, ASecondDeallocationIsNotCounted) {
+  const Pointer pointer(8, 1);
+  pointer.deallocate();
+  pointer.deallocate();
+  EXPECT_TRUE(pointer.isFreed());
+  EXPECT_EQ(heapAccounts().live.count, 0);
+}
+
+TEST_F(Pointers, OnlyWatchedStorageIsReportedAsFreedAndOnlyOnce) {
+  auto tensor = std::make_unique<Tensor>(counting({2}));
+  const void* address = Pointer(*tensor).watch();
+  Pointer(8, 1).deallocate();
+  EXPECT_EQ(takeFreedAddress(), nullptr);
+  tensor.reset();
+  EXPECT_EQ(takeFreedAddress(), address);
+  EXPECT_EQ(takeFreedAddress(), nullptr);
+}
+
+TEST_F(Pointers, TheLastHoldOnExposedStorageIsNotCollectable) {
+  auto tensor = std::make_unique<Tensor>(counting({2}));
+  const Pointer pointer(*tensor);
+  pointer.storage()->expose();
+  EXPECT_TRUE(pointer.isCollectable());
+  EXPECT_TRUE(isCollectable(tensor->storage()));
+  tensor.reset();
+  EXPECT_TRUE(Pointer(pointer).isCollectable());
+  EXPECT_FALSE(pointer.isCollectable());
+}
+
 TEST_F(Pointers, StorageThatATensorSharesCannotBeDeallocated) {
   auto tensor = std::make_unique<Tensor>(counting({2}));
   const Pointer first(*tensor);
@@ -92,7 +121,7 @@ TEST_F(Pointers, AFailedReallocationKeepsTheOldMemory) {
   const Pointer old(counting({3}));
   configureHeap(30, 0);
   EXPECT_FAILS(kOutOfMemory, old.reallocate(20));
-  EXPECT_EQ(elementsOf(old.reallocate(16)->asTensor(DType::kInt32)), (List{0, 1, 2, 0}));
+  EXPECT_EQ(elementsOf(old.reallocate(16).asTensor(DType::kInt32)), (List{0, 1, 2, 0}));
   EXPECT_TRUE(old.isFreed());
 }
 
