@@ -2,7 +2,7 @@
 # same build (scripts/build/core.js checks it), so two links cover two binaries in two environments.
 
 file(GLOB_RECURSE common_sources CONFIGURE_DEPENDS src/base/*.cpp src/tensor/*.cpp bindings/embind/*.cpp)
-file(GLOB_RECURSE op_sources CONFIGURE_DEPENDS src/ops/*.cpp)
+file(GLOB_RECURSE op_sources CONFIGURE_DEPENDS src/drivers/*.cpp src/ops/*.cpp)
 file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS src/kernels/*.cpp src/simd/*.cpp)
 
 # It reports which binary it is in.

@@ -8,7 +8,7 @@
 #include "ops/assemble.h"
 #include "ops/attention.h"
 #include "ops/compare.h"
-#include "ops/copy.h"
+#include "ops/convert.h"
 #include "ops/gather.h"
 #include "ops/histogram.h"
 #include "ops/matmul.h"

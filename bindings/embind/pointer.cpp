@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "bindings.h"
-#include "ops/codec.h"
+#include "drivers/codec.h"
 
 namespace ht::bindings {
 namespace {

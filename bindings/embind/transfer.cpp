@@ -5,7 +5,8 @@
 
 #include "base/error.h"
 #include "bindings.h"
-#include "ops/copy.h"
+#include "drivers/copy.h"
+#include "ops/convert.h"
 #include "tensor/views.h"
 
 namespace ht::bindings {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "bindings.h"
-#include "ops/copy.h"
+#include "ops/convert.h"
 
 namespace ht::bindings {
 namespace {

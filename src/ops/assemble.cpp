@@ -6,7 +6,8 @@
 
 #include "base/error.h"
 #include "base/sizes.h"
-#include "ops/copy.h"
+#include "drivers/copy.h"
+#include "ops/convert.h"
 #include "tensor/views.h"
 
 namespace ht {

@@ -5,9 +5,9 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
+#include "drivers/product.h"
 #include "kernels/rows.h"
 #include "ops/create.h"
-#include "ops/multiply.h"
 #include "tensor/views.h"
 
 namespace ht {
@@ -97,7 +97,7 @@ Tensor attention(const Tensor& q, const Tensor& k, const Tensor& v, const Attent
   const size_t blocks = divideUp(queries, block);
   const int64_t scoreBytes = static_cast<int64_t>(block) * keys * byteSize(compute);
   const Scratch scoreBuffers(scoreBytes * threadCount());
-  const Scratch workspaces = allocateWorkspaces();
+  reserveWorkspaces();
   const double cost = 0.15 * out.size() * keys;
   parallelFor(shape[0] * heads * blocks, cost, [&](size_t chunk, size_t thread) {
     const size_t first = chunk % blocks * block;
@@ -110,20 +110,13 @@ Tensor attention(const Tensor& q, const Tensor& k, const Tensor& v, const Attent
     };
     const size_t count = std::max<size_t>(visibleTo(rows - 1), 1);
     const Matrix scores = Matrix::dense(offsetBy(scoreBuffers.data(), thread * scoreBytes), compute, count);
-    const auto run = [&](const Product& product) {
-      multiply(product, methodFor(product), workspaces.data<Workspace>()[thread]);
-    };
+    const auto run = [&](const Product& product) { multiply(product, methodFor(product), thread); };
 
     if (size == 0) std::fill_n(scores.data, rows * scores.rowStep, std::byte{0});
     if (size > 0) {
-      run({headOf(&q, batch, head).at(first, 0),
-           headOf(&k, batch, head / headsPerKey).transposed(),
-           scores,
-           {},
-           compute,
-           rows,
-           count,
-           size});
+      const MatrixRows queryRows(headOf(&q, batch, head).at(first, 0));
+      const MatrixRows keyRows(headOf(&k, batch, head / headsPerKey));
+      run({queryRows, keyRows, scores, {}, compute, rows, count, size});
     }
     for (size_t row = 0; row < rows; ++row) {
       const Matrix bias = headOf(options.bias, batch, head).at(first + row, 0);
@@ -135,14 +128,10 @@ Tensor attention(const Tensor& q, const Tensor& k, const Tensor& v, const Attent
         weigh(reinterpret_cast<float*>(line), visibleTo(row), count, static_cast<float>(scale), bias, mask);
       }
     }
-    run({scores,
-         headOf(&v, batch, head / headsPerKey),
-         headOf(&out, batch, head).at(first, 0),
-         {},
-         compute,
-         rows,
-         static_cast<size_t>(shape[3]),
-         count});
+    const MatrixRows weights(scores);
+    const MatrixRows valueColumns(headOf(&v, batch, head / headsPerKey).transposed());
+    const Matrix results = headOf(&out, batch, head).at(first, 0);
+    run({weights, valueColumns, results, {}, compute, rows, static_cast<size_t>(shape[3]), count});
   });
   return out;
 }

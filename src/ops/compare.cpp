@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <atomic>
 
+#include "drivers/map.h"
 #include "kernels/binary.h"
-#include "ops/map.h"
 #include "tensor/views.h"
 
 namespace ht {

@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "drivers/copy.h"
+#include "drivers/map.h"
 #include "kernels/random.h"
-#include "ops/copy.h"
-#include "ops/map.h"
 
 namespace ht {
 namespace {

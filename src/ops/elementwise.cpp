@@ -4,9 +4,10 @@
 #include <utility>
 
 #include "base/error.h"
+#include "drivers/copy.h"
+#include "drivers/map.h"
 #include "kernels/binary.h"
-#include "ops/copy.h"
-#include "ops/map.h"
+#include "ops/convert.h"
 
 namespace ht {
 namespace {

@@ -1,9 +1,9 @@
 // One row per elementwise operation.
 
+#include "drivers/map.h"
 #include "kernels/binary.h"
 #include "kernels/unary.h"
 #include "ops/elementwise.h"
-#include "ops/map.h"
 
 namespace ht {
 namespace {

@@ -4,9 +4,10 @@
 #include <utility>
 
 #include "base/error.h"
+#include "drivers/copy.h"
+#include "drivers/map.h"
 #include "kernels/copy.h"
-#include "ops/copy.h"
-#include "ops/map.h"
+#include "ops/convert.h"
 #include "ops/reduce.h"
 
 namespace ht {

@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "base/error.h"
-#include "ops/copy.h"
+#include "drivers/copy.h"
+#include "drivers/matrix.h"
 #include "ops/create.h"
-#include "ops/matrix.h"
 #include "ops/reduce.h"
 
 namespace ht {

@@ -8,13 +8,13 @@
 #include <span>
 #include <utility>
 
+#include "drivers/copy.h"
+#include "drivers/fold.h"
 #include "kernels/binary.h"
 #include "kernels/convert.h"
 #include "kernels/unary.h"
-#include "ops/copy.h"
 #include "ops/create.h"
 #include "ops/elementwise.h"
-#include "ops/fold.h"
 
 namespace ht {
 namespace {

@@ -3,13 +3,13 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "drivers/copy.h"
+#include "drivers/lines.h"
+#include "drivers/map.h"
 #include "kernels/binary.h"
 #include "kernels/rows.h"
 #include "kernels/unary.h"
-#include "ops/copy.h"
 #include "ops/elementwise.h"
-#include "ops/lines.h"
-#include "ops/map.h"
 #include "ops/moments.h"
 
 namespace ht {

@@ -4,9 +4,9 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
+#include "drivers/lines.h"
 #include "kernels/ranking.h"
 #include "ops/gather.h"
-#include "ops/lines.h"
 #include "ops/reduce.h"
 
 namespace ht {

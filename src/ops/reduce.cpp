@@ -4,11 +4,11 @@
 #include <bit>
 
 #include "base/error.h"
+#include "drivers/fold.h"
 #include "kernels/binary.h"
 #include "kernels/unary.h"
-#include "ops/copy.h"
+#include "ops/convert.h"
 #include "ops/elementwise.h"
-#include "ops/fold.h"
 #include "ops/moments.h"
 #include "tensor/views.h"
 

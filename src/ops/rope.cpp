@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "base/error.h"
+#include "drivers/copy.h"
+#include "drivers/map.h"
 #include "kernels/binary.h"
-#include "ops/copy.h"
-#include "ops/map.h"
 #include "tensor/views.h"
 
 namespace ht {

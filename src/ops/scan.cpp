@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "drivers/lines.h"
+#include "drivers/map.h"
 #include "kernels/reduce.h"
-#include "ops/lines.h"
-#include "ops/map.h"
 #include "ops/reduce.h"
 
 namespace ht {

@@ -7,9 +7,9 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
+#include "drivers/copy.h"
+#include "drivers/product.h"
 #include "kernels/ranking.h"
-#include "ops/copy.h"
-#include "ops/multiply.h"
 #include "ops/reduce.h"
 #include "ops/search_query.h"
 #include "tensor/views.h"
@@ -51,8 +51,9 @@ class Searcher {
         bufferSize_((group_ * int64_t{length_}) + (batch >= kScreenFrom ? batch * kScreenedRows : 0)),
         vectors_(int64_t{2} * batch * (int64_t{length_} + 8) * sizeof(float)),
         candidates_(int64_t{k} * batch * threadCount() * sizeof(Candidate)),
-        buffers_(bufferSize_ * threadCount() * sizeof(float)),
-        workspaces_(batch >= kScreenFrom ? allocateWorkspaces() : Scratch(0)) {}
+        buffers_(bufferSize_ * threadCount() * sizeof(float)) {
+    if (batch >= kScreenFrom) reserveWorkspaces();
+  }
 
   // Writes k results for each of `count` queries.
   void run(const Matrix& queries, size_t count, float* values, int32_t* indices) {
@@ -148,14 +149,15 @@ class Searcher {
     float lengths[kScreenedRows];
     measureLengths(first, count, thread, lengths);
     float* dots = buffer(thread) + (group_ * length_);
-    const Product product{
-        .left = Matrix::dense(vectors_.data(), DType::kFloat32, kernels::paddedLength(length_)),
-        .right = rows_.at(first, 0).transposed(),
-        .out = Matrix::dense(dots, DType::kFloat32, count),
-        .rows = queries_.size(),
-        .columns = count,
-        .depth = length_};
-    multiply(product, Method::kPacked, workspaces_.data<Workspace>()[thread]);
+    const MatrixRows queries(Matrix::dense(vectors_.data(), DType::kFloat32, kernels::paddedLength(length_)));
+    const MatrixRows rows(rows_.at(first, 0));
+    const Product product{.left = queries,
+                          .right = rows,
+                          .out = Matrix::dense(dots, DType::kFloat32, count),
+                          .rows = queries_.size(),
+                          .columns = count,
+                          .depth = length_};
+    multiply(product, Method::kPacked, thread);
     for (size_t query = 0; query < queries_.size(); ++query, dots += count) {
       Leaders& list = leaders(thread, query);
       for (size_t i = 0; i < count; ++i) {
@@ -179,7 +181,6 @@ class Searcher {
   Scratch vectors_;
   Scratch candidates_;
   Scratch buffers_;
-  Scratch workspaces_;
   std::vector<SearchQuery> queries_;
   std::vector<Leaders> leaders_;
 };

@@ -4,7 +4,7 @@
 #include <cfloat>
 #include <cmath>
 
-#include "ops/multiply.h"
+#include "drivers/row_source.h"
 
 namespace ht {
 namespace {

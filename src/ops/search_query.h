@@ -2,8 +2,8 @@
 
 #include <cstddef>
 
+#include "drivers/matrix.h"
 #include "kernels/gemv.h"
-#include "ops/matrix.h"
 #include "ops/search.h"
 
 namespace ht {

@@ -22,8 +22,9 @@ describe('C++', () => {
     ['src/simd/', ['simd']],
     ['src/kernels/', ['kernels', 'simd']],
     ['src/tensor/', ['tensor', 'base']],
-    ['src/ops/', ['ops', 'tensor', 'base', 'kernels', 'simd']],
-    ['bindings/embind/', ['.', 'ops', 'tensor', 'base']],
+    ['src/drivers/', ['drivers', 'tensor', 'base', 'kernels']],
+    ['src/ops/', ['ops', 'drivers', 'tensor', 'base', 'kernels']],
+    ['bindings/embind/', ['.', 'ops', 'drivers', 'tensor', 'base']],
   ])('%s includes only from %j', (layer, allowed) => {
     const breaches = sources(layer).flatMap(({ path, text }) =>
       [...text.matchAll(/^\s*#\s*include "(.+)"/gm)]

@@ -1,4 +1,4 @@
-#include "ops/loop_nest.h"
+#include "drivers/loop_nest.h"
 
 namespace ht {
 

@@ -1,12 +1,50 @@
-#include "ops/multiply.h"
+#include "drivers/product.h"
 
 #include <algorithm>
+#include <vector>
 
+#include "base/heap.h"
 #include "base/parallel.h"
+#include "kernels/gemm.h"
+#include "kernels/gemv.h"
 #include "kernels/reduce.h"
 
 namespace ht {
 namespace {
+
+constexpr size_t kMostBandedRows = 48;
+constexpr size_t kBandColumns = 1024;
+constexpr size_t kBandDepthBytes = 256;
+
+// Working memory for one thread. Only the parts that a product needs are ever touched.
+struct alignas(64) Workspace {
+  static constexpr size_t kStreamedDepth = 8192;
+  static constexpr size_t kStreamedColumns = 4096;
+
+  struct Packed {
+    std::byte left[kBlockRows * kernels::kDepthBytes];
+    std::byte right[kBandColumns * kBandDepthBytes];
+    std::byte spare[RowSource::kSpareBytes];
+    std::byte bias[kBandColumns * 8];
+    std::byte totals[kBlockRows * kBlockColumns * 8];
+    static_assert(sizeof(spare) >= sizeof(right));
+  };
+  struct Streamed {
+    float left[kMostStreamedRows][kStreamedDepth];
+    float widened[4 * kStreamedDepth];
+    float partial[kStreamedColumns];
+    float totals[kMostStreamedRows][kStreamedColumns];
+  };
+  union {
+    Packed packed;
+    Streamed streamed;
+  };
+};
+
+std::vector<Scratch>& workspaces() {
+  static std::vector<Scratch> ofThreads;
+  return ofThreads;
+}
 
 void copyBias(const Product& product, const Matrix& to, size_t rows) {
   uint64_t zero = 0;
@@ -19,56 +57,13 @@ size_t evenPiece(size_t count, size_t limit, size_t multiple) {
   return divideUp(divideUp(count, divideUp(count, limit)), multiple) * multiple;
 }
 
-// Into panels of kPanelBytes by `depth`, widening on the way.
-void packRight(const Matrix& right, size_t depth, size_t columns, DType compute, Workspace::Packed& space) {
-  const size_t bytes = byteSize(compute);
-  const size_t panelColumns = kernels::kPanelBytes / bytes;
-  const size_t panelStep = kernels::kPanelBytes * depth;
-  // Whatever lay in the unused lanes could be subnormal, and slow.
-  if (columns % panelColumns != 0)
-    std::fill_n(space.right + (columns / panelColumns * panelStep), panelStep, std::byte{0});
-
-  if (!liesCrosswise(right)) {
-    Matrix rows = right;
-    if (right.dtype != compute || !right.hasContiguousRows()) {
-      rows = Matrix::dense(space.widened, compute, columns);
-      copyMatrix(right, rows, depth, columns);
-    }
-    return kernels::packRight(rows.data, rows.rowStep, depth, columns * bytes, space.right);
-  }
-  forEachPiece(columns, panelColumns, [&](size_t column, size_t width) {
-    std::byte* panel = space.right + (column * depth * bytes);
-    const Matrix lines = right.at(0, column);
-    if (lines.dtype == compute || width < panelColumns) {
-      return copyMatrix(lines, Matrix::dense(panel, compute, panelColumns), depth, width);
-    }
-    // Narrow elements transpose in fewer steps.
-    copyMatrix(lines, Matrix::dense(space.widened, lines.dtype, width), depth, width);
-    convertRun(lines.dtype, space.widened, compute, panel, depth * width);
-  });
-}
-
-void packLeft(const Matrix& left, size_t rows, size_t depth, DType compute, Workspace::Packed& space) {
-  constexpr size_t kStagedRows = 48;
-  static_assert(kStagedRows % kernels::kTileRows == 0);
-  const size_t bytes = byteSize(compute);
-  forEachPiece(rows, kStagedRows, [&](size_t row, size_t count) {
-    Matrix source = left.at(row, 0);
-    if (left.dtype != compute || !left.hasContiguousRows()) {
-      source = Matrix::dense(space.widened, compute, depth);
-      copyMatrix(left.at(row, 0), source, count, depth);
-    }
-    kernels::packLeft(source.data, source.rowStep, count, depth, bytes, space.left + (row * depth * bytes));
-  });
-}
-
 struct Blocking {
   size_t columns;
   size_t packedColumns;
   size_t depthBytes;
 };
 
-constexpr Blocking kBlocks{kBlockColumns, Workspace::kPackedColumns, kernels::kDepthBytes};
+constexpr Blocking kBlocks{kBlockColumns, kPackedColumns, kernels::kDepthBytes};
 constexpr Blocking kBands{kBandColumns, kBandColumns, kBandDepthBytes};
 
 // The left block stays in the L2 cache while panels pass through L1.
@@ -82,10 +77,11 @@ void multiplyBlock(const Product& product, const Blocking& blocking, Workspace::
 
   const size_t piece = evenPiece(product.depth, blocking.depthBytes / bytes, 16);
   forEachPiece(product.depth, piece, [&](size_t k, size_t depth) {
-    packLeft(product.left.at(0, k), product.rows, depth, compute, space);
+    product.left.packLeft({product.firstLeft, product.rows, k, depth}, compute, space.left, space.spare);
     const Matrix& start = k == 0 ? bias : totals;
     forEachPiece(product.columns, blocking.packedColumns, [&](size_t column, size_t columns) {
-      packRight(product.right.at(k, column), depth, columns, compute, space);
+      product.right.packRight({product.firstRight + column, columns, k, depth}, compute, space.right,
+                              space.spare);
       forType(kernels::kMultiplyPacked, compute)({.left = space.left,
                                                   .right = space.right,
                                                   .start = start.at(0, column).data,
@@ -107,10 +103,9 @@ void addTo(float* totals, const float* values, size_t count) {
 // With several left rows, the right ones are taken in groups that stay in the cache between them.
 constexpr size_t kCachedElements = 32768;
 
-// Each result is a dot product with one column of `right`, which lies along memory.
+// Each result is a dot product with one row of `right`.
 void streamDots(const Product& product, size_t k, size_t depth, bool inPlace, Workspace::Streamed& space) {
-  const Matrix lines = product.right.at(k, 0).transposed();
-  const kernels::Stored stored = inPlace ? readAs(lines.dtype) : kernels::Stored::kFloat32;
+  const kernels::Stored stored = inPlace ? readAs(product.right.matrix()->dtype) : kernels::Stored::kFloat32;
   for (size_t row = 0; row < product.rows; ++row) {
     kernels::prepareQuery(space.left[row], depth, stored, kernels::Measure::kDot, space.left[row]);
   }
@@ -118,7 +113,8 @@ void streamDots(const Product& product, size_t k, size_t depth, bool inPlace, Wo
   const size_t cached = kCachedElements / depth;
   const size_t group = !inPlace ? cached : product.rows == 1 ? product.columns : divideUp(cached, 12) * 12;
   forEachPiece(product.columns, group, [&](size_t column, size_t count) {
-    const kernels::StoredRows rows = storedRows(lines.at(column, 0), count, depth, inPlace, space.widened);
+    const kernels::StoredRows rows =
+        storedRows(product.right, {product.firstRight + column, count, k, depth}, inPlace, space.widened);
     for (size_t row = 0; row < product.rows; ++row) {
       kernels::measureRows(rows, space.left[row], kernels::Measure::kDot, space.partial, nullptr);
       addTo(space.totals[row] + column, space.partial, count);
@@ -126,13 +122,14 @@ void streamDots(const Product& product, size_t k, size_t depth, bool inPlace, Wo
   });
 }
 
-// The results are a weighted sum of the rows of `right`, which lie along memory.
+// The results are a weighted sum of the columns of `right`, which lie along memory.
 void streamSums(const Product& product, size_t k, size_t depth, bool inPlace, Workspace::Streamed& space) {
+  const Matrix columns = product.right.matrix()->at(product.firstRight, k).transposed();
   // The groups fix the order of the sum, so their size cannot depend on how the columns were split.
   const size_t group = inPlace ? 64 : std::size(space.widened) / Workspace::kStreamedColumns;
   forEachPiece(depth, group, [&](size_t first, size_t count) {
     const kernels::StoredRows rows =
-        storedRows(product.right.at(k + first, 0), count, product.columns, inPlace, space.widened);
+        storedRows(columns.at(first, 0), count, product.columns, inPlace, space.widened);
     for (size_t row = 0; row < product.rows; ++row) {
       kernels::combineRows(rows, space.left[row] + first, space.partial);
       addTo(space.totals[row], space.partial, product.columns);
@@ -145,13 +142,15 @@ void multiplyStreamed(const Product& product, Workspace::Streamed& space) {
   static_assert(kCachedElements <= sizeof(space.widened) / sizeof(float));
   const Matrix totals = Matrix::dense(space.totals, DType::kFloat32, Workspace::kStreamedColumns);
   copyBias(product, totals, product.rows);
-  const bool sums = product.right.hasContiguousRows() && product.right.rowStep != product.right.columnStep;
+  const Matrix* right = product.right.matrix();
+  const bool sums =
+      right != nullptr && right->transposed().hasContiguousRows() && !right->hasContiguousRows();
   forEachPiece(product.depth, Workspace::kStreamedDepth, [&](size_t k, size_t depth) {
-    copyMatrix(product.left.at(0, k), Matrix::dense(space.left, DType::kFloat32, Workspace::kStreamedDepth),
-               product.rows, depth);
-    bool inPlace = canStream(sums ? product.right : product.right.transposed());
+    product.left.copy({product.firstLeft, product.rows, k, depth},
+                      Matrix::dense(space.left, DType::kFloat32, Workspace::kStreamedDepth));
+    bool inPlace = right != nullptr && canStream(sums ? right->transposed() : *right);
     for (size_t row = 0; inPlace && row < product.rows; ++row) {
-      inPlace = kernels::suitsStored(space.left[row], depth, readAs(product.right.dtype));
+      inPlace = kernels::suitsStored(space.left[row], depth, readAs(right->dtype));
     }
     (sums ? streamSums : streamDots)(product, k, depth, inPlace, space);
   });
@@ -160,26 +159,20 @@ void multiplyStreamed(const Product& product, Workspace::Streamed& space) {
 
 }  // namespace
 
-Scratch allocateWorkspaces() { return Scratch(static_cast<int64_t>(sizeof(Workspace) * threadCount())); }
-
-kernels::StoredRows storedRows(const Matrix& rows, size_t count, size_t length, bool inPlace, float* buffer) {
-  const Matrix source = inPlace ? rows : Matrix::dense(buffer, DType::kFloat32, length);
-  if (!inPlace) copyMatrix(rows, source, count, length);
-  return {.data = source.data,
-          .stored = readAs(source.dtype),
-          .step = source.rowStep,
-          .count = count,
-          .length = length};
+void reserveWorkspaces() {
+  while (workspaces().size() < threadCount()) workspaces().emplace_back(sizeof(Workspace));
 }
 
 Method methodFor(const Product& product) {
   if (product.compute == DType::kFloat32 && product.rows <= kMostStreamedRows) return Method::kStreamed;
+  const Matrix* right = product.right.matrix();
   const bool isBand = product.rows <= kMostBandedRows && product.columns >= kBlockColumns &&
-                      product.right.hasContiguousRows();
+                      right != nullptr && right->transposed().hasContiguousRows();
   return isBand ? Method::kBanded : Method::kPacked;
 }
 
-void multiply(const Product& product, Method method, Workspace& workspace) {
+void multiply(const Product& product, Method method, size_t thread) {
+  Workspace& workspace = *workspaces()[thread].data<Workspace>();
   if (method == Method::kStreamed) {
     return forEachPiece(product.columns, Workspace::kStreamedColumns, [&](size_t column, size_t columns) {
       multiplyStreamed(product.part(0, column, product.rows, columns), workspace.streamed);
@@ -187,7 +180,7 @@ void multiply(const Product& product, Method method, Workspace& workspace) {
   }
   const Blocking& blocking = method == Method::kBanded ? kBands : kBlocks;
   const size_t height = evenPiece(product.rows, kBlockRows, kernels::kTileRows);
-  const size_t width = evenPiece(product.columns, blocking.columns, Workspace::kPackedColumns);
+  const size_t width = evenPiece(product.columns, blocking.columns, kPackedColumns);
   forEachPiece(product.rows, height, [&](size_t row, size_t rows) {
     forEachPiece(product.columns, width, [&](size_t column, size_t columns) {
       multiplyBlock(product.part(row, column, rows, columns), blocking, workspace.packed);

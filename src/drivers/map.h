@@ -5,8 +5,8 @@
 #include <span>
 
 #include "base/function_ref.h"
+#include "drivers/matrix.h"
 #include "kernels/kernel.h"
-#include "ops/matrix.h"
 #include "tensor/tensor.h"
 
 // The elementwise driver. It owns broadcasting, merged axes, strides, staging and threads.

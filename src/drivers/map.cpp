@@ -1,10 +1,10 @@
-#include "ops/map.h"
+#include "drivers/map.h"
 
 #include <algorithm>
 #include <array>
 
 #include "base/parallel.h"
-#include "ops/loop_nest.h"
+#include "drivers/loop_nest.h"
 
 namespace ht {
 namespace {

@@ -3,8 +3,8 @@
 #include <cstddef>
 
 #include "base/function_ref.h"
-#include "ops/loop_nest.h"
-#include "ops/matrix.h"
+#include "drivers/loop_nest.h"
+#include "drivers/matrix.h"
 #include "tensor/tensor.h"
 
 namespace ht {

@@ -1,4 +1,4 @@
-#include "ops/matrix.h"
+#include "drivers/matrix.h"
 
 namespace ht {
 namespace {

@@ -1,4 +1,4 @@
-#include "ops/fold.h"
+#include "drivers/fold.h"
 
 #include <algorithm>
 #include <bit>
@@ -6,10 +6,10 @@
 #include <numeric>
 #include <utility>
 
+#include "drivers/copy.h"
+#include "drivers/loop_nest.h"
+#include "drivers/map.h"
 #include "kernels/gemv.h"
-#include "ops/create.h"
-#include "ops/loop_nest.h"
-#include "ops/map.h"
 #include "tensor/views.h"
 
 namespace ht {
@@ -120,7 +120,7 @@ class Folder {
 
  private:
   // The prelude's inputs for one task.
-  struct Stage {
+  struct Inputs {
     Block values;
     Block parameters[2];
     Block mapped;
@@ -136,8 +136,8 @@ class Folder {
     const size_t length = std::min(segmentSize_, count_ - begin);
     std::byte* origin = offsetBy(x_.data(), kept_.offsets(outer)[0] + (column * across_.steps[0]));
 
-    Stage stage;
-    stageParameters(stage, result, sideBySide_ ? width : std::min(length, kBlockSize));
+    Inputs inputs;
+    stageParameters(inputs, result, sideBySide_ ? width : std::min(length, kBlockSize));
     Cascade cascade(reducer_.combine, width, byteSize(how_.dtype));
     for (size_t position = begin; position < begin + length;) {
       const size_t index = position % along_.size;
@@ -146,9 +146,9 @@ class Folder {
           offsetBy(origin, folded_.offsets(position / along_.size)[0] + (index * along_.steps[0]));
       const Matrix elements{start, x_.dtype(), along_.steps[0], across_.steps[0]};
       if (sideBySide_) {
-        foldRows(elements, run, width, position, stage, cascade);
+        foldRows(elements, run, width, position, inputs, cascade);
       } else {
-        foldRun(elements.transposed(), run, position, stage, cascade);
+        foldRun(elements.transposed(), run, position, inputs, cascade);
       }
       position += run;
     }
@@ -156,30 +156,30 @@ class Folder {
                offsetBy(out, ((segment * results_) + result) * byteSize(how_.dtype)), width);
   }
 
-  void stageParameters(Stage& stage, size_t result, size_t count) const {
+  void stageParameters(Inputs& inputs, size_t result, size_t count) const {
     const Prelude& prelude = how_.prelude;
     for (size_t i = 0; i < 2; ++i) {
       const Tensor* values = i == 0 ? prelude.first : prelude.second;
-      stage.in[i + 1] = &stage.parameters[i];
+      inputs.in[i + 1] = &inputs.parameters[i];
       if (values == nullptr) continue;
       Matrix from = Matrix::dense(values->data(), prelude.dtype, 0).at(0, result);
       if (!sideBySide_) from.columnStep = 0;
-      stage.in[i + 1] = ht::stage(from, 1, count, prelude.dtype, &stage.parameters[i]);
+      inputs.in[i + 1] = stage(from, 1, count, prelude.dtype, &inputs.parameters[i]);
     }
   }
 
   // One block of elements, ready to fold.
-  const void* prepare(const Matrix& row, size_t count, size_t position, Stage& stage) const {
+  const void* prepare(const Matrix& row, size_t count, size_t position, Inputs& inputs) const {
     const Prelude& prelude = how_.prelude;
-    if (prelude.kernel == nullptr) return ht::stage(row, 1, count, how_.dtype, &stage.values);
-    stage.in[0] = ht::stage(row, 1, count, prelude.dtype, &stage.values);
+    if (prelude.kernel == nullptr) return stage(row, 1, count, how_.dtype, &inputs.values);
+    inputs.in[0] = stage(row, 1, count, prelude.dtype, &inputs.values);
     if (prelude.positions) {
-      auto* positions = stage.parameters[1].as<uint32_t>();
+      auto* positions = inputs.parameters[1].as<uint32_t>();
       const uint32_t step = sideBySide_ ? 0 : 1;
       for (size_t i = 0; i < count; ++i) positions[i] = position + (i * step);
     }
-    prelude.kernel(stage.in, &stage.mapped, count);
-    return &stage.mapped;
+    prelude.kernel(inputs.in, &inputs.mapped, count);
+    return &inputs.mapped;
   }
 
   // How the rows lie, if this is a plain float32 sum that kernels can take as stored.
@@ -197,18 +197,18 @@ class Folder {
                : nullptr;
   }
 
-  void foldRun(const Matrix& run, size_t count, size_t position, Stage& stage, Cascade& cascade) const {
+  void foldRun(const Matrix& run, size_t count, size_t position, Inputs& inputs, Cascade& cascade) const {
     if (const kernels::FoldKernel direct = directFold(run)) {
       direct(run.data, count, cascade.next());
       return cascade.push();
     }
     forEachPiece(count, kBlockSize, [&](size_t start, size_t length) {
-      reducer_.fold(prepare(run.at(0, start), length, position + start, stage), length, cascade.next());
+      reducer_.fold(prepare(run.at(0, start), length, position + start, inputs), length, cascade.next());
       cascade.push();
     });
   }
 
-  void foldRows(const Matrix& rows, size_t count, size_t width, size_t position, Stage& stage,
+  void foldRows(const Matrix& rows, size_t count, size_t width, size_t position, Inputs& inputs,
                 Cascade& cascade) const {
     static constexpr std::array<float, kRowsPerLeaf> kOnes = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
     const auto stored = summedAs(rows);
@@ -220,7 +220,7 @@ class Folder {
         return cascade.push();
       }
       for (size_t row = first; row < first + leaf; ++row) {
-        const void* values = prepare(rows.at(row, 0), width, position + row, stage);
+        const void* values = prepare(rows.at(row, 0), width, position + row, inputs);
         if (row == first) {
           convertRun(how_.dtype, values, how_.dtype, cascade.next(), width);
         } else {
@@ -258,7 +258,11 @@ int64_t foldedCount(const Tensor& x, AxisSet axes) {
 Tensor fold(const Tensor& x, AxisSet axes, const Fold& how) {
   Dims shape = x.shape();
   for (size_t axis = 0; axis < x.rank(); ++axis) shape[axis] = contains(axes, axis) ? 1 : shape[axis];
-  if (x.empty()) return full(how.dtype, shape, {.value = how.identity});
+  if (x.empty()) {
+    Tensor out(how.dtype, std::move(shape));
+    copyElements(out, scalarTensor(how.identity, how.dtype));
+    return out;
+  }
 
   const Folder folder(x, axes, how);
   if (folder.segments() == 1) {

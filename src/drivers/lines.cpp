@@ -1,4 +1,4 @@
-#include "ops/lines.h"
+#include "drivers/lines.h"
 
 #include <algorithm>
 

@@ -3,8 +3,8 @@
 #include <cstddef>
 
 #include "base/sizes.h"
+#include "drivers/codec.h"
 #include "kernels/copy.h"
-#include "ops/codec.h"
 #include "tensor/tensor.h"
 
 namespace ht {
@@ -52,7 +52,8 @@ struct Matrix {
 // Between any two layouts and dtypes. They must not overlap.
 void copyMatrix(const Matrix& from, const Matrix& to, size_t rows, size_t columns, Rounding rounding = {});
 
-// The elements, dense and of `dtype`: in place if they are so already, or else copied to `buffer`.
+// Stages elements for a kernel, which needs them dense and of `dtype`: in place if they are so already, or
+// else copied to `buffer`.
 const void* stage(const Matrix& from, size_t rows, size_t columns, DType dtype, void* buffer);
 
 template <class T>

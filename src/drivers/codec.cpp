@@ -1,4 +1,4 @@
-#include "ops/codec.h"
+#include "drivers/codec.h"
 
 #include <array>
 

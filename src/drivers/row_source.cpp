@@ -1,0 +1,72 @@
+#include "drivers/row_source.h"
+
+#include <algorithm>
+
+#include "kernels/gemm.h"
+
+namespace ht {
+
+void MatrixRows::copy(const RowRange& range, const Matrix& to) const {
+  copyMatrix(matrix_.at(range.row, range.start), to, range.rows, range.depth);
+}
+
+void MatrixRows::packLeft(const RowRange& range, DType compute, std::byte* tiles, std::byte* spare) const {
+  constexpr size_t kStagedRows = 48;
+  static_assert(kStagedRows % kernels::kTileRows == 0 && kStagedRows * kernels::kDepthBytes <= kSpareBytes);
+  const size_t bytes = byteSize(compute);
+  const size_t depth = range.depth;
+  forEachPiece(range.rows, kStagedRows, [&](size_t row, size_t count) {
+    const Matrix rows = matrix_.at(range.row + row, range.start);
+    Matrix source = rows;
+    if (rows.dtype != compute || !rows.hasContiguousRows()) {
+      source = Matrix::dense(spare, compute, depth);
+      copyMatrix(rows, source, count, depth);
+    }
+    kernels::packLeft(source.data, source.rowStep, count, depth, bytes, tiles + (row * depth * bytes));
+  });
+}
+
+// A panel holds the rows as its columns.
+void MatrixRows::packRight(const RowRange& range, DType compute, std::byte* panels, std::byte* spare) const {
+  const Matrix right = matrix_.at(range.row, range.start).transposed();
+  const size_t columns = range.rows;
+  const size_t depth = range.depth;
+  const size_t bytes = byteSize(compute);
+  const size_t panelColumns = kernels::kPanelBytes / bytes;
+  const size_t panelStep = kernels::kPanelBytes * depth;
+  // Whatever lay in the unused lanes could be subnormal, and slow.
+  if (columns % panelColumns != 0)
+    std::fill_n(panels + (columns / panelColumns * panelStep), panelStep, std::byte{0});
+
+  if (!liesCrosswise(right)) {
+    Matrix rows = right;
+    if (right.dtype != compute || !right.hasContiguousRows()) {
+      rows = Matrix::dense(spare, compute, columns);
+      copyMatrix(right, rows, depth, columns);
+    }
+    return kernels::packRight(rows.data, rows.rowStep, depth, columns * bytes, panels);
+  }
+  forEachPiece(columns, panelColumns, [&](size_t column, size_t width) {
+    std::byte* panel = panels + (column * depth * bytes);
+    const Matrix lines = right.at(0, column);
+    if (lines.dtype == compute || width < panelColumns) {
+      return copyMatrix(lines, Matrix::dense(panel, compute, panelColumns), depth, width);
+    }
+    // Narrow elements transpose in fewer steps.
+    copyMatrix(lines, Matrix::dense(spare, lines.dtype, width), depth, width);
+    convertRun(lines.dtype, spare, compute, panel, depth * width);
+  });
+}
+
+kernels::StoredRows storedRows(const RowSource& source, const RowRange& range, bool inPlace, float* buffer) {
+  const Matrix rows = inPlace ? source.matrix()->at(range.row, range.start)
+                              : Matrix::dense(buffer, DType::kFloat32, range.depth);
+  if (!inPlace) source.copy(range, rows);
+  return {.data = rows.data,
+          .stored = readAs(rows.dtype),
+          .step = rows.rowStep,
+          .count = range.rows,
+          .length = range.depth};
+}
+
+}  // namespace ht
