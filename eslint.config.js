@@ -4,7 +4,7 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 
 export default defineConfig(
-  globalIgnores(['**/dist/', 'build/', 'cmake/']),
+  globalIgnores(['**/dist/', 'build/', 'cmake/', '**/*.generated.ts']),
   js.configs.recommended,
   {
     languageOptions: { globals: { ...globals.node, ...globals.browser } },
@@ -22,6 +22,8 @@ export default defineConfig(
         'error',
         { name: 'SharedArrayBuffer', message: 'A page without COOP and COEP lacks this global.' },
       ],
+      // That is how a family of methods joins the type Tensor.
+      '@typescript-eslint/no-empty-object-type': ['error', { allowWithName: '^Tensor$' }],
     },
   },
   { files: ['tests/**'], ignores: ['tests/api/**'], languageOptions: { globals: globals.jest } },

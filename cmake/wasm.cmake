@@ -1,18 +1,21 @@
 # The core as WebAssembly. Each link gives a binary and JavaScript glue, and any glue drives any binary of the
 # same build (scripts/build/core.js checks it), so two links cover two binaries in two environments.
 
-file(GLOB_RECURSE common_sources CONFIGURE_DEPENDS src/base/*.cpp src/tensor/*.cpp bindings/embind/*.cpp)
+file(GLOB_RECURSE tensor_sources CONFIGURE_DEPENDS src/base/*.cpp src/tensor/*.cpp)
+file(GLOB binding_sources CONFIGURE_DEPENDS bindings/embind/*.cpp)
 file(GLOB_RECURSE op_sources CONFIGURE_DEPENDS src/drivers/*.cpp src/ops/*.cpp)
 file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS src/kernels/*.cpp src/simd/*.cpp)
 
 # It reports which binary it is in.
 set(runtime_source ${PROJECT_SOURCE_DIR}/bindings/embind/runtime.cpp)
+set(common_sources ${tensor_sources} ${binding_sources})
 list(REMOVE_ITEM common_sources ${runtime_source})
 
 add_compile_options(-fwasm-exceptions -msimd128 -Wno-version-check)
-add_link_options(
-  -fwasm-exceptions -msimd128 -lembind --no-entry
-  -Wno-version-check -Wno-pthreads-mem-growth
+add_link_options(-fwasm-exceptions -msimd128 -Wno-version-check -Wno-pthreads-mem-growth)
+
+set(core_link_options
+  -lembind --no-entry
   # Higher levels rename imports and exports per binary, which would tie each glue to its own.
   -O2
   -sMODULARIZE -sEXPORT_NAME=createCore
@@ -25,15 +28,19 @@ add_link_options(
   -sINITIAL_MEMORY=16MB -sSTACK_SIZE=1MB -sDEFAULT_PTHREAD_STACK_SIZE=1MB)
 
 function(add_core name environment)
-  add_executable(${name} ${kernel_sources} ${op_sources} ${runtime_source} $<TARGET_OBJECTS:common>)
-  target_precompile_headers(${name} PRIVATE ${standard_headers})
-  target_compile_options(${name} PRIVATE ${ARGN})
-  target_link_options(${name} PRIVATE -sENVIRONMENT=${environment} ${ARGN})
+  add_library(${name}_kernels OBJECT ${kernel_sources} ${op_sources})
+  target_precompile_headers(${name}_kernels PRIVATE ${standard_headers})
+  target_compile_options(${name}_kernels PRIVATE ${ARGN})
+
+  add_executable(${name} ${runtime_source})
+  target_compile_options(${name} PRIVATE ${size_options} ${ARGN})
+  target_link_libraries(${name} PRIVATE ${name}_kernels common)
+  target_link_options(${name} PRIVATE ${core_link_options} -sENVIRONMENT=${environment} ${ARGN})
 endfunction()
 
 if(HALFTENSOR_SANITIZE)
   add_compile_options(-O1)
-  add_link_options(
+  list(APPEND core_link_options
     # ASan sizes its shadow as if for 8/7 of the maximum, which must stay within 4 GiB.
     -sMAXIMUM_MEMORY=3584MB
     --profiling-funcs
@@ -43,15 +50,26 @@ if(HALFTENSOR_SANITIZE)
 else()
   add_compile_options(-O2 -DNDEBUG)
   set_source_files_properties(${kernel_sources} PROPERTIES COMPILE_OPTIONS -O3)
-  add_link_options(-sMAXIMUM_MEMORY=4GB)
+  # For the layers that hold no loop over elements, since the download has a budget.
+  set(size_options -Os)
+  list(APPEND core_link_options -sMAXIMUM_MEMORY=4GB)
   add_core(simd node)
   add_core(relaxed web,worker -mrelaxed-simd)
 endif()
 
 # The layers without SIMD are compiled once for both binaries.
 add_library(common OBJECT ${common_sources})
-target_precompile_headers(common PRIVATE ${standard_headers} <emscripten/bind.h>)
-if(NOT HALFTENSOR_SANITIZE)
-  # They hold no loop over elements, and the download has a budget.
-  target_compile_options(common PRIVATE -Os)
-endif()
+target_precompile_headers(common PRIVATE ${standard_headers})
+target_compile_options(common PRIVATE ${size_options})
+
+# The same bindings, compiled to print their signatures instead of registering them. The TypeScript side of each
+# call is written from that.
+list(FILTER binding_sources EXCLUDE REGEX "/module\\.cpp$")
+add_executable(describe bindings/embind/describe/main.cpp ${binding_sources} ${tensor_sources})
+target_include_directories(describe PRIVATE bindings/embind)
+target_compile_definitions(describe PRIVATE HALFTENSOR_DESCRIBE)
+target_precompile_headers(describe PRIVATE ${standard_headers})
+set_target_properties(describe PROPERTIES SUFFIX .cjs)
+target_link_libraries(describe PRIVATE simd_kernels)
+# Assertions would have Emscripten compile a second set of system libraries.
+target_link_options(describe PRIVATE -sENVIRONMENT=node -sEXIT_RUNTIME -sASSERTIONS=0)

@@ -53,7 +53,10 @@ async function clangTidy(files) {
   let failures = 0;
   const drain = async () => {
     for (let file; (file = queue.pop());) {
-      await run(tool('clang', 'clang-tidy'), ['--quiet', file, '--', ...flags]).catch(() => failures++);
+      const own = file.includes('/describe/') ? ['-Ibindings/embind', '-DHALFTENSOR_DESCRIBE'] : [];
+      await run(tool('clang', 'clang-tidy'), ['--quiet', file, '--', ...flags, ...own]).catch(
+        () => failures++,
+      );
     }
   };
   await Promise.all(Array.from({ length: availableParallelism() }, drain));
@@ -80,12 +83,23 @@ const CHECKS = {
   },
 };
 
+/** @param {string[]} args */
+function checksNamedIn(args) {
+  const names = args.filter((arg) => arg !== '--fix' && !arg.endsWith('.cpp'));
+  return names.length ? names : Object.keys(CHECKS);
+}
+
+/**
+ * @param {string} name
+ * @param {string[]} args
+ */
+export const runsCheck = (name, args) => checksNamedIn(args).includes(name);
+
 /** @param {string[]} args Names of checks (all by default), `--fix`, and C++ files for clang-tidy. */
 export async function lint(args) {
   const paths = args.filter((arg) => arg.endsWith('.cpp'));
-  const names = args.filter((arg) => arg !== '--fix' && !paths.includes(arg));
   const failed = [];
-  for (const name of names.length ? names : Object.keys(CHECKS)) {
+  for (const name of checksNamedIn(args)) {
     const check = CHECKS[name];
     if (!check)
       throw new TaskError(`no check is named "${name}"; there are ${Object.keys(CHECKS).join(', ')}`);

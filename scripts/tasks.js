@@ -7,7 +7,7 @@ import { release, sanitized } from './build/variants.js';
 import { installDependencies } from './lib/dependencies.js';
 import { root, run } from './lib/process.js';
 import { currentNode } from './lib/toolchain.js';
-import { lint } from './lint.js';
+import { lint, runsCheck } from './lint.js';
 import {
   jest,
   readTarget,
@@ -94,9 +94,13 @@ export const tasks = {
   fuzz: stressTask('tests/fuzz/run.js'),
   soak: stressTask('tests/soak/run.js'),
 
-  lint,
+  async lint(args) {
+    // The type checker reads what the build generates.
+    if (runsCheck('tsc', args)) await buildPackage();
+    await lint(args);
+  },
   async api(args) {
-    await buildDeclarations();
+    await buildPackage();
     // Imported late, as it loads the TypeScript compiler.
     const { writeApi } = await import('./api/write.js');
     writeApi({ allowRemovals: args.includes('--allow-removals') });

@@ -1,54 +1,31 @@
-// Functions that make a tensor. A shape comes in the list.
+// Functions that make a tensor.
 
-#include <algorithm>
-#include <vector>
-
-#include "bindings.h"
 #include "ops/assemble.h"
 #include "ops/create.h"
+#include "registry.h"
 
 namespace ht::bindings {
-namespace {
-
-// Borrowed until the next join, which JavaScript calls with no other code between.
-std::vector<const Tensor*> parts;
-
-Tensor joinParts(decltype(concat)& join, double axis) {
-  constexpr size_t kMostShown = 8;
-  listedOperands = std::span(parts).first(std::min(parts.size(), kMostShown));
-  Tensor joined = join(parts, integer(axis));
-  listedOperands = {};
-  return joined;
-}
-
-}  // namespace
 
 void bindCreation() {
-  function("allocate", [](int dtype, double textBytes) {
-    return Tensor(dtypeOf(dtype), list(), Storage::Kind::kData, integer(textBytes));
-  });
-  function("zeros", [](int dtype) { return zeros(dtypeOf(dtype), list()); });
-  function("full", [](int dtype) {
-    return full(optionalDType(dtype).value_or(scalar().defaultType()), list(), scalar());
-  });
-  function("eye", [](int dtype, double size) { return eye(dtypeOf(dtype), integer(size)); });
-  function("arange", [](int dtype, double start, double stop, double step) {
-    return arange(dtypeOf(dtype), start, stop, step);
-  });
-  function("linspace", [](int dtype, double start, double stop, double count) {
-    return linspace(dtypeOf(dtype), start, stop, integer(count));
-  });
-  function("rand",
-           [](int dtype, double seed) { return randomUniform(dtypeOf(dtype), list(), integer(seed)); });
-  function("randn",
-           [](int dtype, double seed) { return randomNormal(dtypeOf(dtype), list(), integer(seed)); });
-
-  function("addPart", [](const Tensor& part, int position) {
-    parts.resize(position);
-    parts.push_back(&part);
-  });
-  function("concat", [](double axis) { return joinParts(concat, axis); });
-  function("stack", [](double axis) { return joinParts(stack, axis); });
+  function("allocate", {"dtype", "a shape", "textBytes"},
+           [](DType dtype, const Dims& shape, uint64_t textBytes) {
+             return Tensor(dtype, shape, Storage::Kind::kData, textBytes);
+           });
+  function<zeros>("zeros", {"dtype", "a shape"});
+  function("full", {"dtype", "a shape", "the value"},
+           [](std::optional<DType> dtype, const Dims& shape, Scalar value) {
+             return full(dtype.value_or(value.defaultType()), shape, value);
+           });
+  function<eye>("eye", {"dtype", "the size"});
+  function<arange>("arange", {"dtype", "start", "stop", "step"});
+  function("linspace", {"dtype", "start", "stop", "the count"},
+           [](DType dtype, double start, double stop, uint64_t count) {
+             return linspace(dtype, start, stop, count);
+           });
+  function<randomUniform>("rand", {"dtype", "a shape", "seed"});
+  function<randomNormal>("randn", {"dtype", "a shape", "seed"});
+  function<concat>("concat", {"the parts", "the axis"});
+  function<stack>("stack", {"the parts", "the axis"});
 }
 
 }  // namespace ht::bindings

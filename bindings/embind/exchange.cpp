@@ -1,64 +1,92 @@
 #include "exchange.h"
 
 #include <algorithm>
-#include <utility>
+#include <exception>
+#include <vector>
+
+#include "base/error.h"
 
 namespace ht::bindings {
-
 namespace {
 
-Tensor* spares[256];
-int spareCount = 0;
+std::vector<double> arguments;
+double results[kMostResults];
+
+// Makes the text of a shape, dtype or index error show each operand's shape.
+void showOperands(ErrorCode code, std::span<const Tensor* const> operands) {
+  if (code != ErrorCode::kShape && code != ErrorCode::kDType && code != ErrorCode::kIndex) return;
+  if (std::ranges::all_of(operands, [](const Tensor* x) { return failureShows(x->shape()); })) return;
+  const char* separator = " (operands: ";
+  for (const Tensor* x : operands) {
+    extendFailure({separator, name(x->dtype()), " ", x->shape()});
+    separator = ", ";
+  }
+  extendFailure({")"});
+}
+
+int report(ErrorCode code) {
+  results[0] = addressOf(lastErrorMessage());
+  return static_cast<int>(code);
+}
+
+// All that the standard library throws here is bad_alloc, or length_error from a vector.
+int reportFullHeap() {
+  describeFailure({"the heap is full: ", heapAccounts().live.bytes, " bytes are in use and its limit is ",
+                   heapAccounts().limit});
+  return report(ErrorCode::kOutOfMemory);
+}
 
 }  // namespace
 
-Exchange exchange;
-alignas(64) std::byte staging[kStagingBytes + 16];
-
-int64_t integer(double whole) { return static_cast<int64_t>(std::clamp(whole, -0x1p53, 0x1p53)); }
-
-Dims list(size_t slot) {
-  const auto& source = exchange.lists[slot];
-  Dims values(static_cast<size_t>(source.length), 0);
-  std::transform(source.items, source.items + values.size(), values.begin(), integer);
-  return values;
+Handle& Call::takeHandle() {
+  if (receiver_ != nullptr) return *std::exchange(receiver_, nullptr);
+  return *reinterpret_cast<Handle*>(static_cast<uintptr_t>(take()));
 }
 
-void returnList(const Dims& values) {
-  exchange.lists[0].length = values.size();
-  std::ranges::copy(values, exchange.lists[0].items);
+const Tensor& Call::takeTensor() {
+  const Tensor& tensor = static_cast<HandleOf<Tensor>&>(takeHandle()).get();
+  if (operandCount_ < operands_.size()) operands_[operandCount_++] = &tensor;
+  return tensor;
 }
 
-AxisSet listedAxes(const Tensor& x, bool all) {
-  return all ? allAxes(x.rank()) : resolveAxes(list(), x.shape());
+int run(void (*body)(Call&), Handle* receiver) {
+  Call call(receiver, arguments.data(), results);
+  try {
+    body(call);
+    return static_cast<int>(ErrorCode::kNone);
+  } catch (const Error& error) {
+    showOperands(error.code, call.operands());
+    return report(error.code);
+  } catch (const std::exception&) {
+    return reportFullHeap();
+  }
 }
 
-Scalar scalar(size_t slot) {
-  const auto& source = exchange.scalars[slot];
-  return {.value = source.value,
-          .bits = source.bits,
-          .kind = static_cast<Scalar::Kind>(static_cast<int>(source.kind))};
+double resultsAddress() { return addressOf(results); }
+
+double reserveArguments(double count) {
+  try {
+    arguments.resize(static_cast<size_t>(count));
+    return addressOf(arguments.data());
+  } catch (const std::exception&) {
+    reportFullHeap();
+    return 0;
+  }
 }
 
-Operand operand(const Tensor* tensor, size_t slot) {
-  return tensor != nullptr ? Operand(*tensor) : Operand(scalar(slot));
+template <HandleValue T>
+HandleOf<T>* createHandle() {
+  try {
+    auto* handle = new HandleOf<T>;
+    results[0] = addressOf(static_cast<Handle*>(handle));
+    return handle;
+  } catch (const std::exception&) {
+    reportFullHeap();
+    return nullptr;
+  }
 }
 
-Tensor* publish(Tensor&& tensor) {
-  exchange.dtype = static_cast<int>(tensor.dtype());
-  exchange.rank = tensor.rank();
-  std::ranges::copy(tensor.shape(), exchange.shape);
-  if (spareCount == 0) return new Tensor(std::move(tensor));
-  exchange.spare = --spareCount;
-  *spares[spareCount] = std::move(tensor);
-  return nullptr;
-}
-
-int retire(Tensor& handle) {
-  if (spareCount == std::ssize(spares)) return -1;
-  spares[spareCount] = &handle;
-  const Tensor dropped = std::move(handle);
-  return spareCount++;
-}
+template HandleOf<Tensor>* createHandle();
+template HandleOf<Pointer>* createHandle();
 
 }  // namespace ht::bindings

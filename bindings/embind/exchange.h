@@ -1,72 +1,62 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
+#include <span>
+#include <utility>
 
-#include "ops/elementwise.h"
-#include "tensor/tensor.h"
+#include "handle.h"
 
-// What crosses between the languages beside a call's own arguments, so that each operation is one crossing.
-// bindings/js/core/exchange.ts mirrors the layout.
+// The calling convention. JavaScript writes a call's arguments to the heap as a row of numbers, and calls a
+// function that returns an ErrorCode. It then reads a row of results, or else the address of a message.
+// crossing.h says which numbers stand for a value, and bindings/js/core/exchange.ts is the other side.
 namespace ht::bindings {
 
+// The most items in a list, other than one of tensors.
 inline constexpr size_t kLongestList = 512;
-inline constexpr size_t kStagingBytes = 256 << 10;
 
-struct Exchange {
-  double status;  // An ErrorCode. JavaScript clears it.
+// Numbers in the row of results.
+inline constexpr size_t kMostResults = 4 * kLongestList;
 
-  // Of the tensor that was returned last.
-  double spare;  // Its position among the spare handles, if it came as null.
-  double dtype;
-  double rank;
-  double shape[kMaxRank];
-
-  struct {
-    double value;
-    uint64_t bits;
-    double kind;
-  } scalars[2];
-
-  struct {
-    double length;
-    double items[kLongestList];
-  } lists[2];
-};
-
-extern Exchange exchange;
-
-// Elements on their way in or out. The extra bytes let JavaScript start at any alignment.
-extern std::byte staging[kStagingBytes + 16];
-
-// Embind would wrap an integer parameter silently, so whole numbers cross as doubles. One past 2^53 becomes
-// 2^53, which is still outside every range.
-int64_t integer(double whole);
+// Elements on their way in or out pass through a buffer of this size.
+inline constexpr size_t kTransferBytes = 256 << 10;
 
 inline double addressOf(const void* data) { return reinterpret_cast<uintptr_t>(data); }
 
-inline DType dtypeOf(int code) { return static_cast<DType>(code); }
-inline std::optional<DType> optionalDType(int code) {
-  return code < 0 ? std::nullopt : std::optional(dtypeOf(code));
-}
+// One call's place in the two rows.
+class Call {
+ public:
+  Call(Handle* receiver, const double* arguments, double* results)
+      : receiver_(receiver), argument_(arguments), result_(results) {}
 
-Dims list(size_t slot = 0);
-void returnList(const Dims& values);
+  double take() { return *argument_++; }
+  void give(double number) { *result_++ = number; }
 
-// The axes in the list, or all of them.
-AxisSet listedAxes(const Tensor& x, bool all);
+  // A method's receiver comes through Embind, and any other handle as its address.
+  Handle& takeHandle();
 
-Scalar scalar(size_t slot = 0);
+  // Also notes the tensor, for a failure to show.
+  const Tensor& takeTensor();
 
-// The tensor or, if that is null, the scalar in the slot.
-Operand operand(const Tensor* tensor, size_t slot);
+  [[nodiscard]] std::span<const Tensor* const> operands() const { return {operands_.data(), operandCount_}; }
 
-// Describes the tensor in the exchange, and hands it to JavaScript: in a spare handle, or else in a new one.
-Tensor* publish(Tensor&& tensor);
+ private:
+  Handle* receiver_;
+  const double* argument_;
+  double* result_;
+  size_t operandCount_ = 0;
+  std::array<const Tensor*, 8> operands_;
+};
 
-// Wrapping a new handle takes Embind longer than a small operation takes, so disposed ones are used again.
-// Drops the storage and gives the handle's position among the spares, or -1 if there is no room.
-int retire(Tensor& handle);
+// Gives an ErrorCode, so no C++ exception reaches JavaScript.
+int run(void (*body)(Call&), Handle* receiver);
+
+// The convention itself rests on these three, so Embind calls them directly. After a failure each gives 0,
+// and the results hold a message.
+double resultsAddress();
+double reserveArguments(double count);  // Keeps those that are written, and gives the row's address.
+template <HandleValue T>
+HandleOf<T>* createHandle();  // The results hold its address.
 
 }  // namespace ht::bindings

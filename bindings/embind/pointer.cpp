@@ -1,57 +1,53 @@
-// Pointers, and C's memory functions on them.
+// Pointers, and C's memory functions on them. Sizes are in bytes, and the cursor in elements.
 
 #include "tensor/pointer.h"
 
 #include <algorithm>
 #include <cstring>
 
-#include "bindings.h"
 #include "drivers/codec.h"
+#include "registry.h"
 
 namespace ht::bindings {
 namespace {
 
-using PointerClass = emscripten::class_<Pointer>;
-
-template <int64_t Pointer::Cursor::* kField>
-void bindField(const PointerClass& pointer, const char* getter, const char* setter) {
-  method(pointer, getter, [](Pointer& p) -> double { return p.cursor.*kField; });
-  method(pointer, setter, [](Pointer& p, double value) { p.cursor.*kField = integer(value); });
-}
-
-void bindCursor(const PointerClass& pointer) {
-  function("nullPointer", [](double size) { return new Pointer(integer(size)); });
-  function("allocatePointer",
-           [](double count, double size) { return new Pointer(integer(count), integer(size)); });
-  method(pointer, "alias", [](Pointer& p, double size) { return new Pointer(p, integer(size)); });
-  method(pointer, "offsetBy", [](Pointer& p, double elements) {
-    auto alias = std::make_unique<Pointer>(p);
-    alias->advance(integer(elements));
-    return alias.release();
+void bindCursor() {
+  function("nullPointer", {"elementBytes"}, [](uint64_t elementBytes) { return Pointer(elementBytes); });
+  function("allocatePointer", {"the count", "elementBytes"},
+           [](uint64_t count, uint64_t elementBytes) { return Pointer(count, elementBytes); });
+  method("pointer", {}, [](const Tensor& x) { return Pointer(x); });
+  method("alias", {"elementBytes"},
+         [](const Pointer& p, uint64_t elementBytes) { return Pointer(p, elementBytes); });
+  method("offsetBy", {"the offset"}, [](const Pointer& p, int64_t elements) {
+    Pointer alias(p);
+    alias.advance(elements);
+    return alias;
   });
-  method(pointer, "address", [](Pointer& p) -> double { return p.address(); });
-  method(pointer, "setNull", [](Pointer& p) { p.setNull(); });
-  bindField<&Pointer::Cursor::position>(pointer, "position", "setPosition");
-  bindField<&Pointer::Cursor::limit>(pointer, "limit", "setLimit");
-  bindField<&Pointer::Cursor::capacity>(pointer, "capacity", "setCapacity");
+  method("atByte", {"offset"}, [](const Pointer& p, uint64_t offset) {
+    Pointer alias(p, 1);
+    alias.advance(alias.cursor.position + offset);
+    alias.cursor.position = 0;
+    return alias;
+  });
+  method("address", {}, [](const Pointer& p) { return p.address(); });
+  method("setNull", {}, [](Pointer& p) { p.setNull(); });
+  method("position", {}, [](const Pointer& p) { return p.cursor.position; });
+  method("limit", {}, [](const Pointer& p) { return p.cursor.limit; });
+  method("capacity", {}, [](const Pointer& p) { return p.cursor.capacity; });
+  method("setPosition", {"the position"}, [](Pointer& p, int64_t position) { p.cursor.position = position; });
+  method("setLimit", {"the limit"}, [](Pointer& p, uint64_t limit) { p.cursor.limit = limit; });
+  method("setCapacity", {"the capacity"},
+         [](Pointer& p, uint64_t capacity) { p.cursor.capacity = capacity; });
 }
 
-void bindOwnership(const PointerClass& pointer) {
-  method(pointer, "isCollectable", [](Pointer& p) { return p.isCollectable(); });
-  method(pointer, "awaitsSite", [](Pointer& p) { return p.storage() && p.storage()->awaitsSite(); });
-  method(pointer, "setSite", [](Pointer& p, double site) { p.storage()->setSite(site); });
-
-  method(pointer, "retain", [](Pointer& p) { p.retain(); });
-  method(pointer, "releaseRetained", [](Pointer& p) { return p.releaseRetained(); });
-  method(pointer, "referenceCount", [](Pointer& p) -> double { return p.referenceCount(); });
-  method(pointer, "holdsLastReference", [](Pointer& p) { return p.holdsLastReference(); });
-  method(pointer, "isFreed", [](Pointer& p) { return p.isFreed(); });
-  method(pointer, "deallocate", [](Pointer& p) { p.deallocate(); });
-  method(pointer, "reallocate",
-         [](Pointer& p, double size) { return new Pointer(p.reallocate(integer(size))); });
-
-  method(pointer, "watch", [](Pointer& p) { return addressOf(p.watch()); });
-  function("takeFreedAddress", [] { return addressOf(takeFreedAddress()); });
+void bindOwnership() {
+  method("retain", {}, [](Pointer& p) { p.retain(); });
+  method("referenceCount", {}, [](const Pointer& p) { return p.referenceCount(); });
+  method("holdsLastReference", {}, [](const Pointer& p) { return p.holdsLastReference(); });
+  method("isFreed", {}, [](const Pointer& p) { return p.isFreed(); });
+  method("deallocate", {}, [](const Pointer& p) { p.deallocate(); });
+  method("reallocate", {"the size"}, [](const Pointer& p, uint64_t size) { return p.reallocate(size); });
+  method("watch", {}, [](const Pointer& p) { return addressOf(p.watch()); });
 }
 
 // A pointer may be unaligned, so the element moves by memcpy.
@@ -63,55 +59,51 @@ double readElement(const Pointer& pointer, DType dtype) {
   return value;
 }
 
-void writeElement(const Pointer& pointer, DType dtype, double value) {
+void writeElement(const Pointer& pointer, DType dtype, Scalar number) {
   uint64_t stored = 0;
-  convertRun(DType::kFloat64, &value, dtype, &stored, 1);
+  convertRun(DType::kFloat64, &number.value, dtype, &stored, 1);
   std::memcpy(pointer.bytes(byteSize(dtype)).data(), &stored, byteSize(dtype));
 }
 
-void bindAccess(const PointerClass& pointer) {
-  method(pointer, "read", [](Pointer& p, double dtype) { return readElement(p, dtypeOf(int(dtype))); });
-  method(pointer, "write",
-         [](Pointer& p, double dtype, double value) { writeElement(p, dtypeOf(int(dtype)), value); });
-  method(pointer, "remaining", [](Pointer& p) -> double { return p.remaining().size(); });
-  method(pointer, "expose", [](Pointer& p, double elementBytes) {
+// How far from the position the byte first stands, or -1.
+int64_t find(const Pointer& pointer, uint64_t byte, uint64_t size) {
+  const auto span = pointer.bytes(size);
+  const void* found = std::memchr(span.data(), byte, span.size());
+  return found != nullptr ? addressOf(found) - addressOf(span.data()) : -1;
+}
+
+void bindAccess() {
+  method<readElement>("read", {"dtype"});
+  method<writeElement>("write", {"dtype", "the value"});
+  method("remaining", {}, [](const Pointer& p) { return p.remaining().size(); });
+  method("expose", {"elementBytes"}, [](const Pointer& p, uint64_t elementBytes) {
     const double address = addressOf(p.remainingAligned(elementBytes).data());
     p.storage()->expose();
     return address;
   });
-  method(pointer, "asTensor", [](Pointer& p, double dtype) { return p.asTensor(dtypeOf(int(dtype))); });
+  method("asTensor", {"dtype"}, [](const Pointer& p, DType dtype) { return p.asTensor(dtype); });
 
-  method(pointer, "fill", [](Pointer& p, double byte, double size) {
-    const auto span = p.bytes(integer(size));
+  method("fill", {"the byte", "the size"}, [](const Pointer& p, uint64_t byte, uint64_t size) {
+    const auto span = p.bytes(size);
     std::memset(span.data(), byte, span.size());
   });
-  method(pointer, "copy", [](Pointer& p, Pointer& source, double size) {
-    const auto target = p.bytes(integer(size));
-    std::memmove(target.data(), source.bytes(integer(size)).data(), target.size());
+  method("copy", {"the source", "the size"}, [](const Pointer& p, const Pointer& source, uint64_t size) {
+    const auto target = p.bytes(size);
+    std::memmove(target.data(), source.bytes(size).data(), target.size());
   });
-  method(pointer, "compare", [](Pointer& p, Pointer& other, double size) -> double {
-    const auto first = p.bytes(integer(size));
-    return std::clamp(std::memcmp(first.data(), other.bytes(integer(size)).data(), first.size()), -1, 1);
+  method("compare", {"the other", "the size"}, [](const Pointer& p, const Pointer& other, uint64_t size) {
+    const auto first = p.bytes(size);
+    return std::clamp(std::memcmp(first.data(), other.bytes(size).data(), first.size()), -1, 1);
   });
-  method(pointer, "find", [](Pointer& p, double byte, double size) -> Pointer* {
-    const auto span = p.bytes(integer(size));
-    const void* found = std::memchr(span.data(), byte, span.size());
-    if (found == nullptr) return nullptr;
-    auto alias = std::make_unique<Pointer>(p, 1);
-    alias->advance(integer(addressOf(found)) - p.address());
-    alias->cursor.position = 0;
-    return alias.release();
-  });
+  method<find>("find", {"the byte", "the size"});
 }
 
 }  // namespace
 
-void bindPointer(const TensorClass& tensor) {
-  const PointerClass pointer("Pointer");
-  method(tensor, "pointer", [](const Tensor& x) { return new Pointer(x); });
-  bindCursor(pointer);
-  bindOwnership(pointer);
-  bindAccess(pointer);
+void bindPointer() {
+  bindCursor();
+  bindOwnership();
+  bindAccess();
 }
 
 }  // namespace ht::bindings

@@ -1,10 +1,18 @@
-// The heap's accounts, the thread pool, and where the exchange lies.
+// The thread pool, the heap's accounts, and the lifetimes of handles.
 
-#include "base/error.h"
 #include "base/parallel.h"
-#include "bindings.h"
+#include "registry.h"
 
 namespace ht::bindings {
+
+template <>
+constexpr std::tuple kFields<Usage>{Field{"count", &Usage::count}, Field{"bytes", &Usage::bytes}};
+
+template <>
+constexpr std::tuple kFields<HeapAccounts>{
+    Field{"live", &HeapAccounts::live}, Field{"peakBytes", &HeapAccounts::peakBytes},
+    Field{"maxBytes", &HeapAccounts::maxBytes}, Field{"limit", &HeapAccounts::limit}};
+
 namespace {
 
 #ifdef __wasm_relaxed_simd__
@@ -16,26 +24,24 @@ constexpr bool kRelaxedSimd = false;
 }  // namespace
 
 void bindRuntime() {
-  function("exchangeAddress", [] { return addressOf(&exchange); });
-  function("stagingAddress", [] { return addressOf(staging); });
-  function("errorAddress", [] { return addressOf(lastErrorMessage()); });
+  function("hasRelaxedSimd", {}, [] { return kRelaxedSimd; });
+  function<startWorker>("startWorker");
+  function<threadCount>("threadCount");
 
-  function("hasRelaxedSimd", [] { return kRelaxedSimd; });
-  function("startWorker", [] { return startWorker(); });
-  function("threadCount", []() -> double { return threadCount(); });
+  function<configureHeap>("configureHeap", {"maxBytes", "limit"});
+  function<heapAccounts>("heapAccounts");
+  function<trackAllocations>("trackAllocations", {"the argument"});
+  function("siteUsage", {"site"}, [](uint64_t site) { return siteUsage(site); });
+  function("awaitsSite", {"handle"}, [](const Handle& handle) {
+    return handle.storage() != nullptr && handle.storage()->awaitsSite();
+  });
+  function("setSite", {"handle", "site"},
+           [](const Handle& handle, uint64_t site) { handle.storage()->setSite(site); });
 
-  function("configureHeap",
-           [](double maxBytes, double limit) { configureHeap(integer(maxBytes), integer(limit)); });
-  function("listAccounts", [] {
-    const HeapAccounts& heap = heapAccounts();
-    returnList(
-        {heap.live.bytes, heap.live.count, heap.peakBytes, heap.maxBytes > 0 ? heap.maxBytes : heap.limit});
-  });
-  function("trackAllocations", [](bool on) { trackAllocations(on); });
-  function("listSiteUsage", [](int site) {
-    const Usage usage = siteUsage(site);
-    returnList({usage.bytes, usage.count});
-  });
+  function("release", {"handle"}, [](Handle& handle) { return handle.release(); });
+  function("clear", {"handle"}, [](Handle& handle) { handle.clear(); });
+  function("isCollectable", {"handle"}, [](const Handle& handle) { return handle.isCollectable(); });
+  function("takeFreedAddress", {}, [] { return addressOf(takeFreedAddress()); });
 }
 
 }  // namespace ht::bindings

@@ -4,22 +4,23 @@
 #include <span>
 
 #include "base/error.h"
-#include "bindings.h"
 #include "drivers/copy.h"
 #include "ops/convert.h"
-#include "tensor/views.h"
+#include "registry.h"
 
 namespace ht::bindings {
 namespace {
 
+// The extra bytes let JavaScript start at any alignment.
+alignas(64) std::byte transferBuffer[kTransferBytes + 16];
+
 // These come from the library's own JavaScript, but users' getters can sway its arithmetic.
-void checkRange(const Tensor& x, double start, double count, DType staged) {
-  const bool fits =
-      start >= 0 && count >= 0 && start + count <= x.size() && count * byteSize(staged) <= kStagingBytes;
-  if (!fits)
-    fail(ErrorCode::kIndex, {integer(count), " elements from ", integer(start), " are outside ", x.shape()});
-  if (staged != x.dtype()) x.requireNumeric();
-  requireConvertible(staged, x.dtype());
+void checkRange(const Tensor& x, int64_t start, int64_t count, DType transferred) {
+  const bool fits = start >= 0 && count >= 0 && start + count <= x.size() &&
+                    count * byteSize(transferred) <= kTransferBytes;
+  if (!fits) fail(ErrorCode::kIndex, {count, " elements from ", start, " are outside ", x.shape()});
+  if (transferred != x.dtype()) x.requireNumeric();
+  requireConvertible(transferred, x.dtype());
 }
 
 void requireContiguous(const Tensor& x) {
@@ -28,58 +29,66 @@ void requireContiguous(const Tensor& x) {
        {x.shape(), " with strides ", x.strides(), " is not contiguous; call contiguous() first"});
 }
 
+// Converts the elements from a row-major position on, and gives the address at which they then lie.
+double copyOut(const Tensor& x, int64_t start, int64_t count, DType dtype) {
+  checkRange(x, start, count, dtype);
+  readRange(x, start, count, dtype, transferBuffer);
+  return addressOf(transferBuffer);
+}
+
+// The other way, from an address in the transfer buffer. As numbers, integers that do not fit are refused.
+void copyIn(const Tensor& x, int64_t start, int64_t count, DType dtype, uint64_t address, bool bigEndian,
+            bool asNumbers) {
+  x.requireWritable();
+  checkRange(x, start, count, dtype);
+  auto* source = reinterpret_cast<std::byte*>(address);
+  if (address % byteSize(dtype) != 0)
+    source = static_cast<std::byte*>(std::memmove(transferBuffer, source, count * byteSize(dtype)));
+  if (bigEndian) reverseBytes(source, count, dtype);
+  if (asNumbers && isInteger(x.dtype())) {
+    for (const double value : std::span(reinterpret_cast<double*>(source), count))
+      Scalar{.value = value}.requireFits(x.dtype());
+  }
+  writeRange(x, start, count, dtype, source);
+}
+
 }  // namespace
 
-void bindTransfer(const TensorClass& tensor) {
-  method(tensor, "address", [](const Tensor& x) {
+void bindTransfer() {
+  method("address", {}, [](const Tensor& x) {
     requireContiguous(x);
     return addressOf(x.empty() ? nullptr : x.data());
   });
-  method(tensor, "expose", [](const Tensor& x) {
+  method("expose", {}, [](const Tensor& x) {
     x.requireWritable();
     requireContiguous(x);
     x.storage()->expose();
   });
-  method(tensor, "requireWritable", [](const Tensor& x) { x.requireWritable(); });
+  method("requireWritable", {}, [](const Tensor& x) { x.requireWritable(); });
 
-  method(tensor, "stage", [](const Tensor& x, double start, double count, int dtype) {
-    checkRange(x, start, count, dtypeOf(dtype));
-    readRange(x, start, count, dtypeOf(dtype), staging);
-  });
-  method(tensor, "unstage",
-         [](const Tensor& x, double start, double count, int code, int offset, bool swap, bool asNumbers) {
-           const DType dtype = dtypeOf(code);
-           const auto elements = static_cast<size_t>(count);
-           x.requireWritable();
-           checkRange(x, start, count, dtype);
-           std::byte* source = staging + offset;
-           if (offset % byteSize(dtype) != 0)
-             source = static_cast<std::byte*>(std::memmove(staging, source, elements * byteSize(dtype)));
-           if (swap) reverseBytes(source, elements, dtype);
-           if (asNumbers && isInteger(x.dtype())) {
-             for (const double value : std::span(reinterpret_cast<double*>(source), elements))
-               Scalar{.value = value}.requireFits(x.dtype());
-           }
-           writeRange(x, start, elements, dtype, source);
-         });
+  function("transferAddress", {}, [] { return addressOf(transferBuffer); });
+  method<copyOut>("copyOut", {"start", "count", "dtype"});
+  method<copyIn>("copyIn", {"start", "count", "dtype", "address", "bigEndian", "asNumbers"});
 
   // A position counts in row-major order.
-  method(tensor, "positionOf",
-         [](const Tensor& x) { return static_cast<double>(rowMajorPosition(list(), x.shape())); });
-  method(tensor, "setAt", [](const Tensor& x, double position) {
+  method("positionOf", {"the coordinates"},
+         [](const Tensor& x, const Dims& coordinates) { return rowMajorPosition(coordinates, x.shape()); });
+  method("setAt", {"position", "the value"}, [](const Tensor& x, int64_t position, Scalar value) {
     x.requireWritable();
     checkRange(x, position, 1, x.dtype());
-    writeRange(x, position, 1, x.dtype(), scalarTensor(scalar(), x.dtype()).data());
+    writeRange(x, position, 1, x.dtype(), scalarTensor(value, x.dtype()).data());
   });
 
-  method(tensor, "fill", [](const Tensor& x) {
+  method("fill", {"the value"}, [](const Tensor& x, Scalar value) {
     x.requireWritable();
-    copyElements(x, scalarTensor(scalar(), x.dtype()));
+    copyElements(x, scalarTensor(value, x.dtype()));
   });
-  method(tensor, "assign", [](const Tensor& x, const Tensor& source) { assign(x, source); });
-  method(tensor, "convert", [](const Tensor& x, int dtype, bool saturate, bool truncate) {
-    return convert(x, dtypeOf(dtype), {.saturate = saturate, .truncate = truncate});
-  });
+  method("clone", {}, [](const Tensor& x) { return convert(x, x.dtype()); });
+  method<assign>("assign", {"the source"});
+  method("convert", {"dtype", "saturate", "truncate"},
+         [](const Tensor& x, DType dtype, bool saturate, bool truncate) {
+           return convert(x, dtype, {.saturate = saturate, .truncate = truncate});
+         });
 }
 
 }  // namespace ht::bindings

@@ -1,55 +1,41 @@
-// A tensor's layout and storage, and new handles on them.
+// A tensor's layout, and new handles on its storage.
 
 #include "tensor/views.h"
 
-#include <vector>
-
-#include "bindings.h"
+#include "axes.h"
 #include "ops/convert.h"
+#include "registry.h"
 
 namespace ht::bindings {
-namespace {
 
-// Four numbers stand for each index, in the order of its fields.
-std::vector<Index> listedIndices() {
-  const Dims numbers = list();
-  std::vector<Index> indices(numbers.size() / 4);
-  for (size_t i = 0; i < indices.size(); ++i) {
-    const int64_t* fields = numbers.begin() + (4 * i);
-    indices[i] = {static_cast<Index::Kind>(fields[0]), fields[1], fields[2], fields[3]};
-  }
-  return indices;
-}
+template <>
+constexpr std::tuple kFields<Index>{Field{"kind", &Index::kind}, Field{"start", &Index::start},
+                                    Field{"stop", &Index::stop}, Field{"step", &Index::step}};
 
-}  // namespace
+void bindViews() {
+  method("isContiguous", {}, [](const Tensor& x) { return x.isContiguous(); });
+  method("strides", {}, [](const Tensor& x) { return x.strides(); });
+  method<axisOf>("resolveAxis", {"the axis"});
+  method<textBytes>("textBytes");
 
-void bindViews(const TensorClass& tensor) {
-  method(tensor, "isContiguous", [](const Tensor& x) { return x.isContiguous(); });
-  method(tensor, "listStrides", [](const Tensor& x) { returnList(x.strides()); });
-  method(tensor, "resolveAxis",
-         [](const Tensor& x, double axis) -> double { return resolveAxis(integer(axis), x.shape()); });
-  method(tensor, "textBytes", [](const Tensor& x) { return static_cast<double>(textBytes(x)); });
-
-  method(tensor, "retire", [](Tensor& x) { return retire(x); });
-  method(tensor, "isCollectable", [](const Tensor& x) { return isCollectable(x.storage()); });
-  method(tensor, "awaitsSite", [](const Tensor& x) { return x.storage()->awaitsSite(); });
-  method(tensor, "setSite", [](const Tensor& x, int site) { x.storage()->setSite(site); });
-
-  method(tensor, "alias", [](const Tensor& x) { return x; });
-  method(tensor, "contiguous", [](const Tensor& x) { return contiguous(x); });
-  method(tensor, "bitcast", [](const Tensor& x, int dtype) { return bitcast(x, dtypeOf(dtype)); });
-  method(tensor, "select", [](const Tensor& x) { return select(x, list()); });
-  method(tensor, "slice", [](const Tensor& x) { return slice(x, listedIndices()); });
-  method(tensor, "reshape", [](const Tensor& x) { return reshape(x, list()); });
-  method(tensor, "transpose",
-         [](const Tensor& x, bool all) { return all ? reverseAxes(x) : permute(x, list()); });
-  method(tensor, "swapAxes",
-         [](const Tensor& x, double a, double b) { return swapAxes(x, integer(a), integer(b)); });
-  method(tensor, "squeeze",
-         [](const Tensor& x, bool all) { return squeeze(x, all ? axesOfSizeOne(x) : listedAxes(x, false)); });
-  method(tensor, "expandDims", [](const Tensor& x, double axis) { return expandDims(x, integer(axis)); });
-  method(tensor, "broadcastTo", [](const Tensor& x) { return broadcastTo(x, list()).readOnly(); });
-  method(tensor, "flip", [](const Tensor& x, bool all) { return flip(x, listedAxes(x, all)); });
+  method("alias", {}, [](const Tensor& x) { return x; });
+  method<contiguous>("contiguous");
+  method<bitcast>("bitcast", {"dtype"});
+  method<select>("select", {"the coordinates"});
+  method<slice>("slice", {"the indices"});
+  method<reshape>("reshape", {"a shape"});
+  method("transpose", {"the axes"}, [](const Tensor& x, const std::optional<Dims>& axes) {
+    return axes ? permute(x, *axes) : reverseAxes(x);
+  });
+  method<swapAxes>("swapAxes", {"an axis", "an axis"});
+  method("squeeze", {"the axes"}, [](const Tensor& x, const std::optional<Dims>& axes) {
+    return squeeze(x, axes ? axesOf(x, axes) : axesOfSizeOne(x));
+  });
+  method<expandDims>("expandDims", {"the axis"});
+  method("broadcastTo", {"a shape"},
+         [](const Tensor& x, const Dims& shape) { return broadcastTo(x, shape).readOnly(); });
+  method("flip", {"the axes"},
+         [](const Tensor& x, const std::optional<Dims>& axes) { return flip(x, axesOf(x, axes)); });
 }
 
 }  // namespace ht::bindings

@@ -1,8 +1,9 @@
-// The main job: one embedding table, loaded and searched in three dtypes. It runs in Node and in browsers.
+// One embedding table, loaded and searched in three dtypes. It runs in Node and in browsers.
 import * as ht from 'halftensor';
 
 /** @type {ht.FloatDType[]} */
 const DTYPES = ['float32', 'float16', 'bfloat16'];
+const FLOATS = new Set([...DTYPES, 'float64', 'float8_e4m3fn', 'float8_e5m2']);
 const NEIGHBOURS = 10;
 const TIMED_SEARCHES = 15;
 const TOPICS = 500;
@@ -30,7 +31,7 @@ export async function findTable(source, name) {
   const file = await ht.open(source);
   await file.close();
   const tables = [...file.entries]
-    .filter(([, { shape, dtype }]) => shape.length === 2 && /^b?float/.test(dtype))
+    .filter(([, { shape, dtype }]) => shape.length === 2 && FLOATS.has(dtype))
     .sort(([, a], [, b]) => b.numBytes - a.numBytes);
   const found = tables.find(([key]) => name === undefined || key === name);
   if (found) return { name: found[0], shape: found[1].shape };

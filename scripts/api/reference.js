@@ -20,7 +20,9 @@ const PAGES = {
     title: 'Tensor: elements, views and conversion',
     paths: [
       ...['tensor/tensor', 'lifetime/handle'],
-      ...['read', 'print', 'convert', 'views', 'write', 'check'].map((family) => `tensor/methods/${family}`),
+      ...['layout', 'read', 'print', 'convert', 'views', 'write', 'check'].map(
+        (family) => `tensor/methods/${family}`,
+      ),
     ],
   },
   operations: { title: 'Tensor: operations', paths: ['tensor/methods/'] },

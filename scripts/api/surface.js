@@ -18,9 +18,6 @@ const folder = join(root, 'dist/types');
  * @typedef {Entry & { isExported: boolean, isValue: boolean, isFamily: boolean, members: Entry[] }} Declaration
  */
 
-/** The interface through which `Tensor` extends every family. Programs never see it or them by name. */
-const FAMILIES = 'TensorMethods';
-
 const printer = ts.createPrinter({ removeComments: true });
 
 /** @param {ts.Node} node */
@@ -113,16 +110,18 @@ export function readSurface() {
   // A Set's iterator also visits what is added on the way.
   for (const symbol of symbols) symbol.declarations?.forEach(collectMentions);
 
-  const bridge = /** @type {ts.Symbol} */ ([...symbols].find((symbol) => symbol.name === FAMILIES));
-  const bridgeType = /** @type {ts.InterfaceType} */ (checker.getDeclaredTypeOfSymbol(bridge));
-  const families = checker.getBaseTypes(bridgeType).map((type) => type.symbol);
-  symbols.delete(bridge);
+  // Each family joins Tensor through an interface that extends it. Programs never see either by name.
+  const tensor = /** @type {ts.Symbol} */ ([...symbols].find((symbol) => symbol.name === 'Tensor'));
+  const joins = (tensor.declarations ?? []).filter(ts.isInterfaceDeclaration);
+  const families = joins.map(
+    (node) => checker.getTypeAtLocation(node.heritageClauses?.[0].types[0] ?? node).symbol,
+  );
 
-  // In reading order: the families as Tensor lists them, then each file from top to bottom.
+  // In reading order: the families as they join Tensor, then each file from top to bottom.
   const position = (/** @type {ts.Symbol} */ symbol) => symbol.declarations?.[0].pos ?? 0;
   const others = [...symbols].filter((symbol) => !families.includes(symbol));
   return [...families, ...others.sort((a, b) => position(a) - position(b))].map((symbol) => {
-    const nodes = (symbol.declarations ?? []).filter((node) => !signatureOf(node).endsWith(FAMILIES));
+    const nodes = (symbol.declarations ?? []).filter((node) => !joins.some((join) => join === node));
     return {
       ...entryOf(exportedNames.get(symbol) ?? symbol.name, nodes),
       isExported: exportedNames.has(symbol),

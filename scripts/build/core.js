@@ -2,12 +2,13 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { exclusively } from '../lib/lock.js';
-import { TaskError, announce, root, run, runQuietly } from '../lib/process.js';
+import { TaskError, announce, outputOf, root, run, runQuietly } from '../lib/process.js';
 import { emscriptenEnvironment, provision, tool } from '../lib/toolchain.js';
+import { writeBindings } from './bindings/index.js';
 import { replaceFiles } from './files.js';
 
 /**
- * Compiles what is stale, and hands the binaries and their glue to the bundler.
+ * Compiles what is stale, and hands the bundler the binaries, their glue and the TypeScript that calls them.
  * @param {import('./variants.js').Variant} variant
  */
 export async function buildCore(variant) {
@@ -32,7 +33,11 @@ export async function buildCore(variant) {
       names.map((name) => [name, readFileSync(join(variant.cmakeFolder, name))]),
     );
     if (!variant.sanitizers) checkInterchangeable(files['simd.js'], files['relaxed.js']);
-    await exclusively(variant.linkedFolder, async () => replaceFiles(variant.linkedFolder, files));
+    const description = outputOf(process.execPath, [join(variant.cmakeFolder, 'describe.cjs')]);
+    await exclusively(variant.linkedFolder, async () => {
+      writeBindings(description);
+      replaceFiles(variant.linkedFolder, files);
+    });
   });
 }
 

@@ -1,8 +1,8 @@
-// Emits the type declarations. Type errors are left to `npm run lint`.
+// Checks the library's types, which hold it to the core's names and signatures, and emits the declarations.
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, readdirSync, rmSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { announce, root } from '../lib/process.js';
+import { TaskError, announce, root } from '../lib/process.js';
 import { replaceFiles } from './files.js';
 import { release } from './variants.js';
 
@@ -17,14 +17,18 @@ function filesUnder(folder) {
 async function emit() {
   const { default: ts } = await import('typescript');
   const { config } = ts.readConfigFile(join(sources, 'tsconfig.json'), ts.sys.readFile);
-  const { options } = ts.parseJsonConfigFileContent(config, ts.sys, sources);
-  const program = ts.createProgram([join(sources, 'index.ts'), join(sources, 'loader/generated.d.ts')], {
+  const { options, fileNames } = ts.parseJsonConfigFileContent(config, ts.sys, sources);
+  const program = ts.createProgram(fileNames, {
     ...options,
     noEmit: false,
-    noCheck: true,
     declaration: true,
     emitDeclarationOnly: true,
   });
+  const errors = ts.getPreEmitDiagnostics(program);
+  if (errors.length > 0) {
+    const host = ts.createCompilerHost(options);
+    throw new TaskError(`the library has type errors:\n${ts.formatDiagnostics(errors, host)}`);
+  }
   const emitted = new Map();
   program.emit(undefined, (path, text) => emitted.set(relative(sources, path), text));
 
@@ -46,7 +50,7 @@ export async function buildDeclarations() {
   const folder = join(release.packageFolder, 'types');
   if (existsSync(folder) && existsSync(record) && readFileSync(record, 'utf8') === digest) return;
 
-  announce('writing the type declarations');
+  announce('checking the types, and writing their declarations');
   const files = await emit();
   // One CommonJS set serves `require`, and `import` through index.d.ts, so that the classes are the same.
   replaceFiles(folder, { ...files, 'package.json': '{ "type": "commonjs" }\n' });

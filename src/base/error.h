@@ -7,7 +7,7 @@
 
 namespace ht {
 
-// JavaScript maps these numbers to TensorError codes, in this order.
+// kOutOfMemory reaches users as a TensorError with the code OUT_OF_MEMORY, and so on.
 enum class ErrorCode : uint8_t { kNone, kArgument, kShape, kDType, kIndex, kDisposed, kOutOfMemory };
 
 // One byte, so that it can be thrown with the heap full. Its text is lastErrorMessage().

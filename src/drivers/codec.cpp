@@ -1,6 +1,7 @@
 #include "drivers/codec.h"
 
 #include <array>
+#include <utility>
 
 #include "base/sizes.h"
 #include "kernels/convert.h"
@@ -11,31 +12,24 @@ namespace {
 
 constexpr size_t kBlock = 512;
 
-kernels::Codec codecOf(DType dtype) {
-  switch (dtype) {
-    case DType::kFloat16:
-      return kernels::kFloat16Codec;
-    case DType::kBFloat16:
-      return kernels::kBFloat16Codec;
-    case DType::kFloat8E4M3:
-      return kernels::kFloat8E4M3Codec;
-    case DType::kFloat8E5M2:
-      return kernels::kFloat8E5M2Codec;
-    case DType::kInt8:
-      return kernels::kInt8Codec;
-    case DType::kInt16:
-      return kernels::kInt16Codec;
-    case DType::kUint8:
-      return kernels::kUint8Codec;
-    case DType::kUint16:
-      return kernels::kUint16Codec;
-    case DType::kUint32:
-      return kernels::kUint32Codec;
-    case DType::kBool:
-      return kernels::kBoolCodec;
-    default:
-      return {};
+template <DType kDType>
+kernels::Codec codecOf() {
+  if constexpr (computeType(kDType) == kDType) {
+    return {};
+  } else {
+    return kernels::codecFor<name(kDType)>();
   }
+}
+
+template <size_t... kCode>
+kernels::Codec lookUpCodec(DType dtype, std::index_sequence<kCode...> /*codes*/) {
+  static constexpr std::array kCodecs{codecOf<static_cast<DType>(kCode)>...};
+  return kCodecs[static_cast<size_t>(dtype)]();
+}
+
+// Both of its steps are null for a compute type.
+kernels::Codec codecOf(DType dtype) {
+  return lookUpCodec(dtype, std::make_index_sequence<std::size(kDTypes)>());
 }
 
 // The steps from one dtype to another: widen, cast between compute types, narrow, with a clamp where it is

@@ -12,9 +12,8 @@
 // The elementwise driver. It owns broadcasting, merged axes, strides, staging and threads.
 namespace ht {
 
-// Nanoseconds per element, roughly. They only decide whether threads are worth waking.
-inline constexpr double kCheap = 0.15;
-inline constexpr double kCostly = 1;
+using kernels::kCheap;
+using kernels::kCostly;
 
 // Cuts [0, count) into pieces and runs body(start, length) on each, in parallel.
 void parallelPieces(size_t count, size_t piece, double nanosecondsEach,

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "kernels/arithmetic.h"
+#include "kernels/elementwise.h"
 #include "kernels/loops.h"
 #include "simd/math.h"
 
@@ -16,6 +17,7 @@ constexpr MapKernels ofArity(Functor /*functor*/) {
   return loops<Functor, kArity>();
 }
 
+// For bool bytes, of which any but 0 is true. The kernel stands in the entry of bool's compute type.
 template <class Functor>
 constexpr MapKernels onBytes(Functor /*functor*/) {
   return {nullptr, nullptr, scalarLoop<Functor, uint8_t, 0, 1>};
@@ -129,28 +131,18 @@ using std::exp;
 
 constexpr MapKernels kAdd = streamed<std::plus<>>(loops<Add, 2>());
 constexpr MapKernels kMul = streamed<std::multiplies<>>(loops<Multiply, 2>());
-constexpr MapKernels kMaximum = loops<Maximum, 2>();
-constexpr MapKernels kMinimum = loops<Minimum, 2>();
 constexpr MapKernels kSub =
     streamed<std::minus<>>(ofArity<2>([]<Number T>(T a, T b) -> T { return wrapping(a) - wrapping(b); }));
 constexpr MapKernels kDiv = ofArity<2>([]<Real T>(T a, T b) { return a / b; });
-constexpr MapKernels kFloorDiv = ofArity<2>([]<Number T>(T a, T b) { return divideDown(a, b).quotient; });
-constexpr MapKernels kMod = ofArity<2>([]<Number T>(T a, T b) { return divideDown(a, b).remainder; });
-constexpr MapKernels kPow = ofArity<2>([]<Number T>(T a, T b) { return power(a, b); });
 constexpr MapKernels kClip =
     ofArity<3>([]<Number T>(T x, T low, T high) { return Minimum{}(Maximum{}(x, low), high); });
 
 constexpr MapKernels kEqual = ofArity<2>([]<Number T>(T a, T b) { return a == b; });
-constexpr MapKernels kNotEqual = ofArity<2>([]<Number T>(T a, T b) { return a != b; });
 constexpr MapKernels kLess = ofArity<2>([]<Number T>(T a, T b) { return a < b; });
 constexpr MapKernels kLessEqual = ofArity<2>([]<Number T>(T a, T b) { return a <= b; });
 constexpr MapKernels kIsClose = ofArity<4>([]<Double T>(T a, T b, T rtol, T atol) {
   return a == b || (std::isfinite(b) && std::abs(a - b) <= atol + (rtol * std::abs(b)));
 });
-
-constexpr MapKernels kLogicalAnd = onBytes([](uint8_t a, uint8_t b) -> bool { return (a != 0) & (b != 0); });
-constexpr MapKernels kLogicalOr = onBytes([](uint8_t a, uint8_t b) { return (a | b) != 0; });
-constexpr MapKernels kLogicalXor = onBytes([](uint8_t a, uint8_t b) { return (a != 0) != (b != 0); });
 
 MapKernel selectKernel(size_t elementBytes) {
   if (elementBytes == 1) return select<uint8_t>;
@@ -192,5 +184,32 @@ constexpr MapKernels kSumOfProducts =
 
 constexpr MapKernels kPositionOf = {positionOf<float>, positionOf<double>, positionOf<int32_t>,
                                     positionOf<int64_t>, positionOf<int64_t>};
+
+constexpr ElementwiseOp kBinaryOps[] = {
+    {"add", Rule::kSame, kCheap, kAdd, &kAddHalves},
+    {"sub", Rule::kSameButBool, kCheap, kSub, &kSubHalves},
+    {"mul", Rule::kSame, kCheap, kMul},
+    {"div", Rule::kReal, kCheap, kDiv},
+    {"floorDiv", Rule::kBoolAsInt8, kCostly,
+     ofArity<2>([]<Number T>(T a, T b) { return divideDown(a, b).quotient; })},
+    {"mod", Rule::kBoolAsInt8, kCostly,
+     ofArity<2>([]<Number T>(T a, T b) { return divideDown(a, b).remainder; })},
+    {"pow", Rule::kBoolAsInt8, kCostly, ofArity<2>([]<Number T>(T a, T b) { return power(a, b); })},
+    {"maximum", Rule::kSame, kCheap, loops<Maximum, 2>()},
+    {"minimum", Rule::kSame, kCheap, loops<Minimum, 2>()},
+    {"equal", Rule::kPredicate, kCheap, kEqual},
+    {"notEqual", Rule::kPredicate, kCheap, ofArity<2>([]<Number T>(T a, T b) { return a != b; })},
+    {"less", Rule::kPredicate, kCheap, kLess},
+    {"lessEqual", Rule::kPredicate, kCheap, kLessEqual},
+    {"greater", Rule::kSwappedPredicate, kCheap, kLess},
+    {"greaterEqual", Rule::kSwappedPredicate, kCheap, kLessEqual},
+    {"logicalAnd", Rule::kLogical, kCheap,
+     onBytes([](uint8_t a, uint8_t b) -> bool { return (a != 0) & (b != 0); })},
+    {"logicalOr", Rule::kLogical, kCheap, onBytes([](uint8_t a, uint8_t b) { return (a | b) != 0; })},
+    {"logicalXor", Rule::kLogical, kCheap,
+     onBytes([](uint8_t a, uint8_t b) { return (a != 0) != (b != 0); })},
+};
+
+std::span<const ElementwiseOp> binaryOps() { return kBinaryOps; }
 
 }  // namespace ht::kernels

@@ -4,22 +4,19 @@
 
 #include "kernels/kernel.h"
 
-// Elementwise kernels of two or more inputs.
+// The kernels of two or more inputs that other operations are composed of.
 namespace ht::kernels {
 
-extern const MapKernels kAdd, kSub, kMul, kDiv, kFloorDiv, kMod, kPow, kMaximum, kMinimum;
+extern const MapKernels kAdd, kSub, kMul, kDiv;
 
 // (x, low, high)
 extern const MapKernels kClip;
 
-// These give bool.
-extern const MapKernels kEqual, kNotEqual, kLess, kLessEqual;
+// Gives bool.
+extern const MapKernels kEqual;
 
 // (a, b, rtol, atol), by NumPy's rule.
 extern const MapKernels kIsClose;
-
-// On bool bytes, of which any but 0 is true. They stand in the entry of bool's compute type.
-extern const MapKernels kLogicalAnd, kLogicalOr, kLogicalXor;
 
 // (condition, a, b) on bool bytes and elements of the given size.
 MapKernel selectKernel(size_t elementBytes);

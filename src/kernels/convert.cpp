@@ -76,13 +76,30 @@ void clamp(const void* from, void* to, size_t count, double low, double high) {
 
 }  // namespace
 
-const Codec kInt8Codec = kIntegerCodec<int8_t, int32_t>;
-const Codec kInt16Codec = kIntegerCodec<int16_t, int32_t>;
-const Codec kUint8Codec = kIntegerCodec<uint8_t, int32_t>;
-const Codec kUint16Codec = kIntegerCodec<uint16_t, int32_t>;
-const Codec kUint32Codec = kIntegerCodec<uint32_t, int64_t>;
-const Codec kBoolCodec{.widen = convert<uint8_t, int32_t, isNonZero<uint8_t, int32_t>>,
-                       .narrow = kNonZero<int32_t>};
+template <>
+Codec codecFor<"int8">() {
+  return kIntegerCodec<int8_t, int32_t>;
+}
+template <>
+Codec codecFor<"int16">() {
+  return kIntegerCodec<int16_t, int32_t>;
+}
+template <>
+Codec codecFor<"uint8">() {
+  return kIntegerCodec<uint8_t, int32_t>;
+}
+template <>
+Codec codecFor<"uint16">() {
+  return kIntegerCodec<uint16_t, int32_t>;
+}
+template <>
+Codec codecFor<"uint32">() {
+  return kIntegerCodec<uint32_t, int64_t>;
+}
+template <>
+Codec codecFor<"bool">() {
+  return {.widen = convert<uint8_t, int32_t, isNonZero<uint8_t, int32_t>>, .narrow = kNonZero<int32_t>};
+}
 
 const PerCompute<PerCompute<ConvertKernel>> kCast = {kCastFrom<float>, kCastFrom<double>, kCastFrom<int32_t>,
                                                      kCastFrom<int64_t>, kCastFrom<uint64_t>};

@@ -16,8 +16,16 @@ struct Codec {
   ConvertKernel narrow = nullptr;
 };
 
-extern const Codec kFloat16Codec, kBFloat16Codec, kFloat8E4M3Codec, kFloat8E5M2Codec;
-extern const Codec kInt8Codec, kInt16Codec, kUint8Codec, kUint16Codec, kUint32Codec, kBoolCodec;
+struct DTypeName {
+  constexpr DTypeName(const char* name) {
+    for (size_t i = 0; name[i] != '\0'; ++i) text[i] = name[i];
+  }
+  char text[24] = {};
+};
+
+// Each dtype that is not its own compute type specialises this. If one does not, the link fails.
+template <DTypeName>
+Codec codecFor();
 
 void truncateToBFloat16(const void* from, void* to, size_t count);
 

@@ -89,10 +89,22 @@ uint16_t e4m3ToFloat16(uint8_t code) {
 
 }  // namespace
 
-const Codec kFloat16Codec{.widen = widenFloat16, .narrow = narrowTo16<Float16Encoder>};
-const Codec kBFloat16Codec{.widen = widenBFloat16, .narrow = narrowTo16<BFloat16Encoder<false>>};
-const Codec kFloat8E4M3Codec{.widen = widen8<e4m3ToFloat16, 256>, .narrow = narrowTo8<Float8E4M3Encoder>};
-const Codec kFloat8E5M2Codec{.widen = widen8<e5m2ToFloat16, 1>, .narrow = narrowTo8<Float8E5M2Encoder>};
+template <>
+Codec codecFor<"float16">() {
+  return {.widen = widenFloat16, .narrow = narrowTo16<Float16Encoder>};
+}
+template <>
+Codec codecFor<"bfloat16">() {
+  return {.widen = widenBFloat16, .narrow = narrowTo16<BFloat16Encoder<false>>};
+}
+template <>
+Codec codecFor<"float8_e4m3fn">() {
+  return {.widen = widen8<e4m3ToFloat16, 256>, .narrow = narrowTo8<Float8E4M3Encoder>};
+}
+template <>
+Codec codecFor<"float8_e5m2">() {
+  return {.widen = widen8<e5m2ToFloat16, 1>, .narrow = narrowTo8<Float8E5M2Encoder>};
+}
 
 void truncateToBFloat16(const void* from, void* to, size_t count) {
   narrowTo16<BFloat16Encoder<true>>(from, to, count);

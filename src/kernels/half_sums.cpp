@@ -58,7 +58,7 @@ template <class Reader, int kSign>
   codec.narrow(x, out, count);
 }
 
-template <class Reader, const Codec& kCodec, int kSign>
+template <class Reader, Codec (*kCodec)(), int kSign>
 void addHalves(const void* const* in, void* out, size_t count) {
   for (size_t start = 0; start < count; start += kPiece) {
     const uint16_t* a = static_cast<const uint16_t*>(in[0]) + start;
@@ -66,13 +66,13 @@ void addHalves(const void* const* in, void* out, size_t count) {
     uint16_t* sums = static_cast<uint16_t*>(out) + start;
     const size_t length = std::min(kPiece, count - start);
     const size_t done = addVectors<Reader, kSign>(a, b, sums, length & ~size_t{7}) ? length & ~size_t{7} : 0;
-    if (done < length) addWidened(kCodec, a + done, b + done, kSign, sums + done, length - done);
+    if (done < length) addWidened(kCodec(), a + done, b + done, kSign, sums + done, length - done);
   }
 }
 
 template <int kSign>
-constexpr HalfKernels kKernels{.float16 = addHalves<Float16Reader, kFloat16Codec, kSign>,
-                               .bfloat16 = addHalves<BFloat16Reader, kBFloat16Codec, kSign>};
+constexpr HalfKernels kKernels{.float16 = addHalves<Float16Reader, codecFor<"float16">, kSign>,
+                               .bfloat16 = addHalves<BFloat16Reader, codecFor<"bfloat16">, kSign>};
 
 }  // namespace
 

@@ -12,6 +12,10 @@ namespace ht::kernels {
 using MapKernel = void (*)(const void* const* in, void* out, size_t count);
 inline constexpr size_t kMaxInputs = 6;
 
+// A kernel's nanoseconds per element, roughly. They only decide whether threads are worth waking.
+inline constexpr double kCheap = 0.15;
+inline constexpr double kCostly = 1;
+
 // One entry per compute type, null where there is none.
 enum class Compute : uint8_t { kFloat32, kFloat64, kInt32, kInt64, kUint64 };
 template <class Kernel>

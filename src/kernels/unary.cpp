@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "kernels/elementwise.h"
 #include "kernels/loops.h"
 #include "simd/math.h"
 
@@ -54,6 +55,17 @@ void expOfFloats(const void* const* in, void* out, size_t count) {
   }
 }
 
+constexpr MapKernels kAbs = unary([]<Number T>(T x) -> T {
+  if constexpr (Real<T>) return std::abs(x);
+  return x < 0 ? -wrapping(x) : x;
+});
+
+constexpr MapKernels kSign = unary([]<Number T>(T x) -> T {
+  if (x > 0) return 1;
+  if (x < 0) return -1;
+  return x == 0 ? 0 : x;
+});
+
 double sigmoid(double x) {
   const double e = std::exp(-std::abs(x));
   return (x > 0 ? 1 : e) / (1 + e);
@@ -74,46 +86,43 @@ F32 geluTanh(F32 x) { return x * simd::sigmoid(x * simd::polynomial(x * x, float
 
 }  // namespace
 
-constexpr MapKernels kNeg = unary([]<Number T>(T x) { return static_cast<T>(-wrapping(x)); });
-constexpr MapKernels kAbs = unary([]<Number T>(T x) -> T {
-  if constexpr (Real<T>) return std::abs(x);
-  return x < 0 ? -wrapping(x) : x;
-});
-constexpr MapKernels kSign = unary([]<Number T>(T x) -> T {
-  if (x > 0) return 1;
-  if (x < 0) return -1;
-  return x == 0 ? 0 : x;
-});
 constexpr MapKernels kSquare = unary([]<Number T>(T x) { return static_cast<T>(wrapping(x) * wrapping(x)); });
-constexpr MapKernels kRelu = unary([]<Number T>(T x) -> T { return x < 0 ? 0 : x; });
-
 constexpr MapKernels kSqrt = unary([](Real auto x) { return std::sqrt(x); });
-constexpr MapKernels kRsqrt = unary([](Real auto x) { return 1 / std::sqrt(x); });
-constexpr MapKernels kReciprocal = unary([](Real auto x) { return 1 / x; });
-constexpr MapKernels kFloor = unary([](Real auto x) { return std::floor(x); });
-constexpr MapKernels kCeil = unary([](Real auto x) { return std::ceil(x); });
-constexpr MapKernels kRound = unary([](Real auto x) { return std::nearbyint(x); });
-constexpr MapKernels kTrunc = unary([](Real auto x) { return std::trunc(x); });
-
-constexpr MapKernels kExp = {expOfFloats, kReal<std::exp, simd::exp>[1]};
 constexpr MapKernels kLog = kReal<std::log, simd::log>;
-constexpr MapKernels kSin = kReal<std::sin, simd::sine<0>>;
-constexpr MapKernels kCos = kReal<std::cos, simd::sine<1>>;
-constexpr MapKernels kTanh = kReal<std::tanh, simd::tanh>;
-constexpr MapKernels kErf = kReal<std::erf, simd::erf>;
-constexpr MapKernels kExpm1 = kFromLibm<std::expm1>;
-constexpr MapKernels kLog1p = kFromLibm<std::log1p>;
-constexpr MapKernels kLog2 = kFromLibm<std::log2>;
-
-constexpr MapKernels kSigmoid = kReal<sigmoid, simd::sigmoid>;
-constexpr MapKernels kSilu = kReal<silu, silu>;
-constexpr MapKernels kGelu = kReal<gelu, gelu>;
-constexpr MapKernels kGeluTanh = kReal<geluTanh, geluTanh>;
-
-constexpr MapKernels kIsNaN = unary([](Real auto x) { return std::isnan(x); });
-constexpr MapKernels kIsInf = unary([](Real auto x) { return std::isinf(x); });
-constexpr MapKernels kIsFinite = unary([](Real auto x) { return std::isfinite(x); });
-constexpr MapKernels kIsZero = unary([](Real auto x) { return x == 0; });
 constexpr MapKernels kTruthValue = unary([](Number auto x) -> int32_t { return x != 0 ? 1 : 0; });
+
+constexpr ElementwiseOp kUnaryOps[] = {
+    {"neg", Rule::kSameButBool, kCheap, unary([]<Number T>(T x) { return static_cast<T>(-wrapping(x)); })},
+    {"abs", Rule::kSame, kCheap, kAbs},
+    {"sign", Rule::kSameButBool, kCheap, kSign},
+    {"square", Rule::kBoolAsInt8, kCheap, kSquare},
+    {"sqrt", Rule::kReal, kCheap, kSqrt},
+    {"rsqrt", Rule::kReal, kCostly, unary([](Real auto x) { return 1 / std::sqrt(x); })},
+    {"reciprocal", Rule::kReal, kCheap, unary([](Real auto x) { return 1 / x; })},
+    {"exp", Rule::kReal, kCostly, {expOfFloats, kReal<std::exp, simd::exp>[1]}},
+    {"expm1", Rule::kReal, kCostly, kFromLibm<std::expm1>},
+    {"log", Rule::kReal, kCostly, kLog},
+    {"log1p", Rule::kReal, kCostly, kFromLibm<std::log1p>},
+    {"log2", Rule::kReal, kCostly, kFromLibm<std::log2>},
+    {"sin", Rule::kReal, kCostly, kReal<std::sin, simd::sine<0>>},
+    {"cos", Rule::kReal, kCostly, kReal<std::cos, simd::sine<1>>},
+    {"tanh", Rule::kReal, kCostly, kReal<std::tanh, simd::tanh>},
+    {"erf", Rule::kReal, kCostly, kReal<std::erf, simd::erf>},
+    {"floor", Rule::kWhole, kCheap, unary([](Real auto x) { return std::floor(x); })},
+    {"ceil", Rule::kWhole, kCheap, unary([](Real auto x) { return std::ceil(x); })},
+    {"round", Rule::kWhole, kCheap, unary([](Real auto x) { return std::nearbyint(x); })},
+    {"trunc", Rule::kWhole, kCheap, unary([](Real auto x) { return std::trunc(x); })},
+    {"isNaN", Rule::kPredicate, kCheap, unary([](Real auto x) { return std::isnan(x); })},
+    {"isInf", Rule::kPredicate, kCheap, unary([](Real auto x) { return std::isinf(x); })},
+    {"isFinite", Rule::kPredicate, kCheap, unary([](Real auto x) { return std::isfinite(x); })},
+    {"logicalNot", Rule::kPredicate, kCheap, unary([](Real auto x) { return x == 0; })},
+    {"relu", Rule::kOwn, kCheap, unary([]<Number T>(T x) -> T { return x < 0 ? 0 : x; })},
+    {"sigmoid", Rule::kActivation, kCostly, kReal<sigmoid, simd::sigmoid>},
+    {"silu", Rule::kActivation, kCostly, kReal<silu, silu>},
+    {"gelu", Rule::kActivation, kCostly, kReal<gelu, gelu>},
+    {"geluTanh", Rule::kActivation, kCostly, kReal<geluTanh, geluTanh>},
+};
+
+std::span<const ElementwiseOp> unaryOps() { return kUnaryOps; }
 
 }  // namespace ht::kernels

@@ -2,17 +2,13 @@
 
 #include "kernels/kernel.h"
 
+// The kernels of one input that other operations are composed of.
 namespace ht::kernels {
 
-extern const MapKernels kNeg, kAbs, kSign, kSquare, kRelu;
+extern const MapKernels kSquare;
 
 // Floats only.
-extern const MapKernels kSqrt, kRsqrt, kReciprocal, kFloor, kCeil, kRound, kTrunc;
-extern const MapKernels kExp, kExpm1, kLog, kLog1p, kLog2, kSin, kCos, kTanh, kErf;
-extern const MapKernels kSigmoid, kSilu, kGelu, kGeluTanh;
-
-// These give bool.
-extern const MapKernels kIsNaN, kIsInf, kIsFinite, kIsZero;
+extern const MapKernels kSqrt, kLog;
 
 // int32 1 for anything but zero, else 0.
 extern const MapKernels kTruthValue;

@@ -12,6 +12,8 @@
 namespace ht {
 namespace {
 
+using kernels::Rule;
+
 // The dtype of the result, and those in which the kernel reads and writes.
 struct Types {
   DType result;
@@ -85,7 +87,7 @@ Tensor compare(const ElementwiseOp& op, const Tensor& a, const Operand& b) {
       typesFor(op.rule, b.tensor != nullptr ? promote(a.dtype(), right.dtype()) : right.dtype());
   broadcastShapes(a.shape(), right.shape());  // So that a mistake is reported in the caller's order.
   const bool swapped = op.rule == Rule::kSwappedPredicate;
-  return run(*op.kernels, types, swapped ? right : a, swapped ? a : right, op.cost);
+  return run(op.kernels, types, swapped ? right : a, swapped ? a : right, op.cost);
 }
 
 }  // namespace
@@ -96,7 +98,7 @@ Tensor unary(const ElementwiseOp& op, const Tensor& x) {
   const bool keepsFloat8 = op.rule == Rule::kActivation || op.rule == Rule::kOwn;
   DType dtype = keepsFloat8 ? x.dtype() : promote(x.dtype(), x.dtype());
   if (op.rule == Rule::kPredicate) dtype = floatType(dtype);  // Rounding keeps an integer finite, and not 0.
-  return run(*op.kernels, typesFor(op.rule, dtype), x, op.cost);
+  return run(op.kernels, typesFor(op.rule, dtype), x, op.cost);
 }
 
 Tensor binary(const ElementwiseOp& op, const Tensor& a, const Operand& b) {
@@ -104,16 +106,16 @@ Tensor binary(const ElementwiseOp& op, const Tensor& a, const Operand& b) {
   if (b.tensor != nullptr) b.tensor->requireNumeric();
   if (op.rule == Rule::kPredicate || op.rule == Rule::kSwappedPredicate) return compare(op, a, b);
   const DType stored = a.dtype();
-  if (op.halves != nullptr && isFloat(stored) && byteSize(stored) == 2 && b.tensor != nullptr &&
-      b.tensor->dtype() == stored) {
+  if (op.halves != nullptr && (stored == DType::kFloat16 || stored == DType::kBFloat16) &&
+      b.tensor != nullptr && b.tensor->dtype() == stored) {
     Tensor out(stored, broadcastShapes(a.shape(), b.tensor->shape()));
     const kernels::MapKernel kernel = stored == DType::kFloat16 ? op.halves->float16 : op.halves->bfloat16;
     map(kernel, {out, stored}, {{a, stored}, {*b.tensor, stored}}, op.cost);
     return out;
   }
   const Types types = typesFor(op.rule, op.rule == Rule::kLogical ? DType::kBool : promoteWith(a.dtype(), b));
-  if (b.tensor != nullptr) return run(*op.kernels, types, a, *b.tensor, op.cost);
-  return run(*op.kernels, types, a, tensorOf(b, types.result, types.in), op.cost);
+  if (b.tensor != nullptr) return run(op.kernels, types, a, *b.tensor, op.cost);
+  return run(op.kernels, types, a, tensorOf(b, types.result, types.in), op.cost);
 }
 
 Tensor clip(const Tensor& x, const std::optional<Operand>& low, const std::optional<Operand>& high) {

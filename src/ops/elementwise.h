@@ -1,12 +1,8 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <optional>
-#include <span>
 
-#include "kernels/half_sums.h"
-#include "kernels/kernel.h"
+#include "kernels/elementwise.h"
 #include "tensor/scalar.h"
 #include "tensor/tensor.h"
 
@@ -22,31 +18,7 @@ struct Operand {
   Operand(double value) : scalar{.value = value} {}
 };
 
-// How an operation's dtype follows from its operands' promoted one.
-enum class Rule : uint8_t {
-  kSame,
-  kSameButBool,  // bool is refused.
-  kBoolAsInt8,   // As in NumPy, for operations that have no meaning in logic.
-  kReal,         // Integers give float32.
-  kActivation,   // Like kReal, but float8 stays.
-  kOwn,          // Like kSame, but float8 stays.
-  kWhole,        // Integers are their own result.
-  kPredicate,    // Gives bool.
-  kSwappedPredicate,
-  kLogical,  // Reads and gives bool.
-};
-
-struct ElementwiseOp {
-  const char* name;
-  Rule rule;
-  const kernels::MapKernels* kernels;
-  double cost;
-  const kernels::HalfKernels* halves = nullptr;  // A shorter way, for two tensors of one 16-bit float.
-};
-
-// JavaScript finds an operation's position in these by its name.
-std::span<const ElementwiseOp> unaryOps();
-std::span<const ElementwiseOp> binaryOps();
+using kernels::ElementwiseOp;
 
 Tensor unary(const ElementwiseOp& op, const Tensor& x);
 Tensor binary(const ElementwiseOp& op, const Tensor& a, const Operand& b);

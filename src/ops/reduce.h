@@ -7,7 +7,6 @@
 
 namespace ht {
 
-// bindings/js/tensor/methods/reduce.ts lists them in this order.
 enum class Reduction : uint8_t {
   kSum,
   kProd,

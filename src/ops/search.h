@@ -7,7 +7,6 @@
 
 namespace ht {
 
-// bindings/js/tensor/methods/products.ts lists them in this order.
 enum class Metric : uint8_t { kDot, kCosine, kL2 };
 
 // The k nearest of [n, d] rows to [d] or [q, d] queries, best first. The mask may be null.

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <array>
 #include <cfloat>
 #include <cstddef>
 #include <cstdint>
 
 namespace ht {
 
-// bindings/js/core/dtypes.ts lists the names in this order.
+// kDTypes has a row for each, in this order.
 enum class DType : uint8_t {
   kFloat16,
   kBFloat16,
@@ -33,18 +32,20 @@ struct DTypeFacts {
   const char* name;
   uint8_t bytes;
   Kind kind;
-  DType compute;      // The type that arithmetic runs in, which holds every value of this one.
-  uint8_t precision;  // Significant bits, without the sign.
-  double largest;     // For the 64-bit integers, the power of two just above.
+  DType compute;             // The type that arithmetic runs in, which holds every value of this one.
+  uint8_t precision;         // Significant bits, without the sign.
+  double largest;            // For the 64-bit integers, the power of two just above.
+  int16_t minExponent = 0;   // A float's smallest normal value is 2 to this power.
+  bool hasInfinity = false;  // If so, the code after the largest value. Any other beyond it is NaN.
 };
 
-inline constexpr std::array<DTypeFacts, 16> kDTypes = {{
-    {"float16", 2, Kind::kFloat, DType::kFloat32, 11, 65504},
-    {"bfloat16", 2, Kind::kFloat, DType::kFloat32, 8, 0x1.fep127},
-    {"float32", 4, Kind::kFloat, DType::kFloat32, 24, FLT_MAX},
-    {"float64", 8, Kind::kFloat, DType::kFloat64, 53, DBL_MAX},
-    {"float8_e4m3fn", 1, Kind::kFloat, DType::kFloat32, 4, 448},
-    {"float8_e5m2", 1, Kind::kFloat, DType::kFloat32, 3, 57344},
+inline constexpr DTypeFacts kDTypes[] = {
+    {"float16", 2, Kind::kFloat, DType::kFloat32, 11, 65504, -14, true},
+    {"bfloat16", 2, Kind::kFloat, DType::kFloat32, 8, 0x1.fep127, -126, true},
+    {"float32", 4, Kind::kFloat, DType::kFloat32, 24, FLT_MAX, -126, true},
+    {"float64", 8, Kind::kFloat, DType::kFloat64, 53, DBL_MAX, -1022, true},
+    {"float8_e4m3fn", 1, Kind::kFloat, DType::kFloat32, 4, 448, -6},
+    {"float8_e5m2", 1, Kind::kFloat, DType::kFloat32, 3, 57344, -14, true},
     {"int8", 1, Kind::kSigned, DType::kInt32, 7, INT8_MAX},
     {"int16", 2, Kind::kSigned, DType::kInt32, 15, INT16_MAX},
     {"int32", 4, Kind::kSigned, DType::kInt32, 31, INT32_MAX},
@@ -55,7 +56,7 @@ inline constexpr std::array<DTypeFacts, 16> kDTypes = {{
     {"uint64", 8, Kind::kUnsigned, DType::kUint64, 64, 0x1p64},
     {"bool", 1, Kind::kBool, DType::kInt32, 1, 1},
     {"string", 8, Kind::kString, DType::kString, 0, 0},
-}};
+};
 
 constexpr const DTypeFacts& facts(DType dtype) { return kDTypes[static_cast<size_t>(dtype)]; }
 constexpr const char* name(DType dtype) { return facts(dtype).name; }

@@ -54,6 +54,7 @@ class Tensor {
     return static_cast<size_t>(strides_[axis]) * byteSize(dtype_);
   }
 
+  [[nodiscard]] bool isCollectable() const { return ht::isCollectable(storage_); }
   [[nodiscard]] bool isContiguous() const;
 
   // True if the byte ranges that the two span meet, even if they interleave without sharing an element.

@@ -14,8 +14,8 @@ struct Index {
   enum class Kind : uint8_t { kAt, kRange, kEllipsis, kNewAxis };
 
   Kind kind = Kind::kAt;
-  int64_t start =
-      0;  // Also the position of kAt. Bounds follow Python: negatives wrap, then both are clamped.
+  // Also the position of kAt. Bounds follow Python: negatives wrap, then both are clamped.
+  int64_t start = 0;
   int64_t stop = 0;
   int64_t step = 1;
 };

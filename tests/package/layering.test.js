@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import { posix } from 'node:path';
 import ts from 'typescript';
 
@@ -24,7 +24,7 @@ describe('C++', () => {
     ['src/tensor/', ['tensor', 'base']],
     ['src/drivers/', ['drivers', 'tensor', 'base', 'kernels']],
     ['src/ops/', ['ops', 'drivers', 'tensor', 'base', 'kernels']],
-    ['bindings/embind/', ['.', 'ops', 'drivers', 'tensor', 'base']],
+    ['bindings/embind/', ['.', 'describe', 'ops', 'drivers', 'tensor', 'base']],
   ])('%s includes only from %j', (layer, allowed) => {
     const breaches = sources(layer).flatMap(({ path, text }) =>
       [...text.matchAll(/^\s*#\s*include "(.+)"/gm)]
@@ -77,9 +77,6 @@ describe('JavaScript', () => {
     cli: ['core', 'tensor', 'io', 'index.js'],
   };
 
-  /** The one import that points up: the file that puts every family of methods on Tensor. */
-  const GATHERS_METHODS = /^bindings\/js\/tensor\/methods\/index\.ts -> bindings\/js\/\w+\/methods\.js$/;
-
   test('every folder of bindings/js/ is a layer', () => {
     const folders = sources('bindings/js/*/*').map(({ path }) => path.split('/')[2]);
     expect(new Set(folders)).toEqual(new Set(Object.keys(LAYERS)));
@@ -88,9 +85,26 @@ describe('JavaScript', () => {
   test.each(Object.entries(LAYERS))('bindings/js/%s/ imports only from %j', (layer, allowed) => {
     const breaches = imports(`bindings/js/${layer}/`).filter((line) => {
       const target = /-> bindings\/js\/([^/]+)/.exec(line)?.[1] ?? layer;
-      return ![layer, ...allowed].includes(target) && !GATHERS_METHODS.test(line);
+      return ![layer, ...allowed].includes(target);
     });
     expect(breaches).toEqual([]);
+  });
+
+  test('no file of bindings/js/ imports itself through others, types included', () => {
+    // The generated files are not in Git, and take part too.
+    const paths = readdirSync('bindings/js', { recursive: true }).filter((path) => path.endsWith('.ts'));
+    let waiting = paths.map((path) => {
+      const { importedFiles } = ts.preProcessFile(readFileSync(`bindings/js/${path}`, 'utf8'), true, true);
+      const needs = importedFiles.map(({ fileName }) => posix.join(posix.dirname(path), fileName));
+      return { name: path.replace(/ts$/, 'js'), needs };
+    });
+    // Take away files that need nothing more, until only circles and their users are left.
+    for (let before; waiting.length !== before;) {
+      before = waiting.length;
+      const names = new Set(waiting.map(({ name }) => name));
+      waiting = waiting.filter(({ needs }) => needs.some((name) => names.has(name)));
+    }
+    expect(waiting.map(({ name }) => name)).toEqual([]);
   });
 
   test("Node's modules are only in the command and in files named *.node.ts", () => {

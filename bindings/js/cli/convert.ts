@@ -1,5 +1,5 @@
 import { stat } from 'node:fs/promises';
-import { byteSize, type DType, DTYPES, isFloat } from '../core/dtypes.js';
+import { byteSize, type DType, DTYPES, factsOf, isFloat } from '../core/dtypes.js';
 import { elementCount } from '../core/sizes.js';
 import { scope } from '../index.js';
 import { decode } from '../io/decode.js';
@@ -17,7 +17,7 @@ import { storageBytes, toStringBytes } from '../tensor/transfer.js';
 import { countTrue, rowMajorBlocks } from './blocks.js';
 import { formatSize, plural, UsageError, warn, withProgressBar } from './terminal.js';
 
-const FLOAT_DTYPES = DTYPES.filter(isFloat);
+export const FLOAT_DTYPES = DTYPES.filter(isFloat);
 
 /** How many values overflowed in each tensor where any did. */
 type Overflows = Map<string, number>;
@@ -143,7 +143,7 @@ export async function convert(
     for (const loss of losses) warn(`left out: ${loss}`);
     if (!keepsMetadata && Object.keys(container.metadata).length > 0)
       warn(`left out: the metadata, which ${format} cannot hold`);
-    const became = dtype === 'float8_e4m3fn' ? 'NaN' : 'infinite';
+    const became = dtype && factsOf(dtype).hasInfinity ? 'infinite' : 'NaN';
     for (const [name, count] of overflows)
       warn(`${plural(count, 'value')} of ${quote(name)} overflowed ${dtype} and became ${became}`);
     process.stdout.write(

@@ -3,7 +3,7 @@ import { constants } from 'node:os';
 import { parseArgs } from 'node:util';
 import { init, TensorError } from '../index.js';
 import { printable, quote, reasonOf } from '../io/text.js';
-import { convert } from './convert.js';
+import { convert, FLOAT_DTYPES } from './convert.js';
 import { inspect } from './inspect.js';
 import { UsageError } from './terminal.js';
 
@@ -22,8 +22,8 @@ Options:
   --stats        Read the values too: their range, NaNs and infinities, and how
                  many float16 would overflow or flush to zero
   --json         Print JSON in place of the table
-  --dtype D      Convert float tensors to float16, bfloat16, float32, float64,
-                 float8_e4m3fn or float8_e5m2; other tensors stay as they are
+  --dtype D      Convert float tensors, and no others, to one of
+                 ${FLOAT_DTYPES.join(', ')}
   -h, --help     Print this help
   -v, --version  Print the version
 `;

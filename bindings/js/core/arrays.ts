@@ -1,31 +1,14 @@
 // Typed arrays, from any realm, and the dtypes that they hold.
 import { tagOf } from './checks.js';
-import { type DType, type NarrowDType, isNarrow } from './dtypes.js';
+import { STORAGE_ARRAYS as ARRAYS, type StorageOf } from './dtypes.generated.js';
+import { type DType, type NarrowDType, byteSize, isNarrow } from './dtypes.js';
 import { TensorError } from './errors.js';
+
+export type { StorageOf };
 
 /** Any typed array, `Float16Array` included. */
 export type TypedArray = ArrayBufferView &
   ArrayLike<number | bigint> & { readonly BYTES_PER_ELEMENT: number };
-
-/** The typed array that holds a dtype's bits as stored. */
-export type StorageOf<D extends DType> = {
-  float16: Uint16Array;
-  bfloat16: Uint16Array;
-  float32: Float32Array;
-  float64: Float64Array;
-  float8_e4m3fn: Uint8Array;
-  float8_e5m2: Uint8Array;
-  int8: Int8Array;
-  int16: Int16Array;
-  int32: Int32Array;
-  int64: BigInt64Array;
-  uint8: Uint8Array;
-  uint16: Uint16Array;
-  uint32: Uint32Array;
-  uint64: BigUint64Array;
-  bool: Uint8Array;
-  string: never;
-}[D];
 
 /** The typed array that holds a dtype's values. */
 export type ValuesOf<D extends DType> = StorageOf<D extends NarrowDType ? 'float32' : D>;
@@ -37,29 +20,13 @@ export interface ArrayType<T = TypedArray> {
 }
 
 /** @internal */
-export const STORAGE_ARRAYS: Record<Exclude<DType, 'string'>, ArrayType> = {
-  // The first dtype of each array type is the one that the array holds.
-  float32: Float32Array,
-  float64: Float64Array,
-  int8: Int8Array,
-  int16: Int16Array,
-  int32: Int32Array,
-  int64: BigInt64Array,
-  uint8: Uint8Array,
-  uint16: Uint16Array,
-  uint32: Uint32Array,
-  uint64: BigUint64Array,
-  float16: Uint16Array,
-  bfloat16: Uint16Array,
-  float8_e4m3fn: Uint8Array,
-  float8_e5m2: Uint8Array,
-  bool: Uint8Array,
-};
+export const STORAGE_ARRAYS: Record<Exclude<DType, 'string'>, ArrayType> = ARRAYS;
 
+/** The narrow floats and bool only borrow their array types. */
 const DTYPES_BY_ARRAY = new Map<string, DType>([
-  ...Object.entries(STORAGE_ARRAYS)
-    .reverse()
-    .map(([dtype, { name }]) => [name, dtype as DType] as const),
+  ...(Object.entries(STORAGE_ARRAYS) as [DType, ArrayType][])
+    .filter(([dtype]) => !isNarrow(dtype) && dtype !== 'bool')
+    .map(([dtype, { name }]) => [name, dtype] as const),
   ['Uint8ClampedArray', 'uint8'],
   ['Float16Array', 'float16'],
 ]);
@@ -85,7 +52,7 @@ export function readableType<D extends DType>(dtype: D): D | 'float32' {
  * @internal
  */
 export function refuseAmbiguousBits(op: string, array: DType, tensor: DType, remedy: string): void {
-  if (array !== 'uint16' || (tensor !== 'float16' && tensor !== 'bfloat16')) return;
+  if (array !== 'uint16' || !isNarrow(tensor) || byteSize(tensor) !== 2) return;
   throw new TensorError(
     'DTYPE',
     `${op}: a Uint16Array beside ${tensor} could hold values or bits; for bits use ${remedy}, and for values a Float32Array`,

@@ -55,15 +55,16 @@ export function checkOptions<T extends object>(
  * Options come last, and may stand where the optional arguments before them would.
  * Gives those arguments, with `undefined` for each one left out, and the checked options.
  */
-export function splitOptions<T extends object>(
+export function splitOptions<Argument, T extends object>(
   op: string,
-  optional: unknown[],
+  optional: (Argument | NoInfer<T> | undefined)[],
   options: T | undefined,
   keys: readonly string[],
-): [unknown[], Partial<T>] {
+): [Exclude<Argument | undefined, T>[], Partial<T>] {
+  type Arguments = Exclude<Argument | undefined, T>[];
   const last = options === undefined ? optional.findLastIndex((value) => value !== undefined) : -1;
-  if (last < 0 || !isOptions(optional[last])) return [optional, checkOptions(op, options, keys)];
-  return [optional.slice(0, last), checkOptions(op, optional[last] as T, keys)];
+  if (last < 0 || !isOptions(optional[last])) return [optional as Arguments, checkOptions(op, options, keys)];
+  return [optional.slice(0, last) as Arguments, checkOptions(op, optional[last] as T, keys)];
 }
 
 export function checkInteger(op: string, name: string, value: unknown): number {

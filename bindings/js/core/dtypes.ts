@@ -1,17 +1,8 @@
 import { describe } from './checks.js';
+import { DTYPE_FACTS, type DType, type FloatDType, type NarrowDType } from './dtypes.generated.js';
 import { TensorError } from './errors.js';
 
-/** The floats that are stored in 8 or 16 bits and computed in float32. */
-export type NarrowDType = 'float16' | 'bfloat16' | 'float8_e4m3fn' | 'float8_e5m2';
-
-/** The floating-point element types. */
-export type FloatDType = NarrowDType | 'float32' | 'float64';
-
-/** The integer element types. */
-export type IntegerDType = 'int8' | 'int16' | 'int32' | 'int64' | 'uint8' | 'uint16' | 'uint32' | 'uint64';
-
-/** The type of a tensor's elements. */
-export type DType = FloatDType | IntegerDType | 'bool' | 'string';
+export type { DType, FloatDType, IntegerDType, NarrowDType } from './dtypes.generated.js';
 
 /** A JavaScript value beside a tensor. It takes its dtype from that tensor. */
 export type Scalar = number | bigint | boolean;
@@ -26,60 +17,55 @@ export type ElementOf<D extends DType> = D extends 'int64' | 'uint64'
       : number;
 
 /**
- * In the order of src/tensor/dtype.h, whose positions are the codes that the core takes.
+ * In the order of their codes.
  * @internal
  */
-export const DTYPES: readonly DType[] = [
-  'float16',
-  'bfloat16',
-  'float32',
-  'float64',
-  'float8_e4m3fn',
-  'float8_e5m2',
-  'int8',
-  'int16',
-  'int32',
-  'int64',
-  'uint8',
-  'uint16',
-  'uint32',
-  'uint64',
-  'bool',
-  'string',
-];
+export const DTYPES = Object.keys(DTYPE_FACTS) as readonly DType[];
 
-/**
- * The core's number for a dtype, or -1 for none.
- * @internal
- */
-export function codeOf(dtype: DType | undefined): number {
-  return dtype === undefined ? -1 : DTYPES.indexOf(dtype);
+/** @internal */
+export function factsOf(dtype: DType) {
+  return DTYPE_FACTS[dtype];
 }
-
-const BYTE_SIZES = [2, 2, 4, 8, 1, 1, 1, 2, 4, 8, 1, 2, 4, 8, 1, 8];
 
 /**
  * A string element is an address and a length.
  * @internal
  */
 export function byteSize(dtype: DType): number {
-  return BYTE_SIZES[codeOf(dtype)];
+  return factsOf(dtype).bytes;
 }
 
 /** @internal */
 export function isFloat(dtype: DType): dtype is FloatDType {
-  return dtype.includes('float');
+  return factsOf(dtype).kind === 'float';
 }
 
 /** @internal */
 export function isNarrow(dtype: DType): dtype is NarrowDType {
-  return isFloat(dtype) && byteSize(dtype) < 4;
+  return factsOf(dtype).isNarrow;
+}
+
+/**
+ * Whether the dtype has values that another one's significand is too short for.
+ * @internal
+ */
+export function isMorePrecise(dtype: DType, other: DType): boolean {
+  return factsOf(dtype).precision > factsOf(other).precision;
+}
+
+/**
+ * The core's number for a dtype.
+ * @internal
+ */
+export function codeOf(op: string, value: unknown): number {
+  const code = DTYPES.indexOf(value as DType);
+  if (code >= 0) return code;
+  throw new TensorError('DTYPE', `${op}: ${describe(value)} is not a dtype; they are ${DTYPES.join(', ')}`);
 }
 
 /** @internal */
 export function checkDType(op: string, value: unknown): DType {
-  if (DTYPES.includes(value as DType)) return value as DType;
-  throw new TensorError('DTYPE', `${op}: ${describe(value)} is not a dtype; they are ${DTYPES.join(', ')}`);
+  return DTYPES[codeOf(op, value)];
 }
 
 /** @internal */

@@ -1,103 +1,150 @@
-// What crosses to the core beside a call's own arguments. It mirrors bindings/embind/exchange.h.
+// This side of the calling convention in bindings/embind/exchange.h, for the generated functions.
 //
-// Users' getters may call the library or dispose a tensor. So an operation first reads and checks all of its
-// arguments, and only then fetches native handles, writes here and calls the core.
-import { refuse } from './checks.js';
-import { DTYPES, type DType } from './dtypes.js';
+// A call is `begin`, a `put` for each argument, `finish`, and a `take` for each result. No user's code may run
+// in between, since a getter could call the library or dispose a tensor. So lists are copied beforehand.
+import { checkBoolean, refuse } from './checks.js';
+import { FAILURES, LONGEST_LIST, MOST_RESULTS, SCALAR_KINDS } from './constants.generated.js';
+import { DTYPES, type DType, codeOf } from './dtypes.js';
 import { type ErrorCode, TensorError } from './errors.js';
-import type { NativeHandle, NativeTensor } from './module.js';
-import { core, heap, readText } from './native.js';
+import { type CoreModule, type EmbindObject, core, heap, readText } from './module.js';
 
-const LONGEST_LIST = 512;
-export const STAGING_BYTES = 256 << 10;
+/** An Embind class, with the empty objects of it that wait for a result. */
+interface HandleClass<Create extends 'createTensor' | 'createPointer' = 'createTensor' | 'createPointer'> {
+  readonly create: Create;
+  readonly spares: NativeHandle<Create>[];
+}
 
-// Positions, in doubles.
-const STATUS = 0;
-const SPARE = 1;
-const DTYPE = 2;
-const RANK = 3;
-const SCALARS = 36;
-const SCALAR_FIELDS = 3;
-const LISTS = SCALARS + 2 * SCALAR_FIELDS;
-const END = LISTS + 2 * (1 + LONGEST_LIST);
+/** An Embind object, which holds a reference to storage unless it is a spare. */
+export interface NativeHandle<Create extends HandleClass['create'] = HandleClass['create']> {
+  readonly object: EmbindObject;
+  readonly address: number;
+  readonly owner: HandleClass<Create>;
+}
 
-const ERROR_CODES: readonly ErrorCode[] = [
-  'ARGUMENT',
-  'SHAPE',
-  'DTYPE',
-  'INDEX',
-  'DISPOSED',
-  'OUT_OF_MEMORY',
-];
-const SCALAR_KINDS = ['number', 'bigint', 'boolean'];
+export type NativeTensor = NativeHandle<'createTensor'>;
+export type NativePointer = NativeHandle<'createPointer'>;
 
-let numbers: Float64Array;
-let words: BigUint64Array;
+export interface ReturnedTensor {
+  readonly dtype: DType;
+  readonly shape: number[];
+  readonly native: NativeTensor;
+}
+
+export const TENSORS: HandleClass<'createTensor'> = { create: 'createTensor', spares: [] };
+export const POINTERS: HandleClass<'createPointer'> = { create: 'createPointer', spares: [] };
+const MOST_SPARES = 256;
+
+let op = 'init';
+let args: Float64Array;
+let written = 0;
+let results: Float64Array;
+let read = 0;
+
+function fail(code: ErrorCode): never {
+  throw new TensorError(code, `${op}: ${readText(results[0])}`);
+}
+
+function reserveArguments(count: number): void {
+  const address = core(op).reserveArguments(count) || fail('OUT_OF_MEMORY');
+  args = new Float64Array(heap(), address, count);
+}
 
 /** Call it once the core is attached. */
 export function openExchange(): void {
-  const address = core('init').exchangeAddress();
-  numbers = new Float64Array(heap(), address, END);
-  words = new BigUint64Array(heap(), address, END);
+  const address = core(op).resultsAddress();
+  results = new Float64Array(heap(), address, MOST_RESULTS);
+  // Only a long list of tensors outgrows this.
+  reserveArguments(8 * LONGEST_LIST);
 }
 
-/** Passes on the result of a call to the core, or throws its failure. */
-export function checked<T>(op: string, result: T): NonNullable<T> {
-  const status = numbers[STATUS];
-  if (status === 0) return result!;
-  numbers[STATUS] = 0;
-  throw new TensorError(ERROR_CODES[status - 1], `${op}: ${readText(core(op).errorAddress())}`);
+/** `name` is the operation that failures will name. */
+export function begin(name: string): CoreModule {
+  op = name;
+  written = 0;
+  return core(name);
 }
 
-/** Disposed tensors' handles, which the core fills again. */
-const spares: NativeHandle[] = [];
-
-export function deleteNative(native: NativeHandle): void {
-  const position = native.retire?.() ?? -1;
-  if (position < 0) native.delete();
-  else spares[position] = native;
+export function put(value: number): void {
+  if (written === args.length) reserveArguments(2 * written);
+  args[written++] = value;
 }
 
-/** The handle of the tensor that a call has just given, or its failure. */
-export function returnedTensor(op: string, native: NativeTensor | null): NativeTensor {
-  return checked(op, native) ?? (spares[numbers[SPARE]] as NativeTensor);
+export function putBoolean(label: string, value: boolean): void {
+  put(checkBoolean(op, label, value) ? 1 : 0);
 }
 
-function readCounted(position: number): number[] {
+export function putDType(dtype: DType): void {
+  put(codeOf(op, dtype));
+}
+
+export function putScalar(label: string, value: unknown): void {
+  if (typeof value === 'number') {
+    put(SCALAR_KINDS.number);
+    put(value);
+  } else if (typeof value === 'boolean') {
+    put(SCALAR_KINDS.boolean);
+    put(value ? 1 : 0);
+  } else if (typeof value === 'bigint') {
+    put(SCALAR_KINDS.bigint);
+    put(Number(value));
+    put(Number(BigInt.asUintN(32, value)));
+    put(Number(BigInt.asUintN(32, value >> 32n)));
+  } else {
+    refuse(op, label, 'a number, a bigint or a boolean', value);
+  }
+}
+
+export function putLength(length: number): void {
+  if (length > LONGEST_LIST) {
+    throw new TensorError('SHAPE', `${op}: a list of ${length} numbers is longer than any shape`);
+  }
+  put(length);
+}
+
+export function putIntegers(items: readonly number[]): void {
+  putLength(items.length);
+  for (let i = 0; i < items.length; i++) put(items[i]);
+}
+
+/** The last arguments are empty handles for the results. They stay among the spares if the call fails. */
+export function putSpares(owner: HandleClass, count: number): void {
+  const { spares } = owner;
+  while (spares.length < count) {
+    const object = core(op)[owner.create]() ?? fail('OUT_OF_MEMORY');
+    spares.push({ object, address: results[0], owner });
+  }
+  for (let i = 1; i <= count; i++) put(spares[spares.length - i].address);
+}
+
+/** Takes what the binding returned, and throws its failure. */
+export function finish(status: number): void {
+  if (status !== 0) fail(FAILURES[status - 1]);
+  read = 0;
+}
+
+export function take(): number {
+  return results[read++];
+}
+
+export function takeIntegers(): number[] {
   const items = [];
-  for (let i = 1; i <= numbers[position]; i++) items.push(numbers[position + i]);
+  for (let length = take(); length > 0; length--) items.push(take());
   return items;
 }
 
-export function returnedDType(): DType {
-  return DTYPES[numbers[DTYPE]];
+export function takeHandle<Create extends HandleClass['create']>(
+  owner: HandleClass<Create>,
+): NativeHandle<Create> {
+  return owner.spares.pop()!;
 }
 
-export function returnedShape(): number[] {
-  return readCounted(RANK);
+export function takeTensor(): ReturnedTensor {
+  return { dtype: DTYPES[take()], shape: takeIntegers(), native: takeHandle(TENSORS) };
 }
 
-export function returnedList(): number[] {
-  return readCounted(LISTS);
-}
-
-/** Takes integers that have been checked. */
-export function passList(op: string, items: readonly number[], slot = 0): void {
-  core(op);
-  if (items.length > LONGEST_LIST) {
-    throw new TensorError('SHAPE', `${op}: a list of ${items.length} numbers is longer than any shape`);
-  }
-  const position = LISTS + slot * (1 + LONGEST_LIST);
-  numbers[position] = items.length;
-  for (let i = 0; i < items.length; i++) numbers[position + 1 + i] = items[i];
-}
-
-export function passScalar(op: string, name: string, value: unknown, slot = 0): void {
-  core(op);
-  const kind = SCALAR_KINDS.indexOf(typeof value);
-  if (kind < 0) refuse(op, name, 'a number, a bigint or a boolean', value);
-  const position = SCALARS + slot * SCALAR_FIELDS;
-  numbers[position] = Number(value);
-  if (typeof value === 'bigint') words[position + 1] = value;
-  numbers[position + 2] = kind;
+/** Takes back a handle that has been cleared. */
+export function recycle(handle: NativeHandle): void {
+  const { spares } = handle.owner;
+  if (spares.length < MOST_SPARES) spares.push(handle);
+  else handle.object.delete();
 }

@@ -1,8 +1,7 @@
 // Shapes as users give them, checked by the core's rules.
 import { checkList, refuse } from './checks.js';
 import { TensorError } from './errors.js';
-import { checked, passList } from './exchange.js';
-import { core } from './native.js';
+import * as native from './native.generated.js';
 
 /** Sizes in which -1 or `null` is an unknown one, or a `PartialTensorShape`. */
 export type PartialShapeLike = readonly (number | null)[] | { readonly dimSizes: readonly number[] | null };
@@ -40,8 +39,7 @@ export function checkElementCount(
   count: number,
   got = `${count}`,
 ): void {
-  passList(op, sizes);
-  const needed = checked(op, core(op).checkShape());
+  const needed = native.checkShape(op, sizes);
   if (needed !== count)
     throw new TensorError('SHAPE', `${op}: shape [${sizes}] holds ${needed} values, got ${got}`);
 }
@@ -56,17 +54,13 @@ export function checkPartialShape(op: string, shape: unknown): number[] | null {
   if (sizes.some((size) => size > Number.MAX_SAFE_INTEGER)) {
     throw new TensorError('SHAPE', `${op}: shape [${sizes}] has a size above 2^53 - 1`);
   }
-  passList(op, sizes);
-  checked(op, core(op).checkPartialShape());
+  native.checkPartialShape(op, sizes);
   return sizes;
 }
 
 /** @internal */
 export function areCompatible(op: string, a: readonly number[] | null, b: readonly number[] | null): boolean {
-  if (!a || !b) return true;
-  passList(op, a);
-  passList(op, b, 1);
-  return checked(op, core(op).areCompatible());
+  return !a || !b || native.areCompatible(op, a, b);
 }
 
 /** @internal */

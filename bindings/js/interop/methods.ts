@@ -1,4 +1,4 @@
-import type { Tensor } from '../tensor/tensor.js';
+import { type Tensor, addMethods } from '../tensor/tensor.js';
 import { type RgbaImage, toImageData } from './image.js';
 import { type OnnxTensor, toOnnx } from './onnx.js';
 import { toTensorProto } from './tensor-proto.js';
@@ -25,4 +25,9 @@ export class HandOffMethods {
   toImageData(this: Tensor): RgbaImage {
     return toImageData(this);
   }
+}
+
+addMethods(HandOffMethods);
+declare module '../tensor/tensor.js' {
+  interface Tensor extends HandOffMethods {}
 }

@@ -1,7 +1,7 @@
 import { BinaryReader, BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
 import { byteSize, type DType } from '../core/dtypes.js';
 import { TensorError } from '../core/errors.js';
-import { core } from '../core/native.js';
+import { core } from '../core/module.js';
 import { elementCount } from '../core/sizes.js';
 import { concatenate } from '../io/bytes/chunks.js';
 import { MAX_STRINGS } from '../io/formats/container.js';
@@ -20,7 +20,9 @@ const MAX_REPEATED_BYTES = 2 ** 30;
 const MAX_MESSAGE_BYTES = 2 ** 31 - 1;
 
 /** The DataType number, the field that lists the values, and the wire type of one such value. */
-const TYPES: Readonly<Record<DType, readonly [code: number, listField: number, wireType: WireType]>> = {
+type TypeRow = readonly [code: number, listField: number, wireType: WireType];
+
+const TYPES: Readonly<Partial<Record<DType, TypeRow>>> = {
   float32: [1, 5, WireType.Bit32],
   float64: [2, 6, WireType.Bit64],
   int32: [3, 7, WireType.Varint],
@@ -67,9 +69,15 @@ interface Header {
 
 const invalid = (text: string): TensorError => new TensorError('FORMAT', `${OP}: ${text}`);
 
+function rowOf(dtype: DType, op = OP): TypeRow {
+  const row = TYPES[dtype];
+  if (!row) throw new TensorError('DTYPE', `${op}: TensorFlow has no ${dtype}`);
+  return row;
+}
+
 function dtypeOf(code: number): DType {
   const plain = code > REFERENCE_OFFSET ? code - REFERENCE_OFFSET : code;
-  const dtype = (Object.keys(TYPES) as DType[]).find((name) => TYPES[name][0] === plain);
+  const dtype = (Object.keys(TYPES) as DType[]).find((name) => rowOf(name)[0] === plain);
   if (dtype) return dtype;
   if (code === 0) throw invalid("the bytes have no dtype, so they are not TensorFlow's TensorProto");
   throw new TensorError(
@@ -100,7 +108,7 @@ function readHeader(bytes: Uint8Array): Header {
 
 /** Calls `visit` with each run of wire values in a repeated field, whether it is packed or not. */
 function visitList(bytes: Uint8Array, dtype: DType, visit: (run: Uint8Array) => void): void {
-  const [, listField, valueType] = TYPES[dtype];
+  const [, listField, valueType] = rowOf(dtype);
   readFields(bytes, (reader, field, wireType) => {
     if (field !== listField) return false;
     if (wireType === WireType.LengthDelimited) visit(reader.bytes());
@@ -127,12 +135,13 @@ function fromVarints(run: Uint8Array, dtype: DType): Uint8Array {
 }
 
 function listedBytes(bytes: Uint8Array, dtype: DType): Uint8Array {
+  const [, listField, wireType] = rowOf(dtype);
   let runs: Uint8Array[] = [];
   visitList(bytes, dtype, (run) => {
-    const values = TYPES[dtype][2] === WireType.Varint ? fromVarints(run, dtype) : run;
+    const values = wireType === WireType.Varint ? fromVarints(run, dtype) : run;
     if (values.length % byteSize(dtype) !== 0) throw invalid(`a list of ${dtype} ends within a value`);
     // float8_val is one byte string, of which the last given counts.
-    if (TYPES[dtype][1] === FIELD.float8) runs = [];
+    if (listField === FIELD.float8) runs = [];
     runs.push(values);
   });
   return concatenate(runs);
@@ -219,7 +228,7 @@ export function toTensorProto(tensor: Tensor): Uint8Array<ArrayBuffer> {
     );
   }
   const writer = new BinaryWriter();
-  writer.tag(FIELD.dtype, WireType.Varint).int32(TYPES[dtype][0]);
+  writer.tag(FIELD.dtype, WireType.Varint).int32(rowOf(dtype, op)[0]);
   writer.tag(FIELD.shape, WireType.LengthDelimited).bytes(encodeShapeProto(shape));
   if (dtype === 'string') {
     for (const string of toStringBytes(op, tensor))

@@ -1,6 +1,6 @@
 import { checkFunction, checkOptions, refuse } from '../core/checks.js';
 import { TensorError } from '../core/errors.js';
-import { core } from '../core/native.js';
+import { core } from '../core/module.js';
 import type { TransferOptions } from './types.js';
 
 const MAX_BUSY_MS = 30;

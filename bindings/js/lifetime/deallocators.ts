@@ -1,5 +1,5 @@
 // Users' functions that run when storage is freed.
-import { core } from '../core/native.js';
+import * as native from '../core/native.generated.js';
 
 /** By the address of watched storage. */
 const deallocators = new Map<number, () => void>();
@@ -14,7 +14,7 @@ export function setDeallocator(address: number, deallocator: () => void): void {
 /** Call it after anything that may have freed watched storage, before the next allocation. */
 export function runDeallocator(): void {
   if (deallocators.size === 0) return;
-  const address = core('dispose').takeFreedAddress();
+  const address = native.takeFreedAddress('dispose');
   const deallocator = deallocators.get(address);
   deallocators.delete(address);
   deallocator?.();

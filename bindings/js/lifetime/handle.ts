@@ -1,7 +1,7 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import { refuse } from '../core/checks.js';
 import { TensorError } from '../core/errors.js';
-import type { NativeHandle } from '../core/module.js';
+import type { NativeHandle } from '../core/exchange.js';
 import { Lifetime } from './lifetime.js';
 
 /**

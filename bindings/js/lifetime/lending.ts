@@ -1,6 +1,6 @@
 // Typed arrays over the heap that users hold.
 import type { ArrayType } from '../core/arrays.js';
-import { heap } from '../core/native.js';
+import { heap } from '../core/module.js';
 import type { Lifetime } from './lifetime.js';
 
 const lentBuffers = new WeakSet<ArrayBufferLike>();

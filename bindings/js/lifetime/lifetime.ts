@@ -1,30 +1,32 @@
 // Who frees a native handle: its user, its scope, or the garbage collector.
-import { deleteNative } from '../core/exchange.js';
-import type { NativeHandle } from '../core/module.js';
+import { type NativeHandle, recycle } from '../core/exchange.js';
+import { clear, isCollectable, release } from '../core/native.generated.js';
 import { runDeallocator } from './deallocators.js';
 import { noteSite } from './memory.js';
 
 /** The open scopes' members. Only the innermost takes new ones. */
 let innermost: Lifetime[] | undefined;
 
-function destroy(native: NativeHandle): void {
-  deleteNative(native);
+function afterClearing(native: NativeHandle): void {
+  recycle(native);
   runDeallocator();
 }
 
 const collector = new FinalizationRegistry<NativeHandle>((native) => {
-  if (native.isCollectable()) destroy(native);
+  if (!isCollectable('dispose', native)) return;
+  clear('dispose', native);
+  afterClearing(native);
 });
 
 /** The state behind one public handle, which alone refers to it once it is in no scope. */
-export class Lifetime<Native extends NativeHandle = NativeHandle> {
-  native: Native | undefined;
+export class Lifetime {
+  native: NativeHandle | undefined;
   /** The heap addresses over which it has given out typed arrays. */
   lent: { start: number; end: number } | undefined;
   #scope: Lifetime[] | undefined;
   #slot = 0;
 
-  constructor(native: Native) {
+  constructor(native: NativeHandle) {
     this.native = native;
     this.#join(innermost);
     noteSite(native);
@@ -68,10 +70,10 @@ export class Lifetime<Native extends NativeHandle = NativeHandle> {
   release(): boolean {
     const { native } = this;
     if (!native) return false;
-    if (native.releaseRetained?.()) return true;
+    if (release('dispose', native)) return true;
     this.#leave();
     this.native = undefined;
-    destroy(native);
+    afterClearing(native);
     return false;
   }
 }

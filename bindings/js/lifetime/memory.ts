@@ -1,7 +1,6 @@
-import { checkBoolean } from '../core/checks.js';
-import { returnedList } from '../core/exchange.js';
-import type { NativeHandle } from '../core/module.js';
-import { core, heap } from '../core/native.js';
+import type { NativeHandle } from '../core/exchange.js';
+import { core, heap } from '../core/module.js';
+import * as native from '../core/native.generated.js';
 
 /** The heap's accounts. */
 export interface MemoryInfo {
@@ -29,9 +28,14 @@ export interface AllocationSite {
 
 /** The heap's accounts now. */
 export function memory(): MemoryInfo {
-  core('memory').listAccounts();
-  const [totalBytes, totalCount, peakBytes, maxBytes] = returnedList();
-  return { totalBytes, totalCount, peakBytes, maxBytes, physicalBytes: heap().byteLength };
+  const { live, peakBytes, maxBytes, limit } = native.heapAccounts('memory');
+  return {
+    totalBytes: live.bytes,
+    totalCount: live.count,
+    peakBytes,
+    maxBytes: maxBytes || limit,
+    physicalBytes: heap().byteLength,
+  };
 }
 
 let isTracking = false;
@@ -63,27 +67,24 @@ function currentSite(): string {
 }
 
 /** @internal */
-export function noteSite(native: NativeHandle): void {
-  if (!isTracking || !native.awaitsSite()) return;
+export function noteSite(handle: NativeHandle): void {
+  const op = 'trackAllocations';
+  if (!isTracking || !native.awaitsSite(op, handle)) return;
   const site = currentSite();
   if (!siteNumbers.has(site)) siteNumbers.set(site, siteNumbers.size);
-  native.setSite(siteNumbers.get(site)!);
+  native.setSite(op, handle, siteNumbers.get(site)!);
 }
 
 /** While on, records where each allocation is made, at the cost of a stack trace for each. */
 export function trackAllocations(on: boolean): void {
-  const module = core('trackAllocations');
-  isTracking = checkBoolean('trackAllocations', 'the argument', on);
-  module.trackAllocations(on);
+  native.trackAllocations('trackAllocations', on);
+  isTracking = on;
 }
 
 /** Where the live allocations that were tracked were made, largest first. */
 export function liveAllocations(): AllocationSite[] {
-  const module = core('liveAllocations');
-  const sites = [...siteNumbers].map(([site, number]) => {
-    module.listSiteUsage(number);
-    const [bytes, count] = returnedList();
-    return { site, count, bytes };
-  });
+  const op = 'liveAllocations';
+  core(op);
+  const sites = [...siteNumbers].map(([site, number]) => ({ site, ...native.siteUsage(op, number) }));
   return sites.filter(({ count }) => count > 0).sort((a, b) => b.bytes - a.bytes);
 }

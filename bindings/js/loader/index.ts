@@ -1,5 +1,5 @@
 import { TensorError } from '../core/errors.js';
-import { core } from '../core/native.js';
+import * as native from '../core/native.generated.js';
 import { instantiate } from './instantiate.js';
 import { type InitOptions, type Settings, findConflict, readOptions } from './options.js';
 import { startWorkers } from './workers.js';
@@ -52,6 +52,6 @@ export async function init(options?: InitOptions): Promise<void> {
 
 /** The instruction sets and the number of threads in use now. */
 export function features(): Features {
-  const module = core('features');
-  return { simd: true, relaxedSimd: module.hasRelaxedSimd(), threads: module.threadCount() };
+  const op = 'features';
+  return { simd: true, relaxedSimd: native.hasRelaxedSimd(op), threads: native.threadCount(op) };
 }

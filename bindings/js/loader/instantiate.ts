@@ -1,7 +1,8 @@
 import { pages } from '#build';
 import { host } from '#host';
 import { openExchange } from '../core/exchange.js';
-import { attachCore } from '../core/native.js';
+import { attachCore } from '../core/module.js';
+import * as native from '../core/native.generated.js';
 import { CSP_REMEDY, compileBinary, failure } from './binary.js';
 import type { LoadedCore } from './host.js';
 import type { Settings } from './options.js';
@@ -43,8 +44,8 @@ export async function instantiate({ wasm, maxBytes }: Settings): Promise<LoadedC
     const remedy = cause instanceof WebAssembly.CompileError ? CSP_REMEDY : MEMORY_REMEDY;
     throw failure('cannot start the core', remedy, cause);
   });
-  module.configureHeap(maxBytes ?? 0, limit);
   attachCore(module, memory);
   openExchange();
+  native.configureHeap('init', maxBytes ?? 0, limit);
   return module;
 }

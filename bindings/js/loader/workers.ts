@@ -1,5 +1,6 @@
 // The only file that uses `PThread`, which is internal to Emscripten.
 import { host } from '#host';
+import * as native from '../core/native.generated.js';
 import type { LoadedCore } from './host.js';
 
 const MAX_DEFAULT_THREADS = 8;
@@ -30,7 +31,7 @@ async function addWorker(module: LoadedCore): Promise<void> {
 
   // The new thread takes the worker from this list.
   module.PThread.unusedWorkers.push(worker);
-  if (!module.startWorker()) module.PThread.unusedWorkers.pop()?.terminate();
+  if (!native.startWorker('init')) module.PThread.unusedWorkers.pop()?.terminate();
 }
 
 /**

@@ -1,22 +1,20 @@
 import { type TypedArray, bytesOf } from '../core/arrays.js';
-import { checkCount, checkFinite, checkInteger, checkOptions, refuse, splitOptions } from '../core/checks.js';
+import { checkOptions, refuse, splitOptions } from '../core/checks.js';
 import {
-  DTYPES,
   type DType,
   type FloatDType,
   type Scalar,
   byteSize,
   checkDType,
-  codeOf,
   optionalDType,
 } from '../core/dtypes.js';
 import { TensorError } from '../core/errors.js';
-import { passList, passScalar } from '../core/exchange.js';
-import { core } from '../core/native.js';
+import { core } from '../core/module.js';
 import { type ShapeLike, checkElementCount, readShape } from '../core/partial-shape.js';
 import { scope } from '../lifetime/scope.js';
 import { fromValues } from './from-values.js';
-import { type Tensor, adopt, nativeOf } from './tensor.js';
+import * as native from './native.generated.js';
+import type { Tensor } from './tensor.js';
 import { build, writeElements } from './transfer.js';
 
 /** A scalar, a string, a typed array, or equally long arrays of them to any depth. */
@@ -74,27 +72,20 @@ export function fromBytes<D extends DType>(
   return build(op, dtype, sizes, (target) => writeElements(op, target, 0, bytes, dtype));
 }
 
-function dtypeCode(op: string, options: DTypeOptions | undefined, fallback: DType | undefined): number {
-  return codeOf(optionalDType(op, checkOptions(op, options, ['dtype']).dtype) ?? fallback);
-}
-
-function filled<D extends DType>(op: string, shape: ShapeLike, value: Scalar, dtype: number): Tensor<D> {
-  passList(op, readShape(op, shape));
-  passScalar(op, 'the value', value);
-  return adopt(op, core(op).full(dtype));
+function dtypeOption(op: string, options: DTypeOptions | undefined): DType | undefined {
+  return optionalDType(op, checkOptions(op, options, ['dtype']).dtype);
 }
 
 /** All zeros, of `float32` by default. For `string`, empty strings. */
 export function zeros<D extends DType = 'float32'>(shape: ShapeLike, options?: DTypeOptions<D>): Tensor<D> {
   const op = 'zeros';
-  const dtype = dtypeCode(op, options, 'float32');
-  passList(op, readShape(op, shape));
-  return adopt(op, core(op).zeros(dtype));
+  return native.zeros(op, dtypeOption(op, options) ?? 'float32', readShape(op, shape));
 }
 
 /** All ones, of `float32` by default. */
 export function ones<D extends DType = 'float32'>(shape: ShapeLike, options?: DTypeOptions<D>): Tensor<D> {
-  return filled('ones', shape, 1, dtypeCode('ones', options, 'float32'));
+  const op = 'ones';
+  return native.full(op, dtypeOption(op, options) ?? 'float32', readShape(op, shape), 1);
 }
 
 /** One value everywhere. The dtype defaults as in `tensor`. */
@@ -104,14 +95,12 @@ export function full<D extends DType = DType>(
   options?: DTypeOptions<D>,
 ): Tensor<D> {
   const op = 'full';
-  const dtype = dtypeCode(op, options, undefined);
-  if (typeof value !== 'string') return filled(op, shape, value, dtype);
+  const dtype = dtypeOption(op, options);
   const sizes = readShape(op, shape);
+  if (typeof value !== 'string') return native.full(op, dtype, sizes, value);
   return scope(() => {
-    const element = fromValues(op, value, [], DTYPES[dtype]);
-    passList(op, sizes);
-    const repeated = adopt(op, nativeOf(op, element).broadcastTo());
-    return adopt(op, nativeOf(op, repeated).convert(codeOf('string'), false, false));
+    const repeated = native.broadcastTo(op, fromValues(op, value, [], dtype), sizes);
+    return native.convert(op, repeated, 'string', false, false);
   });
 }
 
@@ -124,17 +113,8 @@ export function arange<D extends DType = 'float32'>(
 ): Tensor<D> {
   const op = 'arange';
   const [[end, stride = 1], rest] = splitOptions(op, [stop, step], options, ['dtype']);
-  const dtype = dtypeCode(op, rest, 'float32');
   const [from, to] = end === undefined ? [0, start] : [start, end];
-  return adopt(
-    op,
-    core(op).arange(
-      dtype,
-      checkFinite(op, 'start', from),
-      checkFinite(op, 'stop', to),
-      checkFinite(op, 'step', stride),
-    ),
-  );
+  return native.arange(op, dtypeOption(op, rest) ?? 'float32', from, to, stride);
 }
 
 /** `count` evenly spaced values, both ends included, of `float32` by default. */
@@ -145,22 +125,13 @@ export function linspace<D extends DType = 'float32'>(
   options?: DTypeOptions<D>,
 ): Tensor<D> {
   const op = 'linspace';
-  const dtype = dtypeCode(op, options, 'float32');
-  return adopt(
-    op,
-    core(op).linspace(
-      dtype,
-      checkFinite(op, 'start', start),
-      checkFinite(op, 'stop', stop),
-      checkCount(op, 'the count', count),
-    ),
-  );
+  return native.linspace(op, dtypeOption(op, options) ?? 'float32', start, stop, count);
 }
 
 /** The identity matrix, of `float32` by default. */
 export function eye<D extends DType = 'float32'>(size: number, options?: DTypeOptions<D>): Tensor<D> {
   const op = 'eye';
-  return adopt(op, core(op).eye(dtypeCode(op, options, 'float32'), checkInteger(op, 'the size', size)));
+  return native.eye(op, dtypeOption(op, options) ?? 'float32', size);
 }
 
 function random<D extends FloatDType>(
@@ -173,8 +144,7 @@ function random<D extends FloatDType>(
     'dtype',
   ]);
   if (!Number.isSafeInteger(seed) || seed < 0) refuse(op, 'seed', 'an integer from 0 to 2^53 - 1', seed);
-  passList(op, readShape(op, shape));
-  return adopt(op, core(op)[op](codeOf(checkDType(op, dtype)), seed));
+  return (op === 'rand' ? native.rand : native.randn)(op, dtype, readShape(op, shape), seed);
 }
 
 /** Uniform on [0, 1), of `float32` by default. */

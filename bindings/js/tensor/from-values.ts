@@ -1,15 +1,14 @@
 // Tensors from JavaScript's own values: scalars, nested arrays and typed arrays.
 import { bytesOf, dtypeOfArray, newBytes, refuseAmbiguousBits } from '../core/arrays.js';
 import { describe } from '../core/checks.js';
-import { type DType, byteSize } from '../core/dtypes.js';
+import { MAX_RANK } from '../core/constants.generated.js';
+import { type DType, byteSize, isMorePrecise } from '../core/dtypes.js';
 import { TensorError } from '../core/errors.js';
-import { checked, passScalar } from '../core/exchange.js';
 import { checkElementCount } from '../core/partial-shape.js';
 import { elementCount } from '../core/sizes.js';
-import { type Tensor, isTensor, nativeOf } from './tensor.js';
+import * as native from './native.generated.js';
+import { type Tensor, isTensor } from './tensor.js';
 import { arrayCount, build, checkItemCount, fromStringBytes, writeElements } from './transfer.js';
-
-const MAX_RANK = 32;
 
 /** Flattened values. The numbers' array has a 0 where one of the others belongs. */
 interface Leaves {
@@ -99,7 +98,7 @@ function defaultType(dtypes: Set<DType>): DType {
   if (dtypes.size > 1) dtypes.delete('bool');
   if (dtypes.size === 1) return [...dtypes][0];
   // float32 would round what the wider types hold.
-  return [...dtypes].some((dtype) => /64|int32/.test(dtype)) ? 'float64' : 'float32';
+  return [...dtypes].some((dtype) => isMorePrecise(dtype, 'float32')) ? 'float64' : 'float32';
 }
 
 function fromNested(
@@ -135,10 +134,7 @@ function fromNested(
   if (dtypes.has('uint16')) refuseAmbiguousBits(op, 'uint16', dtype, 'fromBytes()');
   return build(op, dtype, shape, (target) => {
     writeElements(op, target, 0, bytesOf(numbers)!, 'float64', { asNumbers: true });
-    for (const [position, value] of bigints) {
-      passScalar(op, 'a value', value);
-      checked(op, nativeOf(op, target).setAt(position));
-    }
+    for (const [position, value] of bigints) native.setAt(op, target, position, value);
   });
 }
 

@@ -1,12 +1,9 @@
-import { refuse } from '../core/checks.js';
-import { type DType, byteSize } from '../core/dtypes.js';
+import { checkList, refuse } from '../core/checks.js';
+import type { DType } from '../core/dtypes.js';
 import { TensorError } from '../core/errors.js';
-import { passScalar, returnedDType, returnedList, returnedShape, returnedTensor } from '../core/exchange.js';
-import type { NativeTensor } from '../core/module.js';
-import { core } from '../core/native.js';
+import { type NativeTensor, type ReturnedTensor, put, putScalar } from '../core/exchange.js';
 import { elementCount } from '../core/sizes.js';
 import { Handle, lifetimeOf } from '../lifetime/handle.js';
-import type { TensorMethods } from './methods/index.js';
 
 const OWN_CALL = Symbol();
 
@@ -17,14 +14,10 @@ const OWN_CALL = Symbol();
 export let isTensor: (value: unknown) => value is Tensor;
 
 /**
- * Wraps the tensor that the core has just returned, or throws its failure.
+ * Wraps a tensor that the core has returned.
  * @internal
  */
-export let adopt: <D extends DType = DType>(op: string, native: NativeTensor | null) => Tensor<D>;
-
-/* eslint-disable @typescript-eslint/no-unsafe-declaration-merging, @typescript-eslint/no-empty-object-type,
-   @typescript-eslint/no-unused-vars -- methods/index.ts installs what this interface adds. */
-export interface Tensor<D extends DType = DType> extends TensorMethods {}
+export let adopt: <D extends DType = DType>(returned: ReturnedTensor) => Tensor<D>;
 
 /**
  * A handle on a strided, row-major array in the shared heap. Make one with `tensor`, `zeros`, `load` and the like.
@@ -34,19 +27,17 @@ export class Tensor<D extends DType = DType> extends Handle {
   readonly #dtype: D;
   readonly #shape: number[];
 
-  private constructor(key: symbol, native: NativeTensor) {
+  private constructor(key: symbol, returned: ReturnedTensor) {
     if (key !== OWN_CALL)
       throw new TensorError('ARGUMENT', 'Tensor: use tensor(), zeros() or another function to make one');
-    const dtype = returnedDType();
-    const shape = returnedShape();
-    super(native);
-    this.#dtype = dtype as D;
-    this.#shape = shape;
+    super(returned.native);
+    this.#dtype = returned.dtype as D;
+    this.#shape = returned.shape;
   }
 
   static {
     isTensor = (value): value is Tensor => typeof value === 'object' && value !== null && #dtype in value;
-    adopt = (op, native) => new Tensor(OWN_CALL, returnedTensor(op, native));
+    adopt = (returned) => new Tensor(OWN_CALL, returned);
   }
 
   /** The type of the elements. It still answers after disposal. */
@@ -69,23 +60,6 @@ export class Tensor<D extends DType = DType> extends Handle {
     return elementCount(this.#shape);
   }
 
-  /** The distance between neighbours along each axis, in elements. */
-  get strides(): readonly number[] {
-    nativeOf('strides', this).listStrides();
-    return Object.freeze(returnedList());
-  }
-
-  /** The size of the elements as a dense copy would store them; for strings, of their UTF-8. */
-  get numBytes(): number {
-    const native = nativeOf('numBytes', this);
-    return this.#dtype === 'string' ? native.textBytes() : this.size * byteSize(this.#dtype);
-  }
-
-  /** Whether the elements lie in row-major order with no gaps. */
-  get isContiguous(): boolean {
-    return nativeOf('isContiguous', this).isContiguous();
-  }
-
   /**
    * Also keeps reactive frameworks such as Vue from wrapping it in a proxy, which private fields do not survive.
    * @internal
@@ -96,20 +70,13 @@ export class Tensor<D extends DType = DType> extends Handle {
 }
 
 /**
- * The same for an operation with two results.
+ * Gives Tensor the methods of a class. The caller adds their types, by merging that class into Tensor's interface.
  * @internal
  */
-export function adoptPair<A extends DType, B extends DType>(
-  op: string,
-  native: NativeTensor | null,
-): [Tensor<A>, Tensor<B>] {
-  const first = adopt<A>(op, native);
-  try {
-    return [first, adopt<B>(op, core(op).takeSecond())];
-  } catch (error) {
-    first.dispose();
-    throw error;
-  }
+export function addMethods({ prototype }: { prototype: object }): void {
+  const members: PropertyDescriptorMap = Object.getOwnPropertyDescriptors(prototype);
+  Reflect.deleteProperty(members, 'constructor');
+  Object.defineProperties(Tensor.prototype, members);
 }
 
 /**
@@ -124,16 +91,20 @@ export function nativeOf(op: string, value: unknown, name = 'the operand'): Nati
 }
 
 /** @internal */
-export function optionalNative(op: string, value: unknown, name: string): NativeTensor | null {
-  return value === undefined || value === null ? null : nativeOf(op, value, name);
+export function checkTensors(op: string, name: string, value: unknown): Tensor[] {
+  return checkList(op, name, value, (item) =>
+    isTensor(item) ? item : refuse(op, `each of ${name}`, 'a tensor', item),
+  );
 }
 
-/**
- * A tensor's native handle, or null once a scalar is in the exchange.
- * @internal
- */
-export function passOperand(op: string, value: unknown, name: string, slot = 0): NativeTensor | null {
-  if (typeof value === 'object') return nativeOf(op, value, name);
-  passScalar(op, name, value, slot);
-  return null;
+/** @internal */
+export function putTensor(op: string, name: string, value: unknown): void {
+  put(nativeOf(op, value, name).address);
+}
+
+/** @internal */
+export function putOperand(op: string, name: string, value: unknown): void {
+  put(typeof value === 'object' ? 1 : 0);
+  if (typeof value === 'object') putTensor(op, name, value);
+  else putScalar(name, value);
 }

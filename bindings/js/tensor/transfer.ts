@@ -1,10 +1,12 @@
 // Moves elements between the heap and JavaScript.
 import { newBytes } from '../core/arrays.js';
-import { type DType, byteSize, codeOf } from '../core/dtypes.js';
+import { TRANSFER_BYTES } from '../core/constants.generated.js';
+import { type DType, byteSize } from '../core/dtypes.js';
 import { TensorError } from '../core/errors.js';
-import { STAGING_BYTES, checked, passList } from '../core/exchange.js';
-import { core, heapBytes } from '../core/native.js';
-import { type Tensor, adopt, nativeOf } from './tensor.js';
+import { heapBytes } from '../core/module.js';
+import { transferAddress } from '../core/native.generated.js';
+import * as native from './native.generated.js';
+import { type Tensor, nativeOf } from './tensor.js';
 
 /** Engines copy shared memory by words only if source and target agree in this alignment. */
 const WORD = 8;
@@ -40,8 +42,7 @@ export function allocate<D extends DType>(
   shape: readonly number[],
   textBytes = 0,
 ): Tensor<D> {
-  passList(op, shape);
-  return adopt(op, core(op).allocate(codeOf(dtype), textBytes));
+  return native.allocate(op, dtype, shape, textBytes);
 }
 
 /** Allocates, and gives the tensor once `fill` has succeeded. */
@@ -63,12 +64,13 @@ export function build<D extends DType>(
 
 /** Another handle on the same elements, in no scope. */
 export function retain(op: string, tensor: Tensor): Tensor {
-  return adopt(op, nativeOf(op, tensor, 'the value').alias()).keep();
+  nativeOf(op, tensor, 'the value');
+  return native.alias(op, tensor).keep();
 }
 
 /** A contiguous tensor's bytes, in place. They must not reach users. */
 export function storageBytes(op: string, tensor: Tensor): Uint8Array {
-  return heapBytes(checked(op, nativeOf(op, tensor).address()), tensor.size * byteSize(tensor.dtype));
+  return heapBytes(native.address(op, tensor), tensor.size * byteSize(tensor.dtype));
 }
 
 function liesAsStored(
@@ -79,7 +81,7 @@ function liesAsStored(
   start: number,
 ): Uint8Array | undefined {
   // A bool's byte may be any number outside, and must become 0 or 1.
-  if (dtype !== tensor.dtype || dtype === 'bool' || !nativeOf(op, tensor).isContiguous()) return undefined;
+  if (dtype !== tensor.dtype || dtype === 'bool' || !native.isContiguous(op, tensor)) return undefined;
   const stored = storageBytes(op, tensor)
     .subarray(start * byteSize(dtype))
     .subarray(0, bytes.length);
@@ -104,21 +106,17 @@ export function writeElements(
   from: DType,
   { swapBytes = false, asNumbers = false }: Reading = {},
 ): void {
-  const native = nativeOf(op, target);
-  checked(op, native.requireWritable());
+  native.requireWritable(op, target);
   const stored = swapBytes ? undefined : liesAsStored(op, target, from, bytes, start);
   if (stored) return stored.set(bytes);
 
   const size = byteSize(from);
-  const offset = bytes.byteOffset % WORD;
-  const staging = heapBytes(core(op).stagingAddress() + offset, STAGING_BYTES);
-  for (let done = 0; done < bytes.length; done += STAGING_BYTES) {
-    const piece = bytes.subarray(done, done + STAGING_BYTES);
-    staging.set(piece);
-    checked(
-      op,
-      native.unstage(start + done / size, piece.length / size, codeOf(from), offset, swapBytes, asNumbers),
-    );
+  const address = transferAddress(op) + (bytes.byteOffset % WORD);
+  const buffer = heapBytes(address, TRANSFER_BYTES);
+  for (let done = 0; done < bytes.length; done += TRANSFER_BYTES) {
+    const piece = bytes.subarray(done, done + TRANSFER_BYTES);
+    buffer.set(piece);
+    native.copyIn(op, target, start + done / size, piece.length / size, from, address, swapBytes, asNumbers);
   }
 }
 
@@ -127,12 +125,10 @@ export function readInto(op: string, source: Tensor, start: number, bytes: Uint8
   const stored = liesAsStored(op, source, as, bytes, start);
   if (stored) return bytes.set(stored);
 
-  const native = nativeOf(op, source);
   const size = byteSize(as);
-  for (let done = 0; done < bytes.length; done += STAGING_BYTES) {
-    const length = Math.min(bytes.length - done, STAGING_BYTES);
-    checked(op, native.stage(start + done / size, length / size, codeOf(as)));
-    bytes.set(heapBytes(core(op).stagingAddress(), length), done);
+  for (let done = 0; done < bytes.length; done += TRANSFER_BYTES) {
+    const length = Math.min(bytes.length - done, TRANSFER_BYTES);
+    bytes.set(heapBytes(native.copyOut(op, source, start + done / size, length / size, as), length), done);
   }
 }
 

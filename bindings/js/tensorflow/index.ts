@@ -1,3 +1,5 @@
+import './methods.js';
+
 export { JTensor, type JTensorValue } from './jtensor.js';
 export type { JTensorJSON } from './jtensor-json.js';
 export { PartialTensorShape } from './partial-tensor-shape.js';

@@ -1,12 +1,12 @@
 // JTensor's JSON form. Every version must stay readable, and none of this may need init().
 import { describe, isOptions } from '../core/checks.js';
+import { MAX_RANK } from '../core/constants.generated.js';
 import { DTYPES, type DType, byteSize } from '../core/dtypes.js';
 import { TensorError } from '../core/errors.js';
 import { elementCount } from '../core/sizes.js';
 
 const FORMAT = 'halftensor.JTensor';
 const VERSION = 1;
-const MAX_RANK = 32;
 
 /** Their base64 just fits V8's longest string, past which Node's `btoa` ends the process. */
 const MOST_BYTES = 400_000_000;

@@ -1,8 +1,8 @@
 import { checkInteger } from '../core/checks.js';
+import { MAX_PARTIAL_RANK } from '../core/constants.generated.js';
 import { TensorError } from '../core/errors.js';
-import { checked, passList, returnedList } from '../core/exchange.js';
-import type { CoreModule } from '../core/module.js';
-import { core } from '../core/native.js';
+import { core } from '../core/module.js';
+import * as native from '../core/native.generated.js';
 import {
   type PartialShapeLike,
   areCompatible,
@@ -14,14 +14,6 @@ import { INSPECT } from '../lifetime/handle.js';
 
 type Sizes = readonly number[];
 
-/** Runs one of the core's rules on two lists of sizes. */
-function applyRule(op: string, a: Sizes, b: Sizes, rule: (module: CoreModule) => void): PartialTensorShape {
-  passList(op, a);
-  passList(op, b, 1);
-  checked(op, rule(core(op)));
-  return new PartialTensorShape(returnedList());
-}
-
 function knownSizes(op: string, { dimSizes }: PartialTensorShape): Sizes {
   if (dimSizes) return dimSizes;
   throw new TensorError('SHAPE', `${op}: needs a shape of known rank, got <unknown>`);
@@ -31,7 +23,7 @@ function knownSizes(op: string, { dimSizes }: PartialTensorShape): Sizes {
 function splice(op: string, shape: PartialTensorShape, d: number, count: number, inserted: unknown) {
   const sizes = checkPartialShape(op, inserted)!;
   checkInteger(op, 'the dimension', d);
-  return applyRule(op, knownSizes(op, shape), sizes, (module) => module.spliceShape(d, d + count));
+  return new PartialTensorShape(native.spliceShape(op, knownSizes(op, shape), d, d + count, sizes));
 }
 
 function append(op: string, shape: PartialTensorShape, tail: unknown): PartialTensorShape {
@@ -54,7 +46,7 @@ export class PartialTensorShape implements Iterable<number> {
   }
 
   /** The most sizes that a shape may have. */
-  static readonly maxDimensions: number = 254;
+  static readonly maxDimensions: number = MAX_PARTIAL_RANK;
 
   /** Whether the constructor would take these sizes. */
   static isValid(sizes: unknown): boolean {
@@ -93,8 +85,7 @@ export class PartialTensorShape implements Iterable<number> {
   get numElements(): number {
     const op = 'numElements';
     if (!this.dimSizes) return -1;
-    passList(op, this.dimSizes);
-    const count = checked(op, core(op).checkPartialShape());
+    const count = native.checkPartialShape(op, this.dimSizes);
     if (Number.isSafeInteger(count)) return count;
     throw new TensorError('SHAPE', `${op}: the sizes of ${this} multiply to more than 2^53 - 1`);
   }
@@ -123,7 +114,7 @@ export class PartialTensorShape implements Iterable<number> {
     const op = 'mergeWith';
     const sizes = checkPartialShape(op, other);
     if (!sizes || !this.dimSizes) return new PartialTensorShape(sizes ?? this);
-    return applyRule(op, this.dimSizes, sizes, (module) => module.mergeShapes());
+    return new PartialTensorShape(native.mergeShapes(op, this.dimSizes, sizes));
   }
 
   /** This shape followed by one size or by a shape. If either rank is unknown, so is the result's. */
@@ -168,7 +159,7 @@ export class PartialTensorShape implements Iterable<number> {
     const op = 'removeDimRange';
     for (const bound of [begin, end]) checkInteger(op, 'a bound', bound);
     if (!this.dimSizes) return new PartialTensorShape();
-    return applyRule(op, this.dimSizes, [], (module) => module.removeSizes(begin, end));
+    return new PartialTensorShape(native.removeSizes(op, this.dimSizes, begin, end));
   }
 
   /** This shape without its last `count` dimensions. The rank must be known. */

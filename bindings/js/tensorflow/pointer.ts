@@ -1,14 +1,13 @@
 import type { ArrayType } from '../core/arrays.js';
-import { checkCount, checkFunction, checkInteger, refuse } from '../core/checks.js';
+import { checkCount, checkFunction, refuse } from '../core/checks.js';
 import { TensorError } from '../core/errors.js';
-import { checked } from '../core/exchange.js';
-import type { NativePointer } from '../core/module.js';
-import { core } from '../core/native.js';
+import type { NativePointer } from '../core/exchange.js';
 import { setDeallocator } from '../lifetime/deallocators.js';
 import { Handle, INSPECT, lifetimeOf } from '../lifetime/handle.js';
 import { lendArray } from '../lifetime/lending.js';
 import { memory } from '../lifetime/memory.js';
 import { formatBytes, parseBytes } from './byte-sizes.js';
+import * as native from './native.generated.js';
 
 /**
  * Takes a new native handle through a public constructor.
@@ -16,7 +15,7 @@ import { formatBytes, parseBytes } from './byte-sizes.js';
  */
 export class Adoption {
   constructor(
-    readonly native: NativePointer,
+    readonly handle: NativePointer,
     readonly elementBytes: number,
   ) {}
 }
@@ -26,8 +25,8 @@ let isPointer: (value: unknown) => value is Pointer;
 /** Nothing once the pointer is disposed or its memory deallocated. */
 function liveNative(op: string, value: unknown, name = 'the pointer'): NativePointer | undefined {
   if (!isPointer(value)) refuse(op, name, 'a pointer', value);
-  const native = lifetimeOf(value)!.native as NativePointer | undefined;
-  return native?.isFreed() ? undefined : native;
+  const handle = lifetimeOf(value)!.native as NativePointer | undefined;
+  return handle && !native.isFreed(op, handle) ? handle : undefined;
 }
 
 /**
@@ -35,8 +34,8 @@ function liveNative(op: string, value: unknown, name = 'the pointer'): NativePoi
  * @internal
  */
 export function nativePointer(op: string, value: unknown, name = 'the pointer'): NativePointer {
-  const native = liveNative(op, value, name);
-  if (native) return native;
+  const handle = liveNative(op, value, name);
+  if (handle) return handle;
   throw new TensorError('DISPOSED', `${op}: ${name} has been released, or its memory deallocated`);
 }
 
@@ -46,21 +45,21 @@ export function nativePointer(op: string, value: unknown, name = 'the pointer'):
  */
 export function openPointer(op: string, source: unknown, elementBytes: number): Adoption {
   if (source instanceof Adoption) return source;
-  const native =
+  const handle =
     source === null
-      ? core(op).nullPointer(elementBytes)
+      ? native.nullPointer(op, elementBytes)
       : typeof source === 'object'
-        ? nativePointer(op, source, 'the source').alias(elementBytes)
-        : core(op).allocatePointer(checkCount(op, 'the count', source), elementBytes);
-  return new Adoption(checked(op, native), elementBytes);
+        ? native.alias(op, nativePointer(op, source, 'the source'), elementBytes)
+        : native.allocatePointer(op, source as number, elementBytes);
+  return new Adoption(handle, elementBytes);
 }
 
 /**
- * Wraps the byte pointer that the core has just returned, or throws its failure.
+ * Wraps the byte pointer that the core has returned.
  * @internal
  */
-export function adoptPointer(op: string, native: NativePointer | null): Pointer {
-  return new Pointer(new Adoption(checked(op, native), 1) as never);
+export function adoptPointer(handle: NativePointer): Pointer {
+  return new Pointer(new Adoption(handle, 1) as never);
 }
 
 /** @internal */
@@ -69,9 +68,14 @@ export function lendElements<T extends ArrayBufferView>(
   pointer: Pointer,
   Type: ArrayType<T> & { BYTES_PER_ELEMENT: number },
 ): T {
-  const native = nativePointer(op, pointer);
-  const address = checked(op, native.expose(Type.BYTES_PER_ELEMENT));
-  return lendArray(lifetimeOf(pointer)!, Type, address, native.remaining() / Type.BYTES_PER_ELEMENT);
+  const handle = nativePointer(op, pointer);
+  const address = native.expose(op, handle, Type.BYTES_PER_ELEMENT);
+  return lendArray(
+    lifetimeOf(pointer)!,
+    Type,
+    address,
+    native.remaining(op, handle) / Type.BYTES_PER_ELEMENT,
+  );
 }
 
 /** Also takes Java's signed bytes. */
@@ -82,22 +86,23 @@ function checkByte(op: string, byte: number): number {
 
 const checkSize = (op: string, size: number) => checkCount(op, 'the size', size);
 
+/** `calloc` may multiply its sizes to infinity, which is as much too large as any other. */
 function allocate(op: string, size: number): Pointer {
-  return adoptPointer(op, core(op).allocatePointer(size, 1));
+  return adoptPointer(native.allocatePointer(op, Math.min(size, Number.MAX_VALUE), 1));
 }
 
 function fillRest(op: string, pointer: Pointer, byte: number): void {
-  const native = nativePointer(op, pointer);
-  checked(op, native.fill(checkByte(op, byte), checked(op, native.remaining())));
+  const handle = nativePointer(op, pointer);
+  native.fill(op, handle, checkByte(op, byte), native.remaining(op, handle));
 }
 
 function copy(op: string, target: Pointer, source: Pointer, size: number): void {
-  const native = nativePointer(op, target, 'the target');
-  checked(op, native.copy(nativePointer(op, source, 'the source'), checkSize(op, size)));
+  native.copy(op, nativePointer(op, target, 'the target'), nativePointer(op, source, 'the source'), size);
 }
 
 function deallocate(op: string, pointer: Pointer): void {
-  checked(op, liveNative(op, pointer)?.deallocate());
+  const handle = liveNative(op, pointer);
+  if (handle) native.deallocate(op, handle);
   // This also runs the deallocator.
   pointer.dispose();
 }
@@ -113,8 +118,8 @@ export class Pointer extends Handle {
 
   /** That many zeroed bytes; or an alias of a pointer, on the same byte; or, with no argument, a null pointer. */
   constructor(source: number | Pointer | null = null) {
-    const { native, elementBytes } = openPointer('Pointer', source, 1);
-    super(native);
+    const { handle, elementBytes } = openPointer('Pointer', source, 1);
+    super(handle);
     this.#elementBytes = elementBytes;
   }
 
@@ -130,7 +135,8 @@ export class Pointer extends Handle {
 
   /** Where element 0 lies in the heap. It is 0 for a null or disposed pointer. */
   address(): number {
-    return liveNative('address', this)?.address() ?? 0;
+    const handle = liveNative('address', this);
+    return handle ? native.address('address', handle) : 0;
   }
 
   /** The size of an element, in bytes. */
@@ -142,9 +148,9 @@ export class Pointer extends Handle {
   position(): number;
   position(position: number): this;
   position(position?: number): number | this {
-    const native = nativePointer('position', this);
-    if (position === undefined) return native.position();
-    native.setPosition(checkInteger('position', 'the position', position));
+    const handle = nativePointer('position', this);
+    if (position === undefined) return native.position('position', handle);
+    native.setPosition('position', handle, position);
     return this;
   }
 
@@ -152,9 +158,9 @@ export class Pointer extends Handle {
   limit(): number;
   limit(limit: number): this;
   limit(limit?: number): number | this {
-    const native = nativePointer('limit', this);
-    if (limit === undefined) return native.limit();
-    native.setLimit(checkCount('limit', 'the limit', limit));
+    const handle = nativePointer('limit', this);
+    if (limit === undefined) return native.limit('limit', handle);
+    native.setLimit('limit', handle, limit);
     return this;
   }
 
@@ -162,16 +168,16 @@ export class Pointer extends Handle {
   capacity(): number;
   capacity(capacity: number): this;
   capacity(capacity?: number): number | this {
-    const native = nativePointer('capacity', this);
-    if (capacity === undefined) return native.capacity();
-    native.setCapacity(checkCount('capacity', 'the capacity', capacity));
+    const handle = nativePointer('capacity', this);
+    if (capacity === undefined) return native.capacity('capacity', handle);
+    native.setCapacity('capacity', handle, capacity);
     return this.limit(capacity);
   }
 
   /** An alias whose address is `offset` elements on. Limit and capacity shrink by as much; the position carries over. */
   getPointer(offset = 0): Pointer {
     const op = 'getPointer';
-    return adoptPointer(op, nativePointer(op, this).offsetBy(checkInteger(op, 'the offset', offset)));
+    return adoptPointer(native.offsetBy(op, nativePointer(op, this), offset));
   }
 
   /** Whether the address is 0. */
@@ -181,7 +187,7 @@ export class Pointer extends Handle {
 
   /** Sets the address to 0. That frees nothing: the pointer holds its reference until it is released. */
   setNull(): this {
-    nativePointer('setNull', this).setNull();
+    native.setNull('setNull', nativePointer('setNull', this));
     return this;
   }
 
@@ -199,7 +205,7 @@ export class Pointer extends Handle {
 
   /** Copies the source, from its position to its limit, to this position. They may overlap, and neither advances. */
   put(source: Pointer): this {
-    copy('put', this, source, checked('put', nativePointer('put', source, 'the source').remaining()));
+    copy('put', this, source, native.remaining('put', nativePointer('put', source, 'the source')));
     return this;
   }
 
@@ -230,20 +236,23 @@ export class Pointer extends Handle {
 
   /** Takes one more reference, so that this pointer survives one more release, such as the end of its scope. */
   retainReference(): this {
-    nativePointer('retainReference', this).retain();
+    native.retain('retainReference', nativePointer('retainReference', this));
     return this;
   }
 
   /** Releases one of this pointer's references, as `close` does, and tells whether that freed the memory. */
   releaseReference(): boolean {
-    const frees = liveNative('releaseReference', this)?.holdsLastReference() ?? false;
+    const op = 'releaseReference';
+    const handle = liveNative(op, this);
+    const frees = handle ? native.holdsLastReference(op, handle) : false;
     this.dispose();
     return frees;
   }
 
   /** The references that all pointers hold to this storage; -1 if this one is disposed or never had any. */
   referenceCount(): number {
-    return liveNative('referenceCount', this)?.referenceCount() ?? -1;
+    const handle = liveNative('referenceCount', this);
+    return handle ? native.referenceCount('referenceCount', handle) : -1;
   }
 
   /** Frees the memory now, whatever the count, and so disposes every alias. It is refused while a tensor shares it. */
@@ -261,7 +270,7 @@ export class Pointer extends Handle {
   withDeallocator(deallocator: () => void): this {
     const op = 'withDeallocator';
     checkFunction(op, 'the deallocator', deallocator);
-    const address = nativePointer(op, this).watch();
+    const address = native.watch(op, nativePointer(op, this));
     if (address === 0) throw new TensorError('ARGUMENT', `${op}: a null pointer has no memory`);
     setDeallocator(address, deallocator);
     return this;
@@ -293,9 +302,9 @@ export class Pointer extends Handle {
    */
   static realloc(pointer: Pointer | null, size: number): Pointer {
     const op = 'realloc';
-    const native = pointer === null ? undefined : nativePointer(op, pointer);
-    if (!native?.address()) return allocate(op, checkSize(op, size));
-    const moved = adoptPointer(op, native.reallocate(checkSize(op, size)));
+    const handle = pointer === null ? undefined : nativePointer(op, pointer);
+    if (!handle || native.address(op, handle) === 0) return allocate(op, checkSize(op, size));
+    const moved = adoptPointer(native.reallocate(op, handle, size));
     try {
       pointer!.dispose();
     } catch (error) {
@@ -326,21 +335,22 @@ export class Pointer extends Handle {
   /** Sets `size` bytes from the position on, and returns the target. */
   static memset<T extends Pointer>(target: T, byte: number, size: number): T {
     const op = 'memset';
-    checked(op, nativePointer(op, target).fill(checkByte(op, byte), checkSize(op, size)));
+    native.fill(op, nativePointer(op, target), checkByte(op, byte), size);
     return target;
   }
 
   /** Compares `size` unsigned bytes from the two positions on, and gives -1, 0 or 1. */
   static memcmp(a: Pointer, b: Pointer, size: number): number {
     const op = 'memcmp';
-    return checked(op, nativePointer(op, a).compare(nativePointer(op, b), checkSize(op, size)));
+    return native.compare(op, nativePointer(op, a), nativePointer(op, b), size);
   }
 
   /** An alias whose address is the first such byte among `size` from the position on, or `null`. */
   static memchr(pointer: Pointer, byte: number, size: number): Pointer | null {
     const op = 'memchr';
-    const found = checked(op, nativePointer(op, pointer).find(checkByte(op, byte), checkSize(op, size)));
-    return found && adoptPointer(op, found);
+    const handle = nativePointer(op, pointer);
+    const offset = native.find(op, handle, checkByte(op, byte), size);
+    return offset < 0 ? null : adoptPointer(native.atByte(op, handle, offset));
   }
 
   /** The bytes of all live tensors and pointers, as in `memory()`. */

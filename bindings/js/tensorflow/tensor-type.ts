@@ -1,13 +1,12 @@
 import { type TypedArray, dtypeOfArray } from '../core/arrays.js';
 import { refuse } from '../core/checks.js';
-import { type DType, type ElementOf, byteSize, codeOf } from '../core/dtypes.js';
+import { type DType, type ElementOf, byteSize } from '../core/dtypes.js';
 import { TensorError } from '../core/errors.js';
-import { passList } from '../core/exchange.js';
-import { core } from '../core/native.js';
 import { type ShapeLike, checkElementCount, readShape } from '../core/partial-shape.js';
 import { isAsync, scope } from '../lifetime/scope.js';
 import { fromValues } from '../tensor/from-values.js';
-import { type Tensor, adopt, isTensor, nativeOf } from '../tensor/tensor.js';
+import * as native from '../tensor/native.generated.js';
+import { type Tensor, isTensor, nativeOf } from '../tensor/tensor.js';
 import { JTensor } from './jtensor.js';
 
 /** A value for an element of a dtype: what it reads as, or for the 64-bit integers a number too. */
@@ -48,15 +47,14 @@ function fromScalars(op: string, values: unknown[], shape: number[], dtype: DTyp
 function copyOf(op: string, source: unknown, shape: number[] | undefined, dtype: DType): Tensor {
   if (source instanceof JTensor) return scope(() => copyOf(op, source.toTensor(), shape, dtype));
   if (!isTensor(source)) return fromValues(op, source, shape, dtype);
-  const native = nativeOf(op, source, 'the source');
+  nativeOf(op, source, 'the source');
   if (shape) checkElementCount(op, shape, source.size);
-  return scope(() => adopt(op, native.convert(codeOf(dtype), false, false)).reshape(shape ?? source.shape));
+  return scope(() => native.convert(op, source, dtype, false, false).reshape(shape ?? source.shape));
 }
 
 function initialised(op: string, shape: number[], dtype: DType, init?: (tensor: Tensor) => void): Tensor {
   if (init && isAsync(init)) throw new TensorError('ARGUMENT', `${op}: init must be synchronous`);
-  passList(op, shape);
-  const tensor = adopt(op, core(op).zeros(codeOf(dtype)));
+  const tensor = native.zeros(op, dtype, shape);
   try {
     init?.(tensor);
     nativeOf(op, tensor, 'the new tensor');

@@ -1,8 +1,9 @@
-import { checkInteger, refuse } from '../core/checks.js';
-import { codeOf } from '../core/dtypes.js';
-import { checked, deleteNative, passList, returnedTensor } from '../core/exchange.js';
+import { refuse } from '../core/checks.js';
 import { type ShapeLike, readShape } from '../core/partial-shape.js';
-import { type Tensor, adopt } from '../tensor/tensor.js';
+import { scope } from '../lifetime/scope.js';
+import { reshape } from '../tensor/native.generated.js';
+import type { Tensor } from '../tensor/tensor.js';
+import * as native from './native.generated.js';
 import { Adoption, Pointer, lendElements, nativePointer, openPointer } from './pointer.js';
 
 const ELEMENT_BYTES = 2;
@@ -19,12 +20,12 @@ export class TfLiteBFloat16 extends Pointer {
   data(bits: number): this;
   data(bits?: number): number | this {
     const op = 'data';
-    const native = nativePointer(op, this);
-    if (bits === undefined) return checked(op, native.read(codeOf('uint16')));
+    const handle = nativePointer(op, this);
+    if (bits === undefined) return native.read(op, handle, 'uint16');
     if (!Number.isInteger(bits) || bits < 0 || bits > 0xffff) {
       refuse(op, 'the bits', 'an integer from 0 to 65535; value() takes a number', bits);
     }
-    checked(op, native.write(codeOf('uint16'), bits));
+    native.write(op, handle, 'uint16', bits);
     return this;
   }
 
@@ -33,18 +34,18 @@ export class TfLiteBFloat16 extends Pointer {
   value(value: number): this;
   value(value?: number): number | this {
     const op = 'value';
-    const native = nativePointer(op, this);
-    if (value === undefined) return checked(op, native.read(codeOf('bfloat16')));
+    const handle = nativePointer(op, this);
+    if (value === undefined) return native.read(op, handle, 'bfloat16');
     if (typeof value !== 'number') refuse(op, 'the value', 'a number', value);
-    checked(op, native.write(codeOf('bfloat16'), value));
+    native.write(op, handle, 'bfloat16', value);
     return this;
   }
 
   /** An alias whose address is `offset` elements on. Limit and capacity shrink by as much; the position carries over. */
   override getPointer(offset = 0): TfLiteBFloat16 {
     const op = 'getPointer';
-    const native = checked(op, nativePointer(op, this).offsetBy(checkInteger(op, 'the offset', offset)));
-    return new TfLiteBFloat16(new Adoption(native, ELEMENT_BYTES) as never);
+    const handle = native.offsetBy(op, nativePointer(op, this), offset);
+    return new TfLiteBFloat16(new Adoption(handle, ELEMENT_BYTES) as never);
   }
 
   /** The bits from the position to the limit, in place, under the rules of `Tensor.view`. */
@@ -56,13 +57,7 @@ export class TfLiteBFloat16 extends Pointer {
   asTensor(shape: ShapeLike = [-1]): Tensor<'bfloat16'> {
     const op = 'asTensor';
     const sizes = readShape(op, shape);
-    const vector = returnedTensor(op, nativePointer(op, this).asTensor(codeOf('bfloat16')));
-    try {
-      passList(op, sizes);
-      return adopt(op, vector.reshape());
-    } finally {
-      deleteNative(vector);
-    }
+    return scope(() => reshape(op, native.asTensor(op, nativePointer(op, this), 'bfloat16'), sizes));
   }
 
   /** @internal */

@@ -1,10 +1,10 @@
-import type { FileFormat } from 'halftensor';
+import type { FileFormat, FloatDType } from 'halftensor';
 import { byId, element, onSubmit } from '../ui/dom.js';
 import { engine } from '../ui/engine.js';
 import { onFile, saveFile } from '../ui/files.js';
 import { formatBytes, plural } from '../ui/format.js';
 import { Status } from '../ui/status.js';
-import type { FloatType, TensorEntry } from '../worker/inspect.js';
+import type { TensorEntry } from '../worker/inspect.js';
 import { showTensorReport } from './tensor-report.js';
 
 const MOST_BREAKS = 16;
@@ -80,7 +80,7 @@ export function setUpInspect(): void {
 
   onSubmit(byId('convert-form'), () =>
     convertStatus.run(async (port) => {
-      const dtype = byId<HTMLSelectElement>('convert-dtype').value as FloatType;
+      const dtype = byId<HTMLSelectElement>('convert-dtype').value as FloatDType;
       const format = formats.value as FileFormat;
       const name = `${opened.name.replace(/\.[^.]*$/, '')}.${dtype}.${format}`;
       const { blob, overflowed, lostMetadata } = await engine.convert(port, opened, dtype, format);

@@ -1,9 +1,9 @@
+import type { FloatDType } from 'halftensor';
 import { coalesce } from '../ui/coalesce.js';
 import { byId, onSubmit, showFigures, showMatches } from '../ui/dom.js';
 import { engine } from '../ui/engine.js';
 import { formatBytes, formatCount, formatTime, messageOf } from '../ui/format.js';
 import { Status } from '../ui/status.js';
-import type { FloatType } from '../worker/inspect.js';
 
 export function setUpVectorSearch(): void {
   const status = new Status('vector-status');
@@ -37,7 +37,7 @@ export function setUpVectorSearch(): void {
         port,
         count,
         Number(choice('vector-size')),
-        choice('vector-dtype') as FloatType,
+        choice('vector-dtype') as FloatDType,
       );
       query.max = String(count - 1);
       byId('vector-result').hidden = false;

@@ -4,10 +4,10 @@ import { count, forEachBlock } from './blocks.js';
 import { heatMap } from './heat-map.js';
 import type { HeatMap } from './heat-map.js';
 import type { Job } from './job.js';
+import { isFloat } from './precision.js';
 import { statistics } from './statistics.js';
 import type { Statistics } from './statistics.js';
 
-export type FloatType = Extract<ht.DType, `${string}float${string}`>;
 export type TensorReport = Statistics & { heatMap?: HeatMap };
 
 export interface TensorEntry {
@@ -62,7 +62,7 @@ async function convertInto(
   return overflowed;
 }
 
-export function convert(job: Job, file: File, dtype: FloatType, format: ht.FileFormat) {
+export function convert(job: Job, file: File, dtype: ht.FloatDType, format: ht.FileFormat) {
   return withFile(job, file, async (opened) => {
     const total = [...opened.entries.values()].reduce((sum, { numBytes }) => sum + numBytes, 0);
     const checkpoint = job.step('Converting');
@@ -73,7 +73,7 @@ export function convert(job: Job, file: File, dtype: FloatType, format: ht.FileF
         await checkpoint(done / (total || 1));
         const original = await opened.read(name, { signal: job.signal });
         converted.set(name, original);
-        if (original.dtype.includes('float') && original.dtype !== dtype) {
+        if (isFloat(original.dtype) && original.dtype !== dtype) {
           const target = ht.zeros(original.shape, { dtype });
           converted.set(name, target);
           overflowed += await convertInto(target, original, (fraction) =>

@@ -9,6 +9,8 @@ const EXPONENT_BITS = {
   float64: 11,
 } as const;
 
+export const isFloat = (dtype: ht.DType): dtype is ht.FloatDType => dtype in EXPONENT_BITS;
+
 export interface Encoding {
   dtype: string;
   sign: string;

@@ -1,5 +1,4 @@
 import * as ht from 'halftensor';
-import type { FloatType } from './inspect.js';
 import type { Job } from './job.js';
 import { time } from './timing.js';
 
@@ -13,7 +12,7 @@ export async function randomVectors(
   job: Job,
   count: number,
   size: number,
-  dtype: FloatType,
+  dtype: ht.FloatDType,
 ): Promise<ht.Tensor> {
   const table = ht.zeros([count, size], { dtype });
   try {
@@ -31,7 +30,12 @@ export async function randomVectors(
   }
 }
 
-export async function makeVectors(job: Job, count: number, size: number, dtype: FloatType): Promise<void> {
+export async function makeVectors(
+  job: Job,
+  count: number,
+  size: number,
+  dtype: ht.FloatDType,
+): Promise<void> {
   // The heap may not have room for both the old and the new.
   vectors?.dispose();
   vectors = undefined;

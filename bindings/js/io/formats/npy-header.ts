@@ -1,4 +1,4 @@
-import type { DType } from '../../core/dtypes.js';
+import { byteSize, type DType, DTYPES } from '../../core/dtypes.js';
 import type { Input } from '../bytes/input.js';
 import type { Task } from '../task.js';
 import { quote } from '../text.js';
@@ -63,12 +63,10 @@ function parseDescr(descr: unknown): ElementType {
   if (typeof descr !== 'string') return foreign('record');
   const [, order, code = ''] = /^([<>|=]?)([^]*)/.exec(descr) ?? [];
   const bigEndian = order === '>';
+  const coded = CODES.find(([short]) => short === (code === '?' ? 'b1' : code))?.[1];
   // Some writers give the name of an ml_dtypes type, since its code would lose it.
-  if (code === 'float8_e4m3fn' || code === 'float8_e5m2') return { dtype: code, typeName: code, itemSize: 1 };
-  const known = CODES.find(
-    ([short, dtype]) => code === short || code === dtype || (code === '?' && dtype === 'bool'),
-  );
-  if (known) return { dtype: known[1], typeName: known[1], itemSize: Number(known[0][1]), bigEndian };
+  const dtype = coded ?? DTYPES.find((name) => name === code && name !== 'string');
+  if (dtype) return { dtype, typeName: dtype, itemSize: byteSize(dtype), bigEndian };
   if (/^O\d?$/.test(code)) return foreign('object (pickle)');
 
   const [, kind = '', digits] = /^([SUcfVMm])(\d{1,9})(\[\w+\])?$/.exec(code) ?? [];

@@ -146,6 +146,12 @@ export function encodeSafetensors(
       if ('strings' in tensor) {
         throw task.error('DTYPE', `safetensors cannot hold the string tensor ${quote(tensor.name)}; npz can`);
       }
+      if (!safetensorsHolds(tensor.typeName)) {
+        throw task.error(
+          'DTYPE',
+          `safetensors cannot hold the ${tensor.typeName} tensor ${quote(tensor.name)}`,
+        );
+      }
       if (tensor.name === METADATA_KEY)
         throw task.error('ARGUMENT', `safetensors reserves the name ${METADATA_KEY}`);
       return { tensor, row: rowOf(tensor.typeName), key: encoder.encode(tensor.name) };

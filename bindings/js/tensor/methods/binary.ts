@@ -1,6 +1,6 @@
 import type { DType, Scalar } from '../../core/dtypes.js';
 import { binary } from '../elementwise.js';
-import type { Tensor } from '../tensor.js';
+import { type Tensor, addMethods } from '../tensor.js';
 import type { Promoted } from '../types.js';
 
 /** The other side of a binary operation. */
@@ -97,4 +97,9 @@ export class BinaryMethods {
   logicalXor(this: Tensor, other: Operand): Tensor<'bool'> {
     return binary('logicalXor', this, other);
   }
+}
+
+addMethods(BinaryMethods);
+declare module '../tensor.js' {
+  interface Tensor extends BinaryMethods {}
 }

@@ -1,7 +1,7 @@
 import { checkFinite, checkOptions } from '../../core/checks.js';
-import { checked } from '../../core/exchange.js';
 import { type PartialShapeLike, checkPartialShape, ensureCompatible } from '../../core/partial-shape.js';
-import { type Tensor, nativeOf } from '../tensor.js';
+import * as native from '../native.generated.js';
+import { type Tensor, addMethods, nativeOf } from '../tensor.js';
 
 /** Options of `allClose`. */
 export interface CloseOptions {
@@ -15,21 +15,19 @@ export interface CloseOptions {
 export class CheckMethods {
   /** Whether both have the same shape and the same values, whatever their dtypes. NaN equals nothing. */
   equals(this: Tensor, other: Tensor): boolean {
-    const op = 'equals';
-    return checked(op, nativeOf(op, this).equals(nativeOf(op, other, 'the other operand')));
+    return native.equals('equals', this, other);
   }
 
   /** Whether `|this - other| <= atol + rtol * |other|` everywhere. The two broadcast. */
   allClose(this: Tensor, other: Tensor, options?: CloseOptions): boolean {
     const op = 'allClose';
     const { rtol = 1e-5, atol = 1e-8 } = checkOptions(op, options, ['rtol', 'atol']);
-    return checked(
+    return native.allClose(
       op,
-      nativeOf(op, this).allClose(
-        nativeOf(op, other, 'the other operand'),
-        checkFinite(op, 'rtol', rtol, 0),
-        checkFinite(op, 'atol', atol, 0),
-      ),
+      this,
+      other,
+      checkFinite(op, 'rtol', rtol, 0),
+      checkFinite(op, 'atol', atol, 0),
     );
   }
 
@@ -41,4 +39,9 @@ export class CheckMethods {
     ensureCompatible(op, this.shape, partial);
     return this;
   }
+}
+
+addMethods(CheckMethods);
+declare module '../tensor.js' {
+  interface Tensor extends CheckMethods {}
 }

@@ -1,6 +1,7 @@
-import { checkBoolean, checkChoice, checkOptions } from '../../core/checks.js';
-import { type DType, checkDType, codeOf } from '../../core/dtypes.js';
-import { type Tensor, adopt, nativeOf } from '../tensor.js';
+import { checkChoice, checkOptions } from '../../core/checks.js';
+import type { DType } from '../../core/dtypes.js';
+import * as native from '../native.generated.js';
+import { type Tensor, addMethods } from '../tensor.js';
 
 /** Options of `to`. */
 export interface ConvertOptions {
@@ -20,29 +21,26 @@ export class ConvertMethods {
     const op = 'to';
     const { saturate = false, rounding = 'nearest' } = checkOptions(op, options, ['saturate', 'rounding']);
     const truncate = checkChoice(op, 'rounding', rounding, ['nearest', 'truncate']) === 1;
-    return adopt(
-      op,
-      nativeOf(op, this).convert(
-        codeOf(checkDType(op, dtype)),
-        checkBoolean(op, 'saturate', saturate),
-        truncate,
-      ),
-    );
+    return native.convert(op, this, dtype, saturate, truncate);
   }
 
   /** A row-major copy. */
   clone<D extends DType>(this: Tensor<D>): Tensor<D> {
-    return adopt('clone', nativeOf('clone', this).convert(codeOf(this.dtype), false, false));
+    return native.clone('clone', this);
   }
 
   /** A view if the elements already lie in row-major order, and else a copy. */
   contiguous<D extends DType>(this: Tensor<D>): Tensor<D> {
-    return adopt('contiguous', nativeOf('contiguous', this).contiguous());
+    return native.contiguous('contiguous', this);
   }
 
   /** A view of the same bits as another dtype. Between element sizes, the last axis is rescaled. */
   bitcast<D extends DType>(this: Tensor, dtype: D): Tensor<D> {
-    const op = 'bitcast';
-    return adopt(op, nativeOf(op, this).bitcast(codeOf(checkDType(op, dtype))));
+    return native.bitcast('bitcast', this, dtype);
   }
+}
+
+addMethods(ConvertMethods);
+declare module '../tensor.js' {
+  interface Tensor extends ConvertMethods {}
 }

@@ -1,14 +1,8 @@
-import {
-  checkBoolean,
-  checkFinite,
-  checkInteger,
-  checkOptions,
-  refuse,
-  splitOptions,
-} from '../../core/checks.js';
+import { checkBoolean, checkFinite, checkOptions, refuse, splitOptions } from '../../core/checks.js';
 import type { DType } from '../../core/dtypes.js';
 import { unary } from '../elementwise.js';
-import { type Tensor, adopt, nativeOf, optionalNative } from '../tensor.js';
+import * as native from '../native.generated.js';
+import { type Tensor, addMethods } from '../tensor.js';
 import type { Floating } from '../types.js';
 
 /** Options of `gelu`. */
@@ -33,25 +27,15 @@ export interface RopeOptions {
   interleaved?: boolean;
 }
 
-function softmax<D extends DType>(op: 'softmax' | 'logSoftmax', x: Tensor, axis: number): Tensor<D> {
-  return adopt(op, nativeOf(op, x).softmax(checkInteger(op, 'the axis', axis), op === 'logSoftmax'));
-}
-
 function normalizeLast<D extends DType>(
   op: 'layerNorm' | 'rmsNorm',
   x: Tensor,
-  vectors: unknown[],
+  vectors: (Tensor | null | NormOptions | undefined)[],
   options: NormOptions | undefined,
 ): Tensor<D> {
   const centred = op === 'layerNorm';
   const [[weight, bias], { eps = centred ? 1e-5 : 1e-6 }] = splitOptions(op, vectors, options, ['eps']);
-  const result = nativeOf(op, x).normalizeLast(
-    centred,
-    optionalNative(op, weight, 'the weight'),
-    optionalNative(op, bias, 'the bias'),
-    checkFinite(op, 'eps', eps, 0),
-  );
-  return adopt(op, result);
+  return native.normalizeLast(op, x, centred, weight, bias, checkFinite(op, 'eps', eps, 0));
 }
 
 /** Layers of neural networks, as PyTorch defines them. Floats may mix, and the result has this tensor's dtype. */
@@ -74,17 +58,17 @@ export class NeuralMethods {
   /** `x` times the normal distribution function of `x`. */
   gelu<D extends DType>(this: Tensor<D>, options?: GeluOptions): Tensor<Floating<D>> {
     const { approximate = false } = checkOptions('gelu', options, ['approximate']);
-    return unary('gelu', this, checkBoolean('gelu', 'approximate', approximate) ? 'geluTanh' : 'gelu');
+    return native.unary('gelu', this, checkBoolean('gelu', 'approximate', approximate) ? 'geluTanh' : 'gelu');
   }
 
   /** `exp(x)` over its sum along an axis, with no overflow. */
   softmax<D extends DType>(this: Tensor<D>, axis = -1): Tensor<Floating<D>> {
-    return softmax('softmax', this, axis);
+    return native.softmax('softmax', this, axis, false);
   }
 
   /** The logarithm of `softmax`, with no underflow. */
   logSoftmax<D extends DType>(this: Tensor<D>, axis = -1): Tensor<Floating<D>> {
-    return softmax('logSoftmax', this, axis);
+    return native.softmax('logSoftmax', this, axis, true);
   }
 
   /** Gives each line of the last axis mean 0 and variance 1, then applies `weight` and `bias`. */
@@ -115,13 +99,11 @@ export class NeuralMethods {
       interleaved = false,
     } = checkOptions(op, options, ['offset', 'base', 'interleaved']);
     if (checkFinite(op, 'base', base) <= 0) refuse(op, 'base', 'above 0', base);
-    return adopt(
-      op,
-      nativeOf(op, this).rope(
-        checkFinite(op, 'offset', offset),
-        base,
-        checkBoolean(op, 'interleaved', interleaved),
-      ),
-    );
+    return native.rope(op, this, offset, base, interleaved);
   }
+}
+
+addMethods(NeuralMethods);
+declare module '../tensor.js' {
+  interface Tensor extends NeuralMethods {}
 }

@@ -1,6 +1,7 @@
-import { checkBoolean, checkInteger, checkOptions, splitOptions } from '../../core/checks.js';
+import { checkOptions, splitOptions } from '../../core/checks.js';
 import type { DType } from '../../core/dtypes.js';
-import { type Tensor, adopt, adoptPair, nativeOf } from '../tensor.js';
+import * as native from '../native.generated.js';
+import { type Tensor, addMethods } from '../tensor.js';
 import type { Ranked } from '../types.js';
 
 /** Options of `sort` and `argSort`. */
@@ -20,14 +21,11 @@ export interface TopKOptions {
 function sorted<D extends DType>(
   op: 'sort' | 'argSort',
   x: Tensor,
-  axisOrOptions: unknown,
+  axisOrOptions: number | SortOptions | undefined,
   options: SortOptions | undefined,
 ): Tensor<D> {
   const [[axis = -1], { descending = false }] = splitOptions(op, [axisOrOptions], options, ['descending']);
-  return adopt(
-    op,
-    nativeOf(op, x)[op](checkInteger(op, 'the axis', axis), checkBoolean(op, 'descending', descending)),
-  );
+  return (op === 'sort' ? native.sort : native.argSort)(op, x, axis, descending);
 }
 
 /** Ordering along an axis, the last by default. Ties keep their order, and NaN comes last. */
@@ -46,12 +44,11 @@ export class OrderMethods {
   topK<D extends DType>(this: Tensor<D>, k: number, options?: TopKOptions): Ranked<D> {
     const op = 'topK';
     const { axis = -1, largest = true } = checkOptions(op, options, ['axis', 'largest']);
-    const result = nativeOf(op, this).topK(
-      checkInteger(op, 'k', k),
-      checkInteger(op, 'axis', axis),
-      checkBoolean(op, 'largest', largest),
-    );
-    const [values, indices] = adoptPair<D, 'int32'>(op, result);
-    return { values, indices };
+    return native.topK(op, this, k, axis, largest) as Ranked<D>;
   }
+}
+
+addMethods(OrderMethods);
+declare module '../tensor.js' {
+  interface Tensor extends OrderMethods {}
 }

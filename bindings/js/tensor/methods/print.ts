@@ -1,6 +1,6 @@
 import { INSPECT } from '../../lifetime/handle.js';
 import { formatTensor } from '../print.js';
-import { type Tensor, isTensor, nativeOf } from '../tensor.js';
+import { type Tensor, addMethods, isTensor, nativeOf } from '../tensor.js';
 
 /** A tensor as text. */
 export class PrintMethods {
@@ -20,4 +20,9 @@ export class PrintMethods {
   [INSPECT](): unknown {
     return isTensor(this) ? formatTensor(this) : this;
   }
+}
+
+addMethods(PrintMethods);
+declare module '../tensor.js' {
+  interface Tensor extends PrintMethods {}
 }

@@ -5,14 +5,14 @@ import {
   type ValuesOf,
   readableType,
 } from '../../core/arrays.js';
-import { checkIntegers, refuse } from '../../core/checks.js';
-import { type DType, type ElementOf, codeOf } from '../../core/dtypes.js';
+import { refuse } from '../../core/checks.js';
+import { type DType, type ElementOf, isMorePrecise } from '../../core/dtypes.js';
 import { TensorError } from '../../core/errors.js';
-import { checked, passList } from '../../core/exchange.js';
-import { core, heap } from '../../core/native.js';
+import { heap } from '../../core/module.js';
 import { lifetimeOf } from '../../lifetime/handle.js';
 import { lendArray } from '../../lifetime/lending.js';
-import { type Tensor, nativeOf } from '../tensor.js';
+import * as native from '../native.generated.js';
+import { type Tensor, addMethods, nativeOf } from '../tensor.js';
 import { OBJECT_BYTES, arrayCount, checkObjectBytes, readElements, toStringBytes } from '../transfer.js';
 import type { Nested } from '../types.js';
 
@@ -34,26 +34,20 @@ function readStrings(op: string, tensor: Tensor, start: number, count: number): 
   return toStringBytes(op, tensor, start, count).map((bytes) => decoder.decode(bytes));
 }
 
-/** @internal */
-export function positionOf(op: string, tensor: Tensor, coordinates: readonly number[]): number {
-  passList(op, checkIntegers(op, 'the coordinates', coordinates));
-  return checked(op, nativeOf(op, tensor).positionOf());
-}
-
-let staged: DataView | undefined;
+let transferred: DataView | undefined;
 
 /** One element, converted to a type of 8 bytes. It is valid until the next transfer. */
-function stageOne(op: string, tensor: Tensor, position: number, as: DType): DataView {
-  checked(op, nativeOf(op, tensor).stage(position, 1, codeOf(as)));
-  return (staged ??= new DataView(heap(), core(op).stagingAddress(), 8));
+function copyOne(op: string, tensor: Tensor, position: number, as: DType): DataView {
+  const address = native.copyOut(op, tensor, position, 1, as);
+  return (transferred ??= new DataView(heap(), address, 8));
 }
 
 function readOne(op: string, tensor: Tensor, position: number): Element {
   const { dtype } = tensor;
   if (dtype === 'string') return readStrings(op, tensor, position, 1)[0];
-  if (dtype === 'int64') return stageOne(op, tensor, position, dtype).getBigInt64(0, true);
-  if (dtype === 'uint64') return stageOne(op, tensor, position, dtype).getBigUint64(0, true);
-  const value = stageOne(op, tensor, position, 'float64').getFloat64(0, true);
+  if (dtype === 'int64') return copyOne(op, tensor, position, dtype).getBigInt64(0, true);
+  if (dtype === 'uint64') return copyOne(op, tensor, position, dtype).getBigUint64(0, true);
+  const value = copyOne(op, tensor, position, 'float64').getFloat64(0, true);
   return dtype === 'bool' ? value !== 0 : value;
 }
 
@@ -76,7 +70,7 @@ export class ReadMethods {
     const op = 'toArray';
     nativeOf(op, this);
     const { shape, dtype, size } = this;
-    const bytesEach = dtype.endsWith('int64') ? OBJECT_BYTES.bigint : OBJECT_BYTES.number;
+    const bytesEach = isMorePrecise(dtype, 'float64') ? OBJECT_BYTES.bigint : OBJECT_BYTES.number;
     checkObjectBytes(op, size * bytesEach + arrayCount(shape) * OBJECT_BYTES.array, shape);
     const flat = dtype === 'string' ? readStrings(op, this, 0, size) : readNumbers(op, this);
     return nest(flat, shape, dtype === 'bool') as Nested<ElementOf<D>>;
@@ -104,12 +98,12 @@ export class ReadMethods {
   /** One element as a number. It takes a coordinate for each axis; a negative one counts from the end. */
   getFloat(this: Tensor, ...coordinates: number[]): number {
     const op = 'getFloat';
-    return stageOne(op, this, positionOf(op, this, coordinates), 'float64').getFloat64(0, true);
+    return copyOne(op, this, native.positionOf(op, this, coordinates), 'float64').getFloat64(0, true);
   }
 
   /** One element of any dtype. */
   getObject<D extends DType>(this: Tensor<D>, ...coordinates: number[]): ElementOf<D> {
-    return readOne('getObject', this, positionOf('getObject', this, coordinates)) as ElementOf<D>;
+    return readOne('getObject', this, native.positionOf('getObject', this, coordinates)) as ElementOf<D>;
   }
 
   /**
@@ -141,8 +135,12 @@ export class ReadMethods {
         choices.map((choice) => choice.name).join(' or '),
         name || asked,
       );
-    const native = nativeOf(op, this);
-    checked(op, native.expose());
-    return lendArray<ArrayBufferView>(lifetimeOf(this)!, Type, native.address(), this.size);
+    native.expose(op, this);
+    return lendArray<ArrayBufferView>(lifetimeOf(this)!, Type, native.address(op, this), this.size);
   }
+}
+
+addMethods(ReadMethods);
+declare module '../tensor.js' {
+  interface Tensor extends ReadMethods {}
 }

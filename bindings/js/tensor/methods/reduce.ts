@@ -1,15 +1,9 @@
-import {
-  checkBoolean,
-  checkFinite,
-  checkInteger,
-  checkList,
-  refuse,
-  splitOptions,
-} from '../../core/checks.js';
-import { type DType, codeOf, optionalDType } from '../../core/dtypes.js';
+import { checkFinite, checkInteger, checkList, refuse, splitOptions } from '../../core/checks.js';
+import type { DType } from '../../core/dtypes.js';
 import type { DTypeOptions } from '../create.js';
-import { passAxes } from '../indexing.js';
-import { type Tensor, adopt, adoptPair, nativeOf } from '../tensor.js';
+import { listAxes } from '../indexing.js';
+import * as native from '../native.generated.js';
+import { type Tensor, addMethods } from '../tensor.js';
 import type { Axes, Floating } from '../types.js';
 
 /** The option of every reduction. */
@@ -45,8 +39,9 @@ const SELECTING = ['keepDims'];
 const ACCUMULATING = [...SELECTING, 'dtype'];
 const DEVIATING = [...ACCUMULATING, 'ddof'];
 
-/** Each reduction's options, in the order of src/ops/reduce.h. */
-const REDUCTIONS = {
+type Reduction = (typeof native.REDUCTIONS)[number];
+
+const OPTIONS: Record<Reduction, string[]> = {
   sum: ACCUMULATING,
   prod: ACCUMULATING,
   mean: ACCUMULATING,
@@ -61,30 +56,26 @@ const REDUCTIONS = {
   argMax: SELECTING,
   argMin: SELECTING,
 };
-const NAMES = Object.keys(REDUCTIONS);
 
 function reduce<D extends DType>(
-  op: keyof typeof REDUCTIONS,
+  op: Reduction,
   x: Tensor,
-  axisOrOptions: unknown,
+  axisOrOptions: Axes | VarianceOptions | undefined,
   options: VarianceOptions | undefined,
 ): Tensor<D> {
   const [[axes], { keepDims = false, dtype, ddof = 0 }] = splitOptions(
     op,
     [axisOrOptions],
     options,
-    REDUCTIONS[op],
+    OPTIONS[op],
   );
-  if (op.startsWith('arg')) checkInteger(op, 'the axis', axes ?? 0);
-  const all = passAxes(op, axes);
-  const result = nativeOf(op, x).reduce(
-    NAMES.indexOf(op),
-    all,
-    checkBoolean(op, 'keepDims', keepDims),
-    codeOf(optionalDType(op, dtype)),
-    checkFinite(op, 'ddof', ddof),
-  );
-  return adopt(op, result);
+  if (op === 'argMax' || op === 'argMin') checkInteger(op, 'the axis', axes ?? 0);
+  return native.reduce(op, x, op, listAxes(op, axes), keepDims, dtype, ddof);
+}
+
+function readRange(op: string, range: unknown): { low: number; high: number } {
+  const ends = checkList(op, 'range', range, (end) => checkFinite(op, 'an end of the range', end));
+  return ends.length === 2 ? { low: ends[0], high: ends[1] } : refuse(op, 'range', '[low, high]', ends);
 }
 
 /**
@@ -192,36 +183,29 @@ export class ReduceMethods {
     options?: DTypeOptions<D>,
   ): Tensor<D> {
     const op = 'cumsum';
-    const [[along = null], { dtype }] = splitOptions(op, [axis], options, ['dtype']);
-    return adopt(
-      op,
-      nativeOf(op, this).cumsum(
-        along === null,
-        checkInteger(op, 'the axis', along ?? 0),
-        codeOf(optionalDType(op, dtype)),
-      ),
-    );
+    const [[along], { dtype }] = splitOptions(op, [axis], options, ['dtype']);
+    return native.cumsum(op, this, along ?? undefined, dtype);
   }
 
   /** Scales each line along an axis to unit length. A line of zeros stays so. */
   normalize<D extends DType>(this: Tensor<D>, axis = -1): Tensor<Floating<D>> {
-    const op = 'normalize';
-    return adopt(op, nativeOf(op, this).normalize(checkInteger(op, 'the axis', axis)));
+    return native.normalize('normalize', this, axis);
   }
 
   /** Counts the finite values in equal bins, 10 by default. Each bin holds its lower edge, and the last its upper one too. */
   histogram(this: Tensor, bins?: number | HistogramOptions, options?: HistogramOptions): Histogram {
     const op = 'histogram';
     const [[count = 10], { range }] = splitOptions(op, [bins], options, ['range']);
-    const ends =
-      range === undefined
-        ? [NaN, NaN]
-        : checkList(op, 'range', range, (end) => checkFinite(op, 'an end of the range', end));
-    if (ends.length !== 2) refuse(op, 'range', '[low, high]', ends);
-    const [counts, edges] = adoptPair<'int32', 'float64'>(
+    return native.histogram(
       op,
-      nativeOf(op, this).histogram(checkInteger(op, 'bins', count), ends[0], ends[1]),
-    );
-    return { counts, edges };
+      this,
+      count,
+      range === undefined ? undefined : readRange(op, range),
+    ) as Histogram;
   }
+}
+
+addMethods(ReduceMethods);
+declare module '../tensor.js' {
+  interface Tensor extends ReduceMethods {}
 }

@@ -1,6 +1,7 @@
 import type { DType } from '../../core/dtypes.js';
 import { unary } from '../elementwise.js';
-import { type Tensor, adopt, nativeOf, passOperand } from '../tensor.js';
+import * as native from '../native.generated.js';
+import { type Tensor, addMethods } from '../tensor.js';
 import type { Promoted, Real } from '../types.js';
 import type { Operand } from './binary.js';
 
@@ -132,10 +133,11 @@ export class UnaryMethods {
     min: O | null,
     max: O | null = null,
   ): Tensor<Promoted<D, O>> {
-    const op = 'clip';
-    const [hasMin, hasMax] = [min !== null && min !== undefined, max !== null];
-    const low = hasMin ? passOperand(op, min, 'min') : null;
-    const high = hasMax ? passOperand(op, max, 'max', 1) : null;
-    return adopt(op, nativeOf(op, this).clip(low, high, hasMin, hasMax));
+    return native.clip('clip', this, min, max);
   }
+}
+
+addMethods(UnaryMethods);
+declare module '../tensor.js' {
+  interface Tensor extends UnaryMethods {}
 }

@@ -1,11 +1,11 @@
 import { checkFunction, checkInteger, checkIntegers } from '../../core/checks.js';
 import type { DType } from '../../core/dtypes.js';
 import { TensorError } from '../../core/errors.js';
-import { checked, passList } from '../../core/exchange.js';
 import { type ShapeLike, readShape } from '../../core/partial-shape.js';
 import { scope } from '../../lifetime/scope.js';
-import { passAxes, passIndices } from '../indexing.js';
-import { type Tensor, adopt, nativeOf } from '../tensor.js';
+import { listAxes, parseIndex } from '../indexing.js';
+import * as native from '../native.generated.js';
+import { type Tensor, addMethods, nativeOf } from '../tensor.js';
 import type { Axes } from '../types.js';
 
 const MOST_PARTS = 2 ** 20;
@@ -17,16 +17,6 @@ export type SliceIndex = number | string | null;
 export interface ElementSequence<D extends DType = DType> extends Iterable<Tensor<D>> {
   /** Calls back with each view and its coordinates. Each view is a handle of its own, which the caller owns. */
   forEachIndexed(callback: (coordinates: number[], view: Tensor<D>) => void): void;
-}
-
-/** @internal */
-export function select<D extends DType>(
-  op: string,
-  tensor: Tensor<D>,
-  coordinates: readonly number[],
-): Tensor<D> {
-  passList(op, checkIntegers(op, 'the coordinates', coordinates));
-  return adopt(op, nativeOf(op, tensor).select());
 }
 
 function* coordinatesOf(lengths: readonly number[]): Generator<number[]> {
@@ -44,19 +34,14 @@ function sequence<D extends DType>(op: string, tensor: Tensor<D>, axes: number):
   const lengths = tensor.shape.slice(0, axes);
   return {
     *[Symbol.iterator]() {
-      for (const coordinates of coordinatesOf(lengths)) yield select(op, tensor, coordinates);
+      for (const coordinates of coordinatesOf(lengths)) yield native.select(op, tensor, coordinates);
     },
     forEachIndexed(callback) {
       checkFunction('forEachIndexed', 'the callback', callback);
       for (const coordinates of coordinatesOf(lengths))
-        callback(coordinates, select(op, tensor, coordinates));
+        callback(coordinates, native.select(op, tensor, coordinates));
     },
   };
-}
-
-/** Gives the axis as counted from the front. */
-function resolveAxis(op: string, tensor: Tensor, axis: number): number {
-  return checked(op, nativeOf(op, tensor).resolveAxis(checkInteger(op, 'the axis', axis)));
 }
 
 function partLengths(countOrSizes: unknown, shape: readonly number[], axis: number): number[] {
@@ -78,72 +63,64 @@ function partLengths(countOrSizes: unknown, shape: readonly number[], axis: numb
 export class ViewMethods {
   /** Fixes the leading axes. A negative coordinate counts from the end. */
   get<D extends DType>(this: Tensor<D>, ...coordinates: number[]): Tensor<D> {
-    return select('get', this, coordinates);
+    return native.select('get', this, coordinates);
   }
 
   /** NumPy's basic indexing: `x.slice(0, '1:-1', '...', null)` is `x[0, 1:-1, ..., None]`. */
   slice<D extends DType>(this: Tensor<D>, ...indices: SliceIndex[]): Tensor<D> {
-    passIndices('slice', indices);
-    return adopt('slice', nativeOf('slice', this).slice());
+    const op = 'slice';
+    return native.slice(
+      op,
+      this,
+      indices.map((index) => parseIndex(op, index)),
+    );
   }
 
   /** The same elements in another shape, of which one size may be -1. It copies only if it must. */
   reshape<D extends DType>(this: Tensor<D>, shape: ShapeLike): Tensor<D> {
-    passList('reshape', readShape('reshape', shape));
-    return adopt('reshape', nativeOf('reshape', this).reshape());
+    return native.reshape('reshape', this, readShape('reshape', shape));
   }
 
   /** The elements along one axis. It copies only if it must. */
   flatten<D extends DType>(this: Tensor<D>): Tensor<D> {
-    const native = nativeOf('flatten', this);
-    passList('flatten', [this.size]);
-    return adopt('flatten', native.reshape());
+    nativeOf('flatten', this);
+    return native.reshape('flatten', this, [this.size]);
   }
 
   /** Puts the axes in the given order, or reverses them. */
   transpose<D extends DType>(this: Tensor<D>, axes?: readonly number[]): Tensor<D> {
-    const op = 'transpose';
-    if (axes !== undefined) passList(op, checkIntegers(op, 'the axes', axes));
-    return adopt(op, nativeOf(op, this).transpose(axes === undefined));
+    return native.transpose('transpose', this, axes);
   }
 
   /** Exchanges two axes. */
   swapAxes<D extends DType>(this: Tensor<D>, a: number, b: number): Tensor<D> {
-    const op = 'swapAxes';
-    return adopt(
-      op,
-      nativeOf(op, this).swapAxes(checkInteger(op, 'an axis', a), checkInteger(op, 'an axis', b)),
-    );
+    return native.swapAxes('swapAxes', this, a, b);
   }
 
   /** Drops the given axes, which must have size 1, or else all of that size. */
   squeeze<D extends DType>(this: Tensor<D>, axis?: Axes): Tensor<D> {
-    const all = passAxes('squeeze', axis);
-    return adopt('squeeze', nativeOf('squeeze', this).squeeze(all));
+    return native.squeeze('squeeze', this, listAxes('squeeze', axis));
   }
 
   /** Inserts an axis of size 1. */
   expandDims<D extends DType>(this: Tensor<D>, axis: number): Tensor<D> {
-    const op = 'expandDims';
-    return adopt(op, nativeOf(op, this).expandDims(checkInteger(op, 'the axis', axis)));
+    return native.expandDims('expandDims', this, axis);
   }
 
   /** Repeats the elements to fill a shape, with no copy. The view is read-only. */
   broadcastTo<D extends DType>(this: Tensor<D>, shape: ShapeLike): Tensor<D> {
-    passList('broadcastTo', readShape('broadcastTo', shape));
-    return adopt('broadcastTo', nativeOf('broadcastTo', this).broadcastTo());
+    return native.broadcastTo('broadcastTo', this, readShape('broadcastTo', shape));
   }
 
   /** Reverses the given axes, or all of them. */
   flip<D extends DType>(this: Tensor<D>, axis?: Axes): Tensor<D> {
-    const all = passAxes('flip', axis);
-    return adopt('flip', nativeOf('flip', this).flip(all));
+    return native.flip('flip', this, listAxes('flip', axis));
   }
 
   /** Cuts an axis into a number of equal parts, or into parts of the given sizes. */
   split<D extends DType>(this: Tensor<D>, countOrSizes: number | readonly number[], axis = 0): Tensor<D>[] {
     const op = 'split';
-    const resolved = resolveAxis(op, this, axis);
+    const resolved = native.resolveAxis(op, this, axis);
     const before = Array<string>(resolved).fill(':');
     const lengths = partLengths(countOrSizes, this.shape, resolved);
     let end = 0;
@@ -152,7 +129,7 @@ export class ViewMethods {
 
   /** Walks axes 0 to `axis`, yielding a view of the remaining axes at each coordinate. */
   elements<D extends DType>(this: Tensor<D>, axis: number): ElementSequence<D> {
-    return sequence('elements', this, resolveAxis('elements', this, axis) + 1);
+    return sequence('elements', this, native.resolveAxis('elements', this, axis) + 1);
   }
 
   /** Walks all axes, yielding a view of rank 0 for each element. */
@@ -160,4 +137,9 @@ export class ViewMethods {
     nativeOf('scalars', this);
     return sequence('scalars', this, this.rank);
   }
+}
+
+addMethods(ViewMethods);
+declare module '../tensor.js' {
+  interface Tensor extends ViewMethods {}
 }

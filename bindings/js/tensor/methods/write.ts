@@ -2,19 +2,18 @@ import { type TypedArray, bytesOf, dtypeOfArray, refuseAmbiguousBits } from '../
 import { refuse } from '../../core/checks.js';
 import { type Scalar, byteSize } from '../../core/dtypes.js';
 import { TensorError } from '../../core/errors.js';
-import { checked, passScalar } from '../../core/exchange.js';
 import { isOverHeap } from '../../lifetime/lending.js';
 import { scope } from '../../lifetime/scope.js';
 import type { TensorValues } from '../create.js';
 import { fromValues } from '../from-values.js';
-import { type Tensor, isTensor, nativeOf } from '../tensor.js';
+import * as native from '../native.generated.js';
+import { type Tensor, addMethods, isTensor, nativeOf } from '../tensor.js';
 import { readElements, readInto, writeElements } from '../transfer.js';
-import { positionOf } from './read.js';
-import { select } from './views.js';
 
 function assign(op: string, target: Tensor, source: unknown): void {
-  checked(op, nativeOf(op, target, 'the target').requireWritable());
-  if (isTensor(source)) return checked(op, nativeOf(op, target).assign(nativeOf(op, source, 'the source')));
+  nativeOf(op, target, 'the target');
+  native.requireWritable(op, target);
+  if (isTensor(source)) return native.assign(op, target, source);
 
   const from = dtypeOfArray(source);
   const bytes = from && bytesOf(source)!;
@@ -44,10 +43,8 @@ function copyToArray(op: string, source: Tensor, target: unknown): void {
 }
 
 function setOne(op: string, target: Tensor, value: Scalar, coordinates: readonly number[]): void {
-  checked(op, nativeOf(op, target).requireWritable());
-  const position = positionOf(op, target, coordinates);
-  passScalar(op, 'the value', value);
-  checked(op, nativeOf(op, target).setAt(position));
+  native.requireWritable(op, target);
+  native.setAt(op, target, native.positionOf(op, target, coordinates), value);
 }
 
 /** Writing in place. Each returns the handle that it was called on. */
@@ -72,7 +69,7 @@ export class WriteMethods {
   /** Copies `source` into the view that `get(...coordinates)` gives. */
   set<T extends Tensor>(this: T, source: Tensor | TensorValues, ...coordinates: number[]): T {
     const op = 'set';
-    const part = select(op, this, coordinates);
+    const part = native.select(op, this, coordinates);
     try {
       assign(op, part, source);
     } catch (error) {
@@ -87,10 +84,8 @@ export class WriteMethods {
 
   /** Sets every element. */
   fill<T extends Tensor>(this: T, value: Scalar): T {
-    const native = nativeOf('fill', this);
-    checked('fill', native.requireWritable());
-    passScalar('fill', 'the value', value);
-    checked('fill', native.fill());
+    native.requireWritable('fill', this);
+    native.fill('fill', this, value);
     return this;
   }
 
@@ -106,4 +101,9 @@ export class WriteMethods {
     setOne('setObject', this, value, coordinates);
     return this;
   }
+}
+
+addMethods(WriteMethods);
+declare module '../tensor.js' {
+  interface Tensor extends WriteMethods {}
 }
