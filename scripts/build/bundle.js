@@ -30,19 +30,6 @@ function supply(modules) {
   };
 }
 
-/**
- * unzipit's worker pool, which stays off, has a dynamic import. One in the web entry breaks Vite in a Worker.
- * @type {import('esbuild').Plugin}
- */
-const withoutZipWorkers = {
-  name: 'without-zip-workers',
-  setup({ onLoad }) {
-    onLoad({ filter: /unzipit\.module\.js$/ }, ({ path }) => ({
-      contents: readFileSync(path, 'utf8').replace('await import(moduleId)', 'undefined'),
-    }));
-  },
-};
-
 /** @param {Record<string, unknown>} values */
 function constants(values) {
   const lines = Object.entries(values).map(
@@ -70,10 +57,12 @@ async function bundleEntry(entry, modules, options) {
   const result = await build({
     absWorkingDir: root,
     entryPoints: [entry],
-    plugins: [supply(modules), withoutZipWorkers],
+    plugins: [supply(modules)],
     bundle: true,
     format: 'esm',
     target: 'es2022',
+    // Bundled libraries then use only what every runtime has.
+    conditions: ['browser'],
     legalComments: 'none',
     ...options,
     metafile: true,

@@ -54,6 +54,18 @@ describe('the wrong file is named', () => {
     await expectRefused(bytes, /directory is cut short/);
   });
 
+  test('a ZIP directory beyond the limit, without reading it', async () => {
+    const end = new DataView(new ArrayBuffer(22));
+    end.setUint32(0, 0x06054b50, true);
+    end.setUint16(10, 1, true);
+    end.setUint32(12, 101e6, true);
+    const megabyte = new Blob([new Uint8Array(1e6)]);
+    await expectRefused(
+      new Blob(['PK\x03\x04', ...Array(101).fill(megabyte), end]),
+      /limit of 100000000 bytes/,
+    );
+  });
+
   test('a shard index with no folder', async () => {
     const index = await fixture('sharded/model.safetensors.index.json');
     await expectError(() => ht.load(index), 'ARGUMENT', /shard index; pass its path or URL/);

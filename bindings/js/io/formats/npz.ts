@@ -17,8 +17,9 @@ const USUAL_HEADER_BYTES = 256;
 const NOT_AN_ARRAY = 'not an array';
 
 async function readMember(archive: Input, entry: ZipEntry, task: Task): Promise<StoredTensor> {
-  const input = new Input(await openMember(archive, entry, task));
-  const name = entry.name.endsWith(EXTENSION) ? entry.name.slice(0, -EXTENSION.length) : entry.name;
+  const member = await openMember(archive, entry, task);
+  const input = new Input(member);
+  const name = member.name.endsWith(EXTENSION) ? member.name.slice(0, -EXTENSION.length) : member.name;
   const head = await input.head(USUAL_HEADER_BYTES, task);
   await task.advance(0);
   if (asLatin1(head.subarray(0, NPY_SIGNATURE.length)) !== NPY_SIGNATURE) {

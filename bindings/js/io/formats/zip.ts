@@ -1,4 +1,6 @@
-import { collect } from '../bytes/chunks.js';
+import type { RandomAccessSource, ZipEntry as DirectoryRecord } from '@gmaclennan/zip-reader';
+import { TensorError } from '../../core/errors.js';
+import { collect, concatenate } from '../bytes/chunks.js';
 import type { Input } from '../bytes/input.js';
 import type { ByteSource } from '../bytes/source.js';
 import type { Task } from '../task.js';
@@ -8,6 +10,7 @@ import { inflate } from './inflate.js';
 
 const LOCAL_HEADER_BYTES = 30;
 const LOCAL_SIGNATURE = 0x04034b50;
+const DAMAGED = 'is a truncated or damaged ZIP archive';
 const STORED = 0;
 const DEFLATED = 8;
 const MAX_DEFLATE_RATIO = 1032;
@@ -16,6 +19,7 @@ const PEEK = { plainBytes: 2 ** 10, packedBytes: 2 ** 12 };
 
 /** A file in an archive, as the central directory describes it. */
 export interface ZipEntry {
+  /** As a path: each backslash has become a slash. */
   readonly name: string;
   readonly size: number;
   readonly packedSize: number;
@@ -27,53 +31,58 @@ export interface ZipEntry {
   readonly limit: number;
 }
 
-/** Lists an archive's files in the order of their data. `archive` must have a size and random access. */
-export async function readDirectory(archive: Input, task: Task): Promise<ZipEntry[]> {
-  const { unzipRaw } = await import('unzipit');
+/** Reads from the end of an archive, where its directory is. What it has read it keeps, to save requests. */
+function endOf(archive: Input, task: Task): RandomAccessSource {
   const size = archive.size!;
-  let readFailure: { error: unknown } | undefined;
-  const read = async (offset: number, length: number): Promise<Uint8Array<ArrayBuffer>> => {
-    if (offset < 0 || offset + length > size) throw new Error('its directory lies outside the file');
-    if (length > MAX_HEADER_BYTES)
-      throw new Error(`its directory is beyond the limit of ${MAX_HEADER_BYTES} bytes`);
-    return collect(archive.chunks(offset, offset + length, task)).catch((error: unknown) => {
-      readFailure = { error };
-      throw error;
-    });
-  };
-  const { entries } = await unzipRaw({ getLength: () => Promise.resolve(size), read }).catch(
-    (error: unknown) => {
-      if (readFailure) throw readFailure.error;
-      throw archive.invalid(task, `is a truncated or damaged ZIP archive: ${reasonOf(error)}`, error);
-    },
-  );
-  const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
-  return entries
-    .filter((entry) => !entry.isDirectory)
-    .map((entry) => {
-      // unzipit neither checks a CRC nor reads part of a file, and has these two only in its raw record.
-      const raw = entry['_rawEntry'] as { crc32: number; relativeOffsetOfLocalHeader: number };
-      const { size, compressedSize: packedSize, compressionMethod: method, encrypted } = entry;
-      // A field that runs past the end of the directory comes out as NaN, which would pass every later check.
-      if (![size, packedSize, raw.relativeOffsetOfLocalHeader].every(Number.isSafeInteger)) {
-        throw archive.invalid(task, 'is a truncated or damaged ZIP archive: its directory is cut short');
+  let kept: Uint8Array<ArrayBuffer> = new Uint8Array(0);
+  return {
+    size,
+    async read(offset, length) {
+      if (offset + length > size)
+        throw archive.invalid(task, `${DAMAGED}: its directory lies outside the file`);
+      if (size - offset > MAX_HEADER_BYTES) {
+        throw archive.invalid(task, `has a ZIP directory beyond the limit of ${MAX_HEADER_BYTES} bytes`);
       }
-      return {
-        name: decoder.decode(entry.nameBytes),
-        size,
-        packedSize,
-        method,
-        encrypted,
-        crc32: raw.crc32,
-        offset: raw.relativeOffsetOfLocalHeader,
-      };
-    })
-    .sort((a, b) => a.offset - b.offset)
-    .map((entry, index, all) => ({ ...entry, limit: Math.min(all[index + 1]?.offset ?? size, size) }));
+      if (offset < size - kept.length) {
+        kept = concatenate([await collect(archive.chunks(offset, size - kept.length, task)), kept]);
+      }
+      return kept.subarray(kept.length - (size - offset)).subarray(0, length);
+    },
+  };
 }
 
-/** Where a member's data starts, which only its own header tells. */
-async function locate(archive: Input, entry: ZipEntry, task: Task): Promise<number> {
+/** Lists an archive's files in the order of their data. `archive` must have a size and random access. */
+export async function readDirectory(archive: Input, task: Task): Promise<ZipEntry[]> {
+  const { ZipReader } = await import('@gmaclennan/zip-reader');
+  const files: DirectoryRecord[] = [];
+  let problem = 'its end is missing or wrong';
+  try {
+    // Names never become paths, and `locate` finds every overlap.
+    const options = { skipFilenameValidation: true, skipUniqueEntryCheck: true };
+    const directory = await ZipReader.from(endOf(archive, task), options);
+    problem = 'its directory is cut short or garbled';
+    for await (const entry of directory) if (!entry.isDirectory) files.push(entry);
+  } catch (error) {
+    task.throwIfAborted();
+    if (error instanceof TensorError) throw error;
+    throw archive.invalid(task, `${DAMAGED}: ${problem} (${reasonOf(error)})`, error);
+  }
+  return files
+    .sort((a, b) => a.fileHeaderOffset - b.fileHeaderOffset)
+    .map((file, index) => ({
+      name: file.name,
+      size: file.uncompressedSize,
+      packedSize: file.compressedSize,
+      method: file.compressionMethod,
+      encrypted: file.isEncrypted,
+      crc32: file.crc32,
+      offset: file.fileHeaderOffset,
+      limit: files[index + 1]?.fileHeaderOffset ?? archive.size!,
+    }));
+}
+
+/** Reads a member's own header, which alone tells where its data starts. */
+async function locate(archive: Input, entry: ZipEntry, task: Task): Promise<{ name: string; start: number }> {
   const invalid = (text: string): Error =>
     archive.invalid(task, `has a member, ${quote(entry.name)}, that ${text}`);
   if (entry.encrypted) throw invalid('is encrypted');
@@ -88,18 +97,29 @@ async function locate(archive: Input, entry: ZipEntry, task: Task): Promise<numb
   const misplaced = 'overlaps another or ends outside the file: it is damaged, or a zip bomb';
   const headerEnd = entry.offset + LOCAL_HEADER_BYTES;
   if (headerEnd > entry.limit) throw invalid(misplaced);
-  const header = new DataView((await collect(archive.chunks(entry.offset, headerEnd, task))).buffer);
+  const read = (end: number) => collect(archive.chunks(entry.offset, Math.min(end, entry.limit), task));
+  // One read nearly always, since UTF-8 takes at most three bytes for a unit of UTF-16.
+  let bytes = await read(headerEnd + 3 * entry.name.length);
+  const header = new DataView(bytes.buffer);
   if (header.getUint32(0, true) !== LOCAL_SIGNATURE) throw invalid('is not where the directory places it');
-  const start = headerEnd + header.getUint16(26, true) + header.getUint16(28, true);
+  const nameEnd = LOCAL_HEADER_BYTES + header.getUint16(26, true);
+  const start = entry.offset + nameEnd + header.getUint16(28, true);
   if (start + entry.packedSize > entry.limit) throw invalid(misplaced);
-  return start;
+  if (nameEnd > bytes.length) bytes = await read(entry.offset + nameEnd);
+  const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+  return { name: decoder.decode(bytes.subarray(LOCAL_HEADER_BYTES, nameEnd)), start };
 }
 
-/** A member's plain bytes. Its CRC is checked once they have all been read in order, in any number of reads. */
-export async function openMember(archive: Input, entry: ZipEntry, opening: Task): Promise<ByteSource> {
+/** A member's plain bytes, and its name exactly as it was written. */
+export interface ZipMember extends ByteSource {
+  readonly name: string;
+}
+
+/** The CRC is checked once the bytes have all been read in order, in any number of reads. */
+export async function openMember(archive: Input, entry: ZipEntry, opening: Task): Promise<ZipMember> {
   const { default: CRC32 } = await import('crc-32');
-  const dataStart = await locate(archive, entry, opening);
-  const label = `${quote(entry.name)} in ${archive.label}`;
+  const { name, start: dataStart } = await locate(archive, entry, opening);
+  const label = `${quote(name)} in ${archive.label}`;
   const deflated = entry.method === DEFLATED;
   let checked = 0;
   let crc = 0;
@@ -116,6 +136,7 @@ export async function openMember(archive: Input, entry: ZipEntry, opening: Task)
   }
 
   return {
+    name,
     label,
     size: entry.size,
     seekCost: deflated ? Infinity : archive.source.seekCost,
