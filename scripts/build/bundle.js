@@ -7,25 +7,23 @@ import { TaskError, root } from '../lib/process.js';
 import { manifest, replaceFiles } from './files.js';
 import { runtimeFiles } from './runtime.js';
 
-const LIBRARY = 'bindings/js/index.ts';
+/** @typedef {Record<string, { external: string } | { source: string }>} Modules By the name that imports them. */
 
 /**
- * Supplies the modules whose names begin with `#`.
- * @param {Record<string, { file: string } | { external: string } | { source: string }>} modules
+ * @param {Modules} modules
  * @returns {import('esbuild').Plugin}
  */
 function supply(modules) {
   return {
     name: 'supply',
     setup({ onResolve, onLoad }) {
-      onResolve({ filter: /^#/ }, ({ path }) => {
+      onResolve({ filter: /^[#.]/ }, ({ path }) => {
         const module = modules[path];
         if (!module) return undefined;
-        if ('file' in module) return { path: join(root, 'bindings/js', module.file) };
         if ('external' in module) return { path: module.external, external: true };
         return { path, namespace: 'supplied', pluginData: module.source };
       });
-      onLoad({ filter: /^#/, namespace: 'supplied' }, ({ pluginData }) => ({ contents: pluginData }));
+      onLoad({ filter: /./, namespace: 'supplied' }, ({ pluginData }) => ({ contents: pluginData }));
     },
   };
 }
@@ -49,14 +47,14 @@ function checkNotices(inputs) {
 }
 
 /**
- * @param {string} entry
- * @param {Parameters<typeof supply>[0]} modules
+ * @param {string} entry Under bindings/js/.
+ * @param {Modules} modules
  * @param {import('esbuild').BuildOptions} options
  */
 async function bundleEntry(entry, modules, options) {
   const result = await build({
     absWorkingDir: root,
-    entryPoints: [entry],
+    entryPoints: [`bindings/js/${entry}`],
     plugins: [supply(modules)],
     bundle: true,
     format: 'esm',
@@ -70,71 +68,80 @@ async function bundleEntry(entry, modules, options) {
   }).catch(() => {
     throw new TaskError(`cannot bundle ${entry}`);
   });
-  checkNotices(Object.keys(result.metafile.inputs));
+  const inputs = Object.keys(result.metafile.inputs);
+  checkNotices(inputs);
   return {
+    inputs,
     text: result.outputFiles.map((file) => file.text).join(''),
     exports: Object.values(result.metafile.outputs).flatMap((output) => output.exports),
   };
 }
 
-/** @param {Parameters<typeof supply>[0]} common */
-async function nodeEntries(common) {
-  const modules = {
-    ...common,
-    '#host': { file: 'loader/host.node.ts' },
-    '#filesystem': { file: 'io/filesystem.node.ts' },
-    '#glue': { external: './glue.cjs' },
+/**
+ * An entry that imports the library from a file, which it shares with the other entries.
+ * @param {string} entry
+ * @param {{ path: string, names: string[] }} library
+ * @param {Modules} modules
+ * @param {import('esbuild').BuildOptions} options
+ */
+async function thinEntry(entry, { path, names }, modules, options) {
+  const shared = {
+    './library.js': { external: path },
+    '../index.js': { source: `export { ${names.join(', ')} } from './library.js';` },
   };
-  const [asModule, library, command] = await Promise.all([
-    bundleEntry(LIBRARY, modules, { platform: 'node' }),
-    bundleEntry(LIBRARY, modules, {
-      platform: 'node',
-      format: 'cjs',
-      define: { 'import.meta.url': 'moduleUrl' },
-      banner: { js: `'use strict';\nconst moduleUrl = require('node:url').pathToFileURL(__filename).href;` },
-    }),
-    bundleEntry('bindings/js/cli/main.ts', modules, {
-      platform: 'node',
-      banner: { js: '#!/usr/bin/env node' },
-    }),
-  ]);
+  const { text, inputs } = await bundleEntry(entry, { ...modules, ...shared }, options);
+  // Everything that holds state imports from core/.
+  const copied = inputs.find((input) => input.startsWith('bindings/js/core/'));
+  if (copied) throw new TaskError(`${entry} would hold a second copy of ${copied}`);
+  return text;
+}
+
+/**
+ * @param {Modules} common
+ * @param {string[]} names
+ */
+async function nodeFiles(common, names) {
+  const modules = { ...common, '#installed': { external: './installed.cjs' } };
+  // CommonJS, so that `import` and `require` reach the same copy.
+  const library = { path: './library.cjs', names };
+  const asCommonJs = /** @type {const} */ ({ platform: 'node', format: 'cjs' });
+  const command = { platform: /** @type {const} */ ('node'), banner: { js: '#!/usr/bin/env node' } };
   return {
-    'node.cjs': library.text,
-    // A wrapper, so that `import` and `require` reach the same heap.
-    'node.mjs': `import library from './node.cjs';\nexport const { ${asModule.exports.join(', ')} } = library;\n`,
-    'cli.mjs': command.text,
+    'library.cjs': (await bundleEntry('entries/library.ts', common, asCommonJs)).text,
+    'node.cjs': await thinEntry('entries/node.ts', library, modules, asCommonJs),
+    'node.mjs': await thinEntry('entries/node.ts', library, modules, { platform: 'node' }),
+    'installed.cjs': readFileSync(join(root, 'bindings/js/loader/installed.cjs')),
+    'cli.mjs': (await bundleEntry('cli/main.ts', modules, command)).text,
   };
 }
 
 /**
- * @param {Parameters<typeof supply>[0]} common
+ * @param {Modules} common
+ * @param {string[]} names
  * @param {Record<string, string | Buffer>} runtime
  */
-async function webEntries(common, runtime) {
+async function webFiles(common, names, runtime) {
   const glueSource = String(runtime['glue.js']);
   const binaries = Object.entries(runtime).filter(([name]) => name.endsWith('.wasm'));
   const binariesInBase64 = Object.fromEntries(
     binaries.map(([name, bytes]) => [name, bytes.toString('base64')]),
   );
-  const modules = { ...common, '#filesystem': { file: 'io/filesystem.web.ts' } };
-  const [web, inline] = await Promise.all([
-    bundleEntry(
-      LIBRARY,
-      { ...modules, '#host': { file: 'loader/host.web.ts' }, '#glue': { external: './glue.js' } },
-      { minify: true },
-    ),
-    bundleEntry(
-      LIBRARY,
-      {
-        ...modules,
-        '#host': { file: 'loader/host.inline.ts' },
-        '#glue': { source: glueSource },
-        '#inlined': constants({ binariesInBase64, glueSource }),
-      },
-      { minify: true },
-    ),
-  ]);
-  return { 'web.js': web.text, 'inline.js': inline.text };
+  const web = { ...common, '#glue': { external: './glue.js' } };
+  const inline = {
+    ...common,
+    '#glue': { source: glueSource },
+    '#inlined': constants({ binariesInBase64, glueSource }),
+  };
+  const options = { minify: true };
+  return {
+    'library.js': (await bundleEntry('entries/library.ts', common, options)).text,
+    'browser.js': await thinEntry('entries/web.ts', { path: './library.js', names }, web, options),
+    // This one runs in Node too, so package.json chooses its library.
+    'embedded.js': await thinEntry('entries/inline.ts', { path: '#library', names }, inline, options),
+    // For pages with no bundler, the same two with the library inside.
+    'web.js': (await bundleEntry('entries/web.ts', web, options)).text,
+    'inline.js': (await bundleEntry('entries/inline.ts', inline, options)).text,
+  };
 }
 
 /**
@@ -145,9 +152,10 @@ export async function bundle(variant) {
   await exclusively(variant.linkedFolder, async () => {
     const { stamp, files } = await runtimeFiles(variant);
     const common = { '#build': constants({ stamp, version: manifest.version, pages: variant.pages }) };
+    const { exports: names } = await bundleEntry('index.ts', common, {});
     const entries = await Promise.all([
-      nodeEntries(common),
-      variant.sanitizers ? {} : webEntries(common, files),
+      nodeFiles(common, names),
+      variant.sanitizers ? {} : webFiles(common, names, files),
     ]);
     replaceFiles(variant.packageFolder, Object.assign(files, ...entries));
   });

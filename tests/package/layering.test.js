@@ -74,7 +74,8 @@ describe('JavaScript', () => {
     io: ['core', 'lifetime', 'tensor'],
     interop: ['core', 'lifetime', 'tensor', 'io'],
     tensorflow: ['core', 'lifetime', 'tensor', 'io', 'interop'],
-    cli: ['core', 'tensor', 'io', 'index.js'],
+    entries: ['loader', 'io', 'index.js'],
+    cli: ['core', 'tensor', 'io', 'entries'],
   };
 
   test('every folder of bindings/js/ is a layer', () => {

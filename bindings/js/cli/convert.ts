@@ -1,7 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { byteSize, type DType, DTYPES, factsOf, isFloat } from '../core/dtypes.js';
 import { elementCount } from '../core/sizes.js';
-import { scope } from '../index.js';
+import { scope } from '../entries/node.js';
 import { decode } from '../io/decode.js';
 import { replaceFile, toPath } from '../io/filesystem.node.js';
 import { type Container, type OutgoingTensor, type StoredTensor } from '../io/formats/container.js';

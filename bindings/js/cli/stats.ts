@@ -1,5 +1,5 @@
 import { byteSize } from '../core/dtypes.js';
-import { scope, where } from '../index.js';
+import { scope, where } from '../entries/node.js';
 import type { StoredTensor } from '../io/formats/container.js';
 import { select } from '../io/selection.js';
 import type { Task } from '../io/task.js';

@@ -3,8 +3,6 @@ import { type FileHandle, open, realpath, rename, rm, stat } from 'node:fs/promi
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { HttpSource } from './bytes/http.js';
-import { blobSource } from './bytes/local.js';
 import { type ByteSource, CHUNK_BYTES, type Chunks, type Spool } from './bytes/source.js';
 import type { Task } from './task.js';
 import { quote, reasonOf } from './text.js';
@@ -71,7 +69,7 @@ class FileSource implements ByteSource {
 
   /** Links are not resolved: in a model cache, the index and each shard are links to another folder. */
   sibling(path: readonly string[], task: Task): Promise<ByteSource> {
-    return openLocation(resolve(dirname(this.path), ...path), task);
+    return openFile(resolve(dirname(this.path), ...path), task);
   }
 
   close(): Promise<void> {
@@ -79,15 +77,14 @@ class FileSource implements ByteSource {
   }
 }
 
-/** Opens a URL or a path. */
-export async function openLocation(location: string, task: Task): Promise<ByteSource> {
+export function locate(location: string, task: Task): URL | Blob | Promise<ByteSource> {
+  if (!/^(https?|blob|data):/i.test(location)) return openFile(location, task);
+  if (!URL.canParse(location)) throw task.error('ARGUMENT', `${quote(location)} is not a URL`);
   // Node 20's fetch drops the last byte of a range of a Blob.
-  const blob = location.startsWith('blob:') && resolveObjectURL(location);
-  if (blob) return blobSource(blob as Blob, 'the blob: URL');
-  if (/^(https?|blob|data):/i.test(location)) {
-    if (!URL.canParse(location)) throw task.error('ARGUMENT', `${quote(location)} is not a URL`);
-    return HttpSource.open(new URL(location), task);
-  }
+  return (resolveObjectURL(location) as Blob | undefined) ?? new URL(location);
+}
+
+function openFile(location: string, task: Task): Promise<ByteSource> {
   const label = quote(location);
   const attempt = attempting(`read ${label}`, task);
   return attempt(async () => {

@@ -1,9 +1,9 @@
-import { replaceFile } from '#filesystem';
 import { isOptions, refuse, tagOf } from '../core/checks.js';
 import { byteSize } from '../core/dtypes.js';
 import { isTensor, type Tensor } from '../tensor/tensor.js';
 import { readElements, retain, storageBytes, toStringBytes } from '../tensor/transfer.js';
 import type { Chunks } from './bytes/source.js';
+import { filesystem } from './filesystem.js';
 import { DEFAULT_NAME, type OutgoingTensor } from './formats/container.js';
 import { checkFormat, encode, formatOfPath } from './formats/encode.js';
 import { Task } from './task.js';
@@ -91,7 +91,7 @@ export async function save(path: string | URL, tensors: NamedTensors, options?: 
       `${quote(location)} must end in .safetensors, .npy or .npz, or come with { format }`,
     );
   }
-  await write(tensors, format, options, task, (chunks) => replaceFile(location, chunks, task));
+  await write(tensors, format, options, task, (chunks) => filesystem.replaceFile(location, chunks, task));
 }
 
 /** The bytes that `save` writes, as a `Blob`, in any runtime. The format is safetensors by default. */

@@ -1,8 +1,7 @@
 // Chooses, fetches and compiles the binary, and explains each way in which that fails.
 import { stamp } from '#build';
-import { host } from '#host';
 import { TensorError } from '../core/errors.js';
-import type { BinaryName } from './host.js';
+import type { BinaryName, Host } from './host.js';
 import type { Settings } from './options.js';
 
 const MAGIC = [0x00, 0x61, 0x73, 0x6d];
@@ -57,7 +56,7 @@ async function readBytes(source: Response | ArrayBuffer | ArrayBufferView): Prom
 }
 
 /** The compiled binary, known to belong to this build of the JavaScript. */
-export async function compileBinary(wasm: Settings['wasm']): Promise<WebAssembly.Module> {
+export async function compileBinary(host: Host, wasm: Settings['wasm']): Promise<WebAssembly.Module> {
   const name = bestBinary();
   let label = wasm === undefined ? name : 'the given binary';
   let bytes;

@@ -5,6 +5,12 @@ declare module '#glue' {
   export default createCore;
 }
 
+/** bindings/js/loader/installed.cjs */
+declare module '#installed' {
+  const installed: { folder(): string; glue(): import('./host.js').CreateCore };
+  export default installed;
+}
+
 declare module '#build' {
   /** The version and a digest of the glue. The binaries carry the same text in a custom section. */
   export const stamp: string;

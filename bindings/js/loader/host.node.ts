@@ -1,14 +1,14 @@
-import createCore from '#glue';
+import installed from '#installed';
 import { readFile } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
-import { fileURLToPath } from 'node:url';
+import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import type { Host } from './host.js';
 
-const beside = (name: string) => fileURLToPath(new URL(name, import.meta.url));
+const beside = (name: string) => join(installed.folder(), name);
 
 export const host: Host = {
-  createCore,
+  createCore: (overrides) => installed.glue()(overrides),
   locate: beside,
   read(location) {
     if (/^(https?|data|blob):/i.test(location)) return fetch(location);

@@ -1,4 +1,4 @@
-// What differs between the entries. The bundler points `#host` at host.node.ts, host.web.ts or host.inline.ts.
+// How the core is found and started, which differs between the package's entries. Each brings its own host.
 import type { CoreModule } from '../core/module.js';
 
 export type BinaryName = 'halftensor.wasm' | 'halftensor-relaxed.wasm';
@@ -37,3 +37,17 @@ export interface Host {
   /** A worker that runs the glue, marked so that the glue knows it for a pthread. */
   createWorker(): PoolWorker;
 }
+
+let chosen: Host | undefined;
+
+/** For a host that needs files beside it. It gives way to any other, whichever is imported first. */
+export function offerHost(host: Host): void {
+  chosen ??= host;
+}
+
+export function useHost(host: Host): void {
+  chosen = host;
+}
+
+/** Every entry has given one before it exports `init`. */
+export const currentHost = (): Host => chosen!;

@@ -1,5 +1,6 @@
 import { TensorError } from '../core/errors.js';
 import * as native from '../core/native.generated.js';
+import { currentHost } from './host.js';
 import { instantiate } from './instantiate.js';
 import { type InitOptions, type Settings, findConflict, readOptions } from './options.js';
 import { startWorkers } from './workers.js';
@@ -19,8 +20,9 @@ export interface Features {
 let first: { settings: Settings; ready: Promise<void> } | undefined;
 
 async function start(settings: Settings): Promise<void> {
-  const module = await instantiate(settings);
-  await startWorkers(module, settings.threads);
+  const host = currentHost();
+  const module = await instantiate(host, settings);
+  await startWorkers(host, module, settings.threads);
 }
 
 /**

@@ -1,10 +1,9 @@
 import { pages } from '#build';
-import { host } from '#host';
 import { openExchange } from '../core/exchange.js';
 import { attachCore } from '../core/module.js';
 import * as native from '../core/native.generated.js';
 import { CSP_REMEDY, compileBinary, failure } from './binary.js';
-import type { LoadedCore } from './host.js';
+import type { Host, LoadedCore } from './host.js';
 import type { Settings } from './options.js';
 
 const PAGE_BYTES = 65_536;
@@ -25,8 +24,8 @@ function createMemory(): { memory: WebAssembly.Memory; limit: number } {
 }
 
 /** Starts the core on one thread, and hands it to the rest of the library. */
-export async function instantiate({ wasm, maxBytes }: Settings): Promise<LoadedCore> {
-  const binary = await compileBinary(wasm);
+export async function instantiate(host: Host, { wasm, maxBytes }: Settings): Promise<LoadedCore> {
+  const binary = await compileBinary(host, wasm);
   const { memory, limit } = createMemory();
   const module = await new Promise<LoadedCore>((resolve, reject) => {
     const created = host.createCore({

@@ -1,13 +1,12 @@
 // The only file that uses `PThread`, which is internal to Emscripten.
-import { host } from '#host';
 import * as native from '../core/native.generated.js';
-import type { LoadedCore } from './host.js';
+import type { Host, LoadedCore } from './host.js';
 
 const MAX_DEFAULT_THREADS = 8;
 const WAIT_MILLISECONDS = 5000;
 
 /** Settles when the worker has joined the pool or failed. It may do neither. */
-async function addWorker(module: LoadedCore): Promise<void> {
+async function addWorker(host: Host, module: LoadedCore): Promise<void> {
   const worker = host.createWorker();
   const loaded = module.PThread.loadWasmModuleToWorker(worker);
   // Only now, since the listeners that the glue has just added would hold Node open again.
@@ -38,11 +37,15 @@ async function addWorker(module: LoadedCore): Promise<void> {
  * Brings the pool up to `threads`, as far as the host allows. Only an explicit count is waited for.
  * A worker that is late is not given up: its answer may merely be queued behind the caller's own work.
  */
-export async function startWorkers(module: LoadedCore, threads: number | undefined): Promise<void> {
+export async function startWorkers(
+  host: Host,
+  module: LoadedCore,
+  threads: number | undefined,
+): Promise<void> {
   const cores = host.sharingCores();
   if (cores === 0) return;
   const length = (threads ?? Math.min(cores, MAX_DEFAULT_THREADS)) - 1;
-  const settled = Promise.allSettled(Array.from({ length }, () => addWorker(module)));
+  const settled = Promise.allSettled(Array.from({ length }, () => addWorker(host, module)));
   if (threads === undefined) return;
 
   let timer;

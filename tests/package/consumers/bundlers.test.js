@@ -4,25 +4,32 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { describeInChromium, launchChromium, openPage, repository, serve } from '../../support/browser.js';
 import { expected, job } from './job.js';
-import { projectWithTarball, tools } from './project.js';
+import { addSubpathEntry, projectWithTarball, tools } from './project.js';
 
 const project = await projectWithTarball();
+addSubpathEntry(project);
+
+const ENTRIES = ['halftensor', 'halftensor/inline'];
 
 const pageWith = (script) =>
   `<!doctype html><link rel="icon" href="data:,"><script type="module" src="${script}"></script>`;
 
-/** Does the job on the page and in a Worker, and shows both results. */
-const application = (from) => ({
+/** Does the job on the page and in a Worker, which import in opposite orders, and shows both results. */
+const application = (from, subpath = "import { makeQuery } from 'halftensor/subpath';") => ({
   'index.html': pageWith('./main.js'),
-  'worker.js': `import * as ht from '${from}'; (${job})(ht).then((result) => postMessage(result));`,
+  'worker.js': `
+    ${subpath}
+    import * as ht from '${from}';
+    (${job})(ht, makeQuery).then((result) => postMessage(result));`,
   'main.js': `
     import * as ht from '${from}';
+    ${subpath}
     const worker = new Worker(new URL('./worker.js', import.meta.url), { type: 'module' });
     const inWorker = new Promise((resolve, reject) => {
       worker.onmessage = (event) => resolve(event.data);
       worker.onerror = (event) => reject(new Error(event.message));
     });
-    Promise.all([(${job})(ht), inWorker]).then(JSON.stringify, String).then((text) => (window.outcome = text));`,
+    Promise.all([(${job})(ht, makeQuery), inWorker]).then(JSON.stringify, String).then((text) => (window.outcome = text));`,
 });
 
 describeInChromium('on a page and in its Worker, with threads', () => {
@@ -51,20 +58,21 @@ describeInChromium('on a page and in its Worker, with threads', () => {
     ['Vite 7', join(tools, 'vite/bin/vite.js')],
     ['Vite 8', join(repository, 'node_modules/vite/bin/vite.js')],
   ])('%s', (_, vite) => {
-    test('build', async () => {
-      project.write(application('halftensor'));
+    test.each(ENTRIES)('build, with %s', async (entry) => {
+      project.write(application(entry));
       const { stderr } = await project.run(process.execPath, [vite, 'build', '--base=./', '--outDir=vite']);
-      expect(stderr).toBe('');
+      // Vite remarks on the size of the inlined binaries.
+      if (entry === 'halftensor') expect(stderr).toBe('');
       expect(await visitFolder('vite')).toEqual(success);
     });
 
-    test('dev', async () => {
+    test.each(ENTRIES)('dev, with %s', async (entry) => {
       const headers = {
         'Cross-Origin-Opener-Policy': 'same-origin',
         'Cross-Origin-Embedder-Policy': 'require-corp',
       };
       project.write({
-        ...application('halftensor'),
+        ...application(entry),
         'isolated.mjs': `export default ${JSON.stringify({ server: { headers } })}`,
       });
       const server = spawn(process.execPath, [vite, '--config=isolated.mjs', '--host=127.0.0.1', '--force'], {
@@ -85,21 +93,24 @@ describeInChromium('on a page and in its Worker, with threads', () => {
     });
   });
 
-  test.each(['production', 'development'])('webpack 5 in %s mode', async (mode) => {
-    project.write({
-      ...application('halftensor'),
-      [`${mode}/index.html`]: '<!doctype html><script src="main.js"></script>',
-      'webpack.cjs': `
+  test.each(['production', 'development'].flatMap((mode) => ENTRIES.map((entry) => [mode, entry])))(
+    'webpack 5 in %s mode, with %s',
+    async (mode, entry) => {
+      project.write({
+        ...application(entry),
+        [`${mode}/index.html`]: '<!doctype html><script src="main.js"></script>',
+        'webpack.cjs': `
         const config = { mode: '${mode}', entry: './main.js', output: { path: __dirname + '/${mode}' } };
         require(${JSON.stringify(join(tools, 'webpack'))})({ ...config, performance: false }, (error, stats) => {
           console.log(error ?? stats.toString('errors-warnings'));
         });`,
-    });
-    expect((await project.run(process.execPath, ['webpack.cjs'])).stdout).toBe(
-      'webpack compiled successfully\n',
-    );
-    expect(await visitFolder(mode)).toEqual(success);
-  });
+      });
+      expect((await project.run(process.execPath, ['webpack.cjs'])).stdout).toBe(
+        'webpack compiled successfully\n',
+      );
+      expect(await visitFolder(mode)).toEqual(success);
+    },
+  );
 
   describe('esbuild', () => {
     async function bundleFrom(entry) {
@@ -121,7 +132,9 @@ describeInChromium('on a page and in its Worker, with threads', () => {
   test('no bundler, from a second origin', async () => {
     const root = join(project.folder, 'node_modules');
     const cdn = await serve({ root, headers: { 'Access-Control-Allow-Origin': '*' } });
-    const files = Object.entries(application(`${cdn.url}halftensor/dist/web.js`));
+    const files = Object.entries(
+      application(`${cdn.url}halftensor/dist/web.js`, 'const makeQuery = ht.tensor;'),
+    );
     project.write(Object.fromEntries(files.map(([name, text]) => [`plain/${name}`, text])));
     expect(await visitFolder('plain').finally(cdn.close)).toEqual(success);
   });

@@ -3,10 +3,15 @@ import { join } from 'node:path';
 import { currentNode, oldestNode } from '../../../scripts/lib/toolchain.js';
 import { repository } from '../../support/server.js';
 import { expected, job } from './job.js';
-import { projectWithTarball, tools } from './project.js';
+import { addSubpathEntry, projectWithTarball, tools } from './project.js';
 
 const project = await projectWithTarball();
+addSubpathEntry(project);
 const print = `(${job})(ht).then((result) => console.log(JSON.stringify(result)));`;
+const withSubpath = (entry) => `
+  import * as ht from '${entry}';
+  import { makeQuery } from 'halftensor/subpath';
+  (${job})(ht, makeQuery).then((result) => console.log(JSON.stringify(result)));`;
 
 async function output(node, name, source, flags = []) {
   project.write({ [name]: source });
@@ -39,6 +44,13 @@ describe.each([
     expect(await output(node, 'both.mjs', source)).toEqual([[], 4096]);
   });
 
+  test.each([
+    ['halftensor', 2],
+    ['halftensor/inline', 1],
+  ])('a subpath entry shares the heap of %s', async (entry, threads) => {
+    expect(await output(node, 'subpath.mjs', withSubpath(entry))).toEqual({ ...expected, threads });
+  });
+
   test('a Jest project with no configuration', async () => {
     project.write({
       'job.test.js': `
@@ -54,7 +66,7 @@ describe.each([
   });
 });
 
-test.each(['node.mjs', 'web.js', 'inline.js'])(
+test.each(['node.mjs', 'browser.js', 'embedded.js', 'web.js', 'inline.js'])(
   'importing %s on a server does nothing until init()',
   async (entry) => {
     const source = `
@@ -71,13 +83,29 @@ test.each(['node.mjs', 'web.js', 'inline.js'])(
   },
 );
 
-test('a server that is bundled into one file runs the inlined entry on one thread', async () => {
-  project.write({ 'server.js': `import * as ht from 'halftensor/inline'; ${print}` });
-  const esbuild = join(repository, 'node_modules/.bin/esbuild');
-  const { stdout: bundled } = await project.run(esbuild, ['server.js', '--bundle', '--platform=node'], {
-    maxBuffer: Infinity,
+describe('a server that is bundled into one file', () => {
+  async function bundled(source, format) {
+    project.write({ 'server.js': source });
+    const args = ['server.js', '--bundle', '--platform=node', `--format=${format}`];
+    return (await project.run(join(repository, 'node_modules/.bin/esbuild'), args, { maxBuffer: Infinity }))
+      .stdout;
+  }
+
+  test.each([
+    ['cjs', 'bundled.cjs'],
+    ['esm', 'bundled.mjs'],
+  ])('as %s runs the inlined entry, and a subpath entry, on one thread', async (format, name) => {
+    const source = await bundled(withSubpath('halftensor/inline'), format);
+    expect(await output(oldestNode(), name, source)).toEqual({ ...expected, threads: 1 });
   });
-  expect(await output(oldestNode(), 'bundled.cjs', bundled)).toEqual({ ...expected, threads: 1 });
+
+  test('runs the main entry if its files are copied beside it', async () => {
+    const files = ['halftensor.wasm', 'glue.cjs'];
+    const read = (name) => readFileSync(join(project.folder, 'node_modules/halftensor/dist', name));
+    project.write(Object.fromEntries(files.map((name) => [`deployed/${name}`, read(name)])));
+    const source = await bundled(withSubpath('halftensor'), 'cjs');
+    expect(await output(oldestNode(), 'deployed/server.cjs', source)).toEqual(expected);
+  });
 });
 
 test('the command is installed, and nothing else is', async () => {

@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -40,4 +40,18 @@ export async function projectWithTarball() {
   const tarball = join(project.folder, stdout.trim());
   await project.run('npm', ['install', '--offline', '--ignore-scripts', '--no-audit', tarball]);
   return { ...project, tarball };
+}
+
+/** Gives the installed package a subpath entry, `halftensor/subpath`, that is built on the main one. */
+export function addSubpathEntry(project) {
+  const manifest = JSON.parse(
+    readFileSync(join(project.folder, 'node_modules/halftensor/package.json'), 'utf8'),
+  );
+  manifest.exports['./subpath'] = './dist/subpath.js';
+  project.write({
+    'node_modules/halftensor/package.json': JSON.stringify(manifest),
+    'node_modules/halftensor/dist/subpath.js': `
+      import { init, tensor } from 'halftensor';
+      export const makeQuery = (values) => init().then(() => tensor(values));`,
+  });
 }

@@ -1,15 +1,23 @@
-import { openLocation } from '#filesystem';
 import { bytesOf } from '../../core/arrays.js';
 import { refuse, tagOf } from '../../core/checks.js';
+import { filesystem } from '../filesystem.js';
 import type { Task } from '../task.js';
 import { quote } from '../text.js';
 import type { Source } from '../types.js';
-import { responseSource } from './http.js';
+import { HttpSource, responseSource } from './http.js';
 import { blobSource, memorySource } from './local.js';
 import type { ByteSource } from './source.js';
 
 export function isResponse(source: unknown): source is Response {
   return tagOf(source) === 'Response';
+}
+
+async function openLocation(location: string, task: Task): Promise<ByteSource> {
+  const found = await filesystem.locate(location, task);
+  if (tagOf(found) === 'URL') return HttpSource.open(found as URL, task);
+  return tagOf(found) === 'Blob' || tagOf(found) === 'File'
+    ? blobSource(found as Blob, 'the blob: URL')
+    : (found as ByteSource);
 }
 
 /** Opens whatever the caller gave. Types are told by tag, since they may come from another realm. */

@@ -1,4 +1,4 @@
-import { createSpool } from '#filesystem';
+import { filesystem } from '../filesystem.js';
 import type { Task } from '../task.js';
 import { type ByteSource, CHUNK_BYTES, type Spool } from './source.js';
 
@@ -22,7 +22,7 @@ export class SpooledSource implements ByteSource {
 
   /** `head` is what has been read from `upstream` so far. */
   static async over(upstream: ByteSource, head: Uint8Array, task: Task): Promise<SpooledSource> {
-    const source = new SpooledSource(upstream, await createSpool(head, task));
+    const source = new SpooledSource(upstream, await filesystem.createSpool(head, task));
     source.#kept = head.length;
     return source;
   }
