@@ -1,9 +1,9 @@
 #include "base/parallel.h"
 
+#include <pthread.h>
+
 #include <atomic>
 #include <cstdint>
-#include <exception>
-#include <thread>
 
 namespace ht {
 namespace {
@@ -64,7 +64,8 @@ void runChunks(size_t thread) {
   return false;
 }
 
-[[noreturn]] void serve(size_t thread) {
+[[noreturn]] void* serve(void* number) {
+  const auto thread = reinterpret_cast<size_t>(number);
   while (true) {
     runChunks(thread);
     if (spinForJob()) continue;
@@ -98,12 +99,11 @@ void parallelFor(size_t chunks, double nanoseconds, FunctionRef<void(size_t, siz
 
 size_t threadCount() { return threads; }
 
+// std::thread would bring std::string and the texts of all system errors into the download.
 bool startWorker() {
-  try {
-    std::thread(serve, threads).detach();
-  } catch (const std::exception&) {
-    return false;
-  }
+  pthread_t worker{};
+  if (pthread_create(&worker, nullptr, serve, reinterpret_cast<void*>(threads)) != 0) return false;
+  pthread_detach(worker);
   ++threads;
   return true;
 }
