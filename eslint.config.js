@@ -28,6 +28,21 @@ export default defineConfig(
   },
   { files: ['tests/**'], ignores: ['tests/api/**'], languageOptions: { globals: globals.jest } },
   {
+    files: ['tests/**'],
+    ignores: ['tests/support/skip.js'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector:
+            'MemberExpression[object.name=/^(test|it|describe)$/][property.name=/^(skip|only|todo)$/], ' +
+            'Identifier[name=/^(x(test|it|describe)|f(it|describe))$/]',
+          message: 'Use tests/support/skip.js, which prints the reason.',
+        },
+      ],
+    },
+  },
+  {
     // These also run in browsers, where tests/support/portable/ supplies three globals and no more.
     files: ['tests/api/**'],
     languageOptions: { globals: { describe: 'readonly', test: 'readonly', expect: 'readonly' } },

@@ -88,7 +88,7 @@ export const tasks = {
   },
   async 'test:models'(args) {
     await build();
-    await jest({ binary: 'relaxed' }, ['tests/models/real/', ...args]);
+    await jest({ binary: 'relaxed' }, ['tests/examples/real/', ...args]);
   },
   'test:exhaustive': stressTask('tests/accuracy/exhaustive.js'),
   fuzz: stressTask('tests/fuzz/run.js'),

@@ -19,7 +19,7 @@ import { currentNode, oldestNode } from './lib/toolchain.js';
 
 /** Slow suites, which `npm run test:all` adds. */
 const EVERYWHERE = ['tests/package/consumers/', 'tests/browser/engines/'];
-const DOWNLOADS = 'tests/models/real/';
+const DOWNLOADS = 'tests/examples/real/';
 
 /**
  * Takes the options that choose a target out of `args`.
@@ -91,7 +91,11 @@ export async function testCore(args) {
 }
 
 /** Suites that do not depend on the Node that runs them. */
-const ONCE = ['tests/browser/', 'tests/page/', 'tests/package/', 'tests/docs/'];
+const ONCE = [
+  ...['browser', 'demo', 'docs', 'package', 'repository'].map((folder) => `tests/${folder}/`),
+  'tests/examples/search-table-in-browser.test.js',
+  'tests/node/files/python.test.js',
+];
 
 export async function testPackage() {
   announce('Jest on the relaxed SIMD binary, with two threads');

@@ -12,7 +12,7 @@ import { generate } from '../../examples/models/generate.js';
 import { modelFolder } from '../../examples/node/model-folder.js';
 import { outputOf } from '../../scripts/lib/process.js';
 import { emscriptenEnvironment } from '../../scripts/lib/toolchain.js';
-import { cosine } from '../models/support.js';
+import { cosine } from '../examples/support.js';
 import { row as printRow } from './table.js';
 import { median } from './timing.js';
 

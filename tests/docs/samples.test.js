@@ -1,4 +1,5 @@
 // Runs every `js` block of the manual in Node, and every `js browser` block in Chromium.
+// What a block prints must be what the comments of its `console.log` lines show.
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -18,6 +19,20 @@ const blocks = pages.flatMap((page) => {
 });
 const labelled = (label) => blocks.filter((block) => block.label === label).map((b) => [b.place, b.source]);
 
+const oneLine = (text) => text.replace(/\s+/g, ' ').trim();
+
+/** The comment at the end of each `console.log` line, or the comment lines under it. `…` stands for any word. */
+function shownOutput(source) {
+  const comments = [...source.matchAll(/console\.log\(.*?\);( \/\/.*|(?:\n *\/\/.*)*)$/gm)].map(
+    ([, text]) => text,
+  );
+  const literal = oneLine(comments.join('\n').replace(/^ *\/\//gm, '')).replace(
+    /[\\^$.*+?()[\]{}|]/g,
+    '\\$&',
+  );
+  return new RegExp(`^${literal.replaceAll('…', '\\S+')}$`);
+}
+
 test('no sample escapes these tests by its label', () => {
   const isUnrun = ({ label }) =>
     /^(js\b|[mc]js|javascript|ts|typescript|$)/.test(label) && !/^js( browser)?$/.test(label);
@@ -36,8 +51,14 @@ describe('in Node', () => {
   test.each(labelled('js'))('%s', async (_, source) => {
     const script = join(project, 'sample.mjs');
     writeFileSync(script, source);
-    const { stderr } = await execute(currentNode(), [script], { cwd: mkdtempSync(join(project, 'empty-')) });
+    // As a user's shell would: with no options of ours, and no colours in a pipe.
+    const env = { ...process.env, NODE_OPTIONS: '', FORCE_COLOR: undefined };
+    const { stdout, stderr } = await execute(currentNode(), [script], {
+      cwd: mkdtempSync(join(project, 'empty-')),
+      env,
+    });
     expect(stderr).toBe('');
+    expect(oneLine(stdout)).toMatch(shownOutput(source));
   });
 });
 
@@ -48,8 +69,11 @@ describeInChromium('in a page', () => {
     const browser = await launchChromium({ args: ['--enable-unsafe-webgpu'] });
     try {
       const { page, errors } = await openPage(browser, server.url);
+      const printed = [];
+      page.on('console', (message) => message.type() === 'log' && printed.push(message.text()));
       await page.evaluate("import('/sample.js').then(() => {})");
       expect(errors).toEqual([]);
+      expect(oneLine(printed.join('\n'))).toMatch(shownOutput(source));
     } finally {
       await browser.close();
       await server.close();

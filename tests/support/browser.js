@@ -1,15 +1,15 @@
 // Chromium under Playwright, for tests that click and look. To run a module in any engine, see engines.js.
 import { chromium } from 'playwright-core';
 import { browserSession, engines } from './engines.js';
+import { skipIf } from './skip.js';
 
 export { repository, serve } from './server.js';
 
 /** Jest's `describe` if the engine is installed. If not, the group is skipped with a notice, or fails in CI. */
 export function describeIn(engine, title, body) {
-  if (engines[engine].path) return describe(title, body);
-  if (process.env.CI) throw new Error(`${engine} is not installed, and CI never skips "${title}"`);
-  process.stderr.write(`Skipping "${title}": ${engine} is not installed.\n`);
-  describe.skip(title, body);
+  const [isMissing, reason] = [!engines[engine].path, `${engine} is not installed`];
+  if (isMissing && process.env.CI) throw new Error(`${reason}, and CI never skips "${title}"`);
+  skipIf(isMissing, reason).describe(title, body);
 }
 
 export const describeInChromium = (title, body) => describeIn('Chromium', title, body);

@@ -7,7 +7,7 @@ import { atLeast, duration, heading, row } from '../table.js';
 const require = createRequire(import.meta.url);
 
 async function freshLibrary(threads) {
-  delete require.cache[require.resolve('halftensor')];
+  for (const path of Object.keys(require.cache)) delete require.cache[path];
   const ht = require('halftensor');
   await ht.init({ threads });
   if (ht.features().threads !== threads) throw new Error(`could not start ${threads} threads`);

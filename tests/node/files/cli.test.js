@@ -6,6 +6,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import * as ht from 'halftensor';
 import { describeFile, expected, npyOf, safetensorsOf, toHex } from '../../api/files/support.js';
 import { repository } from '../../support/server.js';
+import { skipIf } from '../../support/skip.js';
 import { withServer } from './servers.js';
 import { fixturePath, scratchFolders, writeSparseTable } from './support.js';
 
@@ -267,11 +268,14 @@ describe('convert', () => {
 
   // util-linux's script runs a command on a terminal of its own.
   const hasScript = /util-linux/.test(spawnSync('script', ['--version'], { encoding: 'utf8' }).stdout ?? '');
-  (hasScript ? test : test.skip)('shows a progress bar on a terminal', () => {
-    const command = `'${process.execPath}' '${COMMAND}' convert '${WEIGHTS}' '${join(newFolder(), 'out.safetensors')}'`;
-    const { stdout } = spawnSync('script', ['--quiet', '--command', command, '/dev/null'], {
-      encoding: 'utf8',
-    });
-    expect(stdout).toMatch(/\[[#-]+\] \d+% of \d+ B.*\r.*Wrote 3 tensors/);
-  });
+  skipIf(!hasScript, "util-linux's script is not installed").test(
+    'shows a progress bar on a terminal',
+    () => {
+      const command = `'${process.execPath}' '${COMMAND}' convert '${WEIGHTS}' '${join(newFolder(), 'out.safetensors')}'`;
+      const { stdout } = spawnSync('script', ['--quiet', '--command', command, '/dev/null'], {
+        encoding: 'utf8',
+      });
+      expect(stdout).toMatch(/\[[#-]+\] \d+% of \d+ B.*\r.*Wrote 3 tensors/);
+    },
+  );
 });

@@ -29,6 +29,7 @@ import {
   toHex,
 } from '../../api/files/support.js';
 import { serve } from '../../support/server.js';
+import { skipIf } from '../../support/skip.js';
 import { deflatedZip, fixturePath, scratchFolders, writeSparseTable } from './support.js';
 
 await ht.init({ threads: 1 });
@@ -86,7 +87,7 @@ describe('reading a path', () => {
     );
   });
 
-  (existsSync('/proc/self/fd') ? test : test.skip)(
+  skipIf(!existsSync('/proc/self/fd'), 'there is no /proc').test(
     'no file stays open, whether a call succeeds or fails',
     async () => {
       const broken = newFolder();

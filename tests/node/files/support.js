@@ -6,6 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { deflateRawSync } from 'node:zlib';
 import CRC32 from 'crc-32';
 import { safetensorsOf } from '../../api/files/support.js';
+import { expected } from '../../api/files/support.js';
 
 export const fixturePath = (name) => fileURLToPath(new URL(`../../fixtures/files/${name}`, import.meta.url));
 
@@ -55,3 +56,9 @@ export async function writeSparseTable(path, rows) {
   await file.write(new Uint8Array(Float32Array.of(1.5, 7).buffer), 0, 8, header.length + end - 4);
   await file.close();
 }
+
+/** What Python found in the fixtures that one of `writeSamples`' files was made from. */
+export const contentsOf = ({ source, only }) =>
+  only
+    ? { metadata: {}, tensors: [['arr_0', new Map(expected[source].tensors).get(only)]] }
+    : expected[source];

@@ -1,3 +1,4 @@
+import { skipIfSanitized } from '../../support/skip.js';
 import { onNewHeap } from './support.js';
 
 test('a view() taken before the heap grows by 500 MB still reads and writes its tensor', async () => {
@@ -55,10 +56,9 @@ test('tensors above 2 GiB read, write, convert and search correctly', async () =
   });
 });
 
-// ASan's allocator gives no block of this size.
-const testUnsanitized = process.env.HALFTENSOR_SANITIZED ? test.skip : test;
+const unsanitized = skipIfSanitized("ASan's allocator gives no block of this size");
 
-testUnsanitized('one tensor may be larger than 2 GiB', async () => {
+unsanitized.test('one tensor may be larger than 2 GiB', async () => {
   const outcome = await onNewHeap((ht) => {
     const size = 2 ** 31 + 64;
     const large = ht.zeros([size], { dtype: 'uint8' }).setFloat(1, 0).setFloat(2, -1);

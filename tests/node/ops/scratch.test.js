@@ -1,5 +1,6 @@
 // Working memory is not in the accounts, so these watch the size of a new heap.
 import { inNode } from '../../support/child.js';
+import { skipIfSanitized } from '../../support/skip.js';
 
 const MEBIBYTE = 2 ** 20;
 
@@ -34,10 +35,9 @@ async function growths(ht) {
   });
 }
 
-// ASan holds freed blocks back, so its heap grows whatever the library does.
-const testUnsanitized = process.env.HALFTENSOR_SANITIZED ? test.skip : test;
+const unsanitized = skipIfSanitized('ASan holds freed blocks back, so its heap always grows');
 
-testUnsanitized('no operation copies a whole operand, and attention keeps few scores', async () => {
+unsanitized.test('no operation copies a whole operand, and attention keeps few scores', async () => {
   const grown = await inNode(growths);
   // The heap grows in steps of a fifth.
   expect(grown.filter(([, bytes]) => bytes > 32 * MEBIBYTE)).toEqual([]);

@@ -1,4 +1,4 @@
-import { dot, fixturePath, reference, unpack } from '../models/support.js';
+import { dot, fixturePath, reference, unpack } from '../examples/support.js';
 import { describeInChromium } from '../support/browser.js';
 import { useDemo } from './demo.js';
 

@@ -20,7 +20,7 @@ async function runJob() {
   };
 }
 
-describeInChromium('the main job', () => {
+describeInChromium('searching a table in three dtypes', () => {
   test('finds what plain JavaScript does, on a page without COOP and COEP', async () => {
     const job = `export * as ht from 'halftensor'; export * from './examples/search/compare-dtypes.js';`;
     const server = await serve({ routes: { '/': '<!doctype html>', '/job.js': await bundleForPage(job) } });

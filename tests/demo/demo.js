@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fixturePath } from '../models/support.js';
+import { fixturePath } from '../examples/support.js';
 import { launchChromium, repository, serve } from '../support/browser.js';
 
 const PATH = 'some/path';

@@ -1,5 +1,5 @@
 import * as ht from 'halftensor';
-import { MAX_BYTES, fuzzApi } from './api/index.js';
+import { MAX_BYTES, fuzzApi } from '../../fuzz/api/index.js';
 
 await ht.init({ threads: 1, maxBytes: MAX_BYTES });
 

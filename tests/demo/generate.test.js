@@ -1,4 +1,4 @@
-import { fixturePath, reference } from '../models/support.js';
+import { fixturePath, reference } from '../examples/support.js';
 import { describeInChromium } from '../support/browser.js';
 import { useDemo } from './demo.js';
 

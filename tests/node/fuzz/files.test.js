@@ -1,5 +1,5 @@
 import * as ht from 'halftensor';
-import { fuzzFiles, MAX_BYTES } from './files/cases.js';
+import { fuzzFiles, MAX_BYTES } from '../../fuzz/files/cases.js';
 
 await ht.init({ threads: 1, maxBytes: MAX_BYTES });
 

@@ -7,13 +7,13 @@ import {
   ulpError,
   worstError,
   worstErrorOverRange,
-} from './ulp.js';
+} from '../../accuracy/ulp.js';
 
 await ht.init();
 
 const hard = hardInputs();
 
-const manual = readFileSync(new URL('../../docs/accuracy.md', import.meta.url), 'utf8');
+const manual = readFileSync(new URL('../../../docs/accuracy.md', import.meta.url), 'utf8');
 
 test.each(Object.keys(REFERENCES))('float32 %s is as accurate as the manual says, and to 4 ULP', (name) => {
   const row = manual.split('\n').find((line) => line.startsWith(`| \`${name}\` `));

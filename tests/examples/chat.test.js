@@ -3,6 +3,7 @@ import { Chat } from '../../examples/models/chat.js';
 import { choose, generate } from '../../examples/models/generate.js';
 import { KvCache } from '../../examples/models/llama.js';
 import { modelFolder } from '../../examples/node/model-folder.js';
+import { skipIfSanitized } from '../support/skip.js';
 import { collect, fixturePath, largestDifference, reference, unpack, withSettings } from './support.js';
 
 await ht.init();
@@ -54,18 +55,24 @@ describe('generating', () => {
     await expect(collect(generate(model, Array(1024).fill(7)))).rejects.toThrow('takes 1 to 1023');
   });
 
-  test('leaves the heap flat over 500 tokens, and frees the cache when it is left early', async () => {
-    const before = ht.memory().totalBytes;
-    const uses = [];
+  /** How many values a field of `memory()` takes over 500 tokens, after which the loop is left early. */
+  async function valuesOver500Tokens(field) {
+    const values = [];
     for await (const token of generate(model, prompt, { maxTokens: 600, stopTokens: [] })) {
-      if (uses.push({ token, ...ht.memory() }) === 500) break;
+      if (values.push({ token, ...ht.memory() }) === 500) break;
     }
-    expect(uses).toHaveLength(500);
-    const distinct = (field) => new Set(uses.map((use) => use[field])).size;
-    expect(distinct('totalBytes')).toBe(1);
-    // ASan holds freed blocks back, so its heap grows by design.
-    if (!process.env.HALFTENSOR_SANITIZED) expect(distinct('physicalBytes')).toBe(1);
+    expect(values).toHaveLength(500);
+    return new Set(values.map((use) => use[field])).size;
+  }
+
+  test('holds the same bytes over 500 tokens, and frees the cache when it is left early', async () => {
+    const before = ht.memory().totalBytes;
+    expect(await valuesOver500Tokens('totalBytes')).toBe(1);
     expect(ht.memory().totalBytes).toBe(before);
+  });
+
+  skipIfSanitized('ASan holds freed blocks back').test('does not grow the heap over 500 tokens', async () => {
+    expect(await valuesOver500Tokens('physicalBytes')).toBe(1);
   });
 
   test('samples by the softmax of the logits over the temperature', () => {

@@ -1,0 +1,33 @@
+// A test goes in the folder of what it tests. docs/development.md gives the rule in full.
+import { readFileSync, readdirSync } from 'node:fs';
+
+const files = readdirSync('tests', { recursive: true }).filter((path) => !path.includes('node_modules'));
+const tests = files
+  .filter((path) => path.endsWith('.test.js'))
+  .map((path) => ({ path, folder: path.split('/')[0], text: readFileSync(`tests/${path}`, 'utf8') }));
+
+const FOLDERS = ['api', 'node', 'browser', 'examples', 'demo', 'docs', 'package', 'repository'];
+
+const misplaced = (isMisplaced) => tests.filter(isMisplaced).map(({ path }) => path);
+
+test('the manual says what each folder is for', () => {
+  const manual = readFileSync('docs/development.md', 'utf8');
+  expect(readdirSync('tests').filter((name) => !manual.includes(`\`${name}/\``))).toEqual([]);
+});
+
+test('Jest tests are only in the folders for them', () => {
+  expect(new Set(tests.map(({ folder }) => folder))).toEqual(new Set(FOLDERS));
+});
+
+test('a test of the library is in browser/ exactly if it starts a browser', () => {
+  const startsBrowser = (text) => text.includes('/support/browser.js');
+  const isLibrary = (folder) => ['api', 'node', 'browser'].includes(folder);
+  expect(
+    misplaced(({ folder, text }) => isLibrary(folder) && startsBrowser(text) !== (folder === 'browser')),
+  ).toEqual([]);
+});
+
+test('a test of an example is in examples/', () => {
+  const usesExample = (text) => /['/]examples\/(?!support\.js)[\w/-]+\.js/.test(text);
+  expect(misplaced(({ folder, text }) => folder !== 'examples' && usesExample(text))).toEqual([]);
+});
