@@ -15,7 +15,7 @@ add_compile_options(-fwasm-exceptions -msimd128 -Wno-version-check)
 add_link_options(-fwasm-exceptions -msimd128 -Wno-version-check -Wno-pthreads-mem-growth)
 
 set(core_link_options
-  -lembind --no-entry
+  -lembind --no-entry --js-library=${PROJECT_SOURCE_DIR}/cmake/direct-calls.js
   # Higher levels rename imports and exports per binary, which would tie each glue to its own.
   -O2
   -sMODULARIZE -sEXPORT_NAME=createCore
@@ -36,6 +36,7 @@ function(add_core name environment)
   target_compile_options(${name} PRIVATE ${size_options} ${ARGN})
   target_link_libraries(${name} PRIVATE ${name}_kernels common)
   target_link_options(${name} PRIVATE ${core_link_options} -sENVIRONMENT=${environment} ${ARGN})
+  set_target_properties(${name} PROPERTIES LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/direct-calls.js)
 endfunction()
 
 if(HALFTENSOR_SANITIZE)

@@ -8,6 +8,8 @@ namespace ht {
 
 // size_t has 32 bits in WebAssembly, so sizes that come from users are multiplied here first.
 inline std::optional<int64_t> checkedProduct(int64_t a, int64_t b) {
+  // The general check is a library call in WebAssembly, and factors below 2^31 need none.
+  if ((static_cast<uint64_t>(a) | static_cast<uint64_t>(b)) >> 31 == 0) return a * b;
   int64_t product = 0;
   if (__builtin_mul_overflow(a, b, &product)) return std::nullopt;
   return product;

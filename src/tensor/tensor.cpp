@@ -46,6 +46,15 @@ Tensor::Tensor(std::shared_ptr<Storage> storage, std::byte* data, DType dtype, D
   strides_ = rowMajorStrides(shape_);
 }
 
+Tensor::Tensor(const Tensor& source, Dims&& shape, Dims&& strides, size_t size)
+    : storage_(source.storage_),
+      data_(source.data_),
+      size_(size),
+      dtype_(source.dtype_),
+      readOnly_(source.readOnly_),
+      shape_(std::move(shape)),
+      strides_(std::move(strides)) {}
+
 // Out of line, since every operation would otherwise carry its own copies of them.
 Tensor::Tensor(const Tensor& other) = default;
 Tensor::Tensor(Tensor&& other) noexcept = default;
@@ -56,10 +65,7 @@ Tensor::~Tensor() = default;
 Tensor Tensor::view(Dims shape, Dims strides, int64_t offset) const {
   const int64_t count = checkShape(shape);
   if (count > kMaxElements) fail(ErrorCode::kShape, {"shape ", shape, " has more than 2^32 - 1 elements"});
-  Tensor view = *this;
-  view.size_ = count;
-  view.shape_ = std::move(shape);
-  view.strides_ = std::move(strides);
+  Tensor view(*this, std::move(shape), std::move(strides), count);
   if (count > 0) view.data_ = offsetBy(data_, static_cast<size_t>(offset) * byteSize(dtype_));
   return view;
 }

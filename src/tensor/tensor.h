@@ -64,6 +64,8 @@ class Tensor {
   void requireWritable() const;
 
  private:
+  Tensor(const Tensor& source, Dims&& shape, Dims&& strides, size_t size);
+
   std::shared_ptr<Storage> storage_;
   std::byte* data_ = nullptr;
   size_t size_ = 0;

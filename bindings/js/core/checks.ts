@@ -108,10 +108,15 @@ export function checkList<T>(op: string, name: string, value: unknown, checkItem
   return items;
 }
 
+/** `checkList` spelt out, since its callback would be a tenth of the time of a small call. */
 export function checkIntegers(op: string, name: string, value: unknown): number[] {
-  return checkList(op, name, value, (item) =>
-    Number.isInteger(item) ? (item as number) : refuse(op, name, 'integers', value),
-  );
+  if (!Array.isArray(value)) refuse(op, name, 'an array', value);
+  const items: number[] = [];
+  for (let i = 0; i < value.length; i++) {
+    const item: unknown = value[i];
+    items.push(Number.isInteger(item) ? (item as number) : refuse(op, name, 'integers', value));
+  }
+  return items;
 }
 
 /** A count of bytes, as a number or as text such as `512m`, whose units are powers of 1024. */

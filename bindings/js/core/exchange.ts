@@ -127,8 +127,8 @@ export function take(): number {
 }
 
 export function takeIntegers(): number[] {
-  const items = [];
-  for (let length = take(); length > 0; length--) items.push(take());
+  const items = new Array<number>(take());
+  for (let i = 0; i < items.length; i++) items[i] = take();
   return items;
 }
 
