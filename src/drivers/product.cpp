@@ -41,10 +41,8 @@ struct alignas(64) Workspace {
   };
 };
 
-std::vector<Scratch>& workspaces() {
-  static std::vector<Scratch> ofThreads;
-  return ofThreads;
-}
+// One for each thread.
+constinit std::vector<Scratch> workspaces;
 
 void copyBias(const Product& product, const Matrix& to, size_t rows) {
   uint64_t zero = 0;
@@ -54,6 +52,7 @@ void copyBias(const Product& product, const Matrix& to, size_t rows) {
 
 // Equal pieces of at most `limit`, so that none is left too short to be efficient.
 size_t evenPiece(size_t count, size_t limit, size_t multiple) {
+  if (count <= limit) return count;  // Spares a batch of small products the divisions.
   return divideUp(divideUp(count, divideUp(count, limit)), multiple) * multiple;
 }
 
@@ -160,7 +159,7 @@ void multiplyStreamed(const Product& product, Workspace::Streamed& space) {
 }  // namespace
 
 void reserveWorkspaces() {
-  while (workspaces().size() < threadCount()) workspaces().emplace_back(sizeof(Workspace));
+  while (workspaces.size() < threadCount()) workspaces.emplace_back(sizeof(Workspace));
 }
 
 Method methodFor(const Product& product) {
@@ -172,7 +171,7 @@ Method methodFor(const Product& product) {
 }
 
 void multiply(const Product& product, Method method, size_t thread) {
-  Workspace& workspace = *workspaces()[thread].data<Workspace>();
+  Workspace& workspace = *workspaces[thread].data<Workspace>();
   if (method == Method::kStreamed) {
     return forEachPiece(product.columns, Workspace::kStreamedColumns, [&](size_t column, size_t columns) {
       multiplyStreamed(product.part(0, column, product.rows, columns), workspace.streamed);
