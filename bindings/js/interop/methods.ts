@@ -4,7 +4,7 @@ import { type OnnxTensor, toOnnx } from './onnx.js';
 import { toTensorProto } from './tensor-proto.js';
 
 /** The methods that hand a tensor's values to other libraries. Each makes a copy. */
-export class HandOffMethods {
+class HandOffMethods {
   /** A serialised TensorFlow `TensorProto`. */
   toTensorProto(this: Tensor): Uint8Array<ArrayBuffer> {
     return toTensorProto(this);

@@ -3,7 +3,7 @@ import * as native from './native.generated.js';
 import { type Pointer, adoptPointer } from './pointer.js';
 
 /** From a tensor to the TensorFlow-style types. */
-export class PointerMethods {
+class PointerMethods {
   /** A byte pointer over a contiguous, writable tensor. It shares the storage, and reaches no further than the tensor. */
   pointer(this: Tensor): Pointer {
     return adoptPointer(native.pointer('pointer', this));

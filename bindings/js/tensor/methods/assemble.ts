@@ -15,7 +15,7 @@ function widthPairs(op: string, widths: unknown): number[][] {
 }
 
 /** New tensors made of this one's elements. */
-export class AssembleMethods {
+class AssembleMethods {
   /** The slices at integer `indices` along an axis, whose place the indices' shape takes. Negatives count from the end. */
   take<D extends DType>(this: Tensor<D>, indices: Tensor | readonly number[], axis: number): Tensor<D> {
     const op = 'take';

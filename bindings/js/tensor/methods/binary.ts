@@ -7,7 +7,7 @@ import type { Promoted } from '../types.js';
 export type Operand = Tensor | Scalar;
 
 /** Elementwise operations with a tensor, which broadcasts, or with a scalar, which takes this tensor's dtype. */
-export class BinaryMethods {
+class BinaryMethods {
   /** The sum. For `bool`, or. */
   add<D extends DType, O extends Operand>(this: Tensor<D>, other: O): Tensor<Promoted<D, O>> {
     return binary('add', this, other);

@@ -12,7 +12,7 @@ export interface CloseOptions {
 }
 
 /** Questions about a whole tensor. */
-export class CheckMethods {
+class CheckMethods {
   /** Whether both have the same shape and the same values, whatever their dtypes. NaN equals nothing. */
   equals(this: Tensor, other: Tensor): boolean {
     return native.equals('equals', this, other);

@@ -12,7 +12,7 @@ export interface ConvertOptions {
 }
 
 /** Changing the dtype or the layout. */
-export class ConvertMethods {
+class ConvertMethods {
   /**
    * A row-major copy in a dtype. Floats round once, to nearest even. A float truncates and saturates into an
    * integer, with NaN as 0; integers wrap.

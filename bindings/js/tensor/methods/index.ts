@@ -1,15 +1,16 @@
 // Each family of methods is a class in a file of its own, which adds itself to Tensor.
-import './layout.js';
-import './read.js';
-import './print.js';
-import './convert.js';
-import './views.js';
-import './write.js';
-import './assemble.js';
-import './binary.js';
-import './unary.js';
-import './reduce.js';
-import './order.js';
-import './products.js';
-import './neural.js';
-import './check.js';
+// The types that such a file exports are public.
+export * from './layout.js';
+export * from './read.js';
+export * from './print.js';
+export * from './convert.js';
+export * from './views.js';
+export * from './write.js';
+export * from './assemble.js';
+export * from './binary.js';
+export * from './unary.js';
+export * from './reduce.js';
+export * from './order.js';
+export * from './products.js';
+export * from './neural.js';
+export * from './check.js';

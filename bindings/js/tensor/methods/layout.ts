@@ -6,7 +6,7 @@ import { type Tensor, addMethods, nativeOf } from '../tensor.js';
 const asTensor = (self: LayoutMethods) => self as Tensor;
 
 /** How the elements lie in the heap. */
-export class LayoutMethods {
+class LayoutMethods {
   /** The distance between neighbours along each axis, in elements. */
   get strides(): readonly number[] {
     return Object.freeze(native.strides('strides', asTensor(this)));

@@ -39,7 +39,7 @@ function normalizeLast<D extends DType>(
 }
 
 /** Layers of neural networks, as PyTorch defines them. Floats may mix, and the result has this tensor's dtype. */
-export class NeuralMethods {
+class NeuralMethods {
   /** `max(x, 0)`; NaN stays, and integers keep their dtype. */
   relu<D extends DType>(this: Tensor<D>): Tensor<D> {
     return unary('relu', this);

@@ -29,7 +29,7 @@ function sorted<D extends DType>(
 }
 
 /** Ordering along an axis, the last by default. Ties keep their order, and NaN comes last. */
-export class OrderMethods {
+class OrderMethods {
   /** A sorted copy. */
   sort<D extends DType>(this: Tensor<D>, axis?: number | SortOptions, options?: SortOptions): Tensor<D> {
     return sorted('sort', this, axis, options);

@@ -3,7 +3,7 @@ import { formatTensor } from '../print.js';
 import { type Tensor, addMethods, isTensor, nativeOf } from '../tensor.js';
 
 /** A tensor as text. */
-export class PrintMethods {
+class PrintMethods {
   /**
    * The values, shape and dtype, laid out as in NumPy. Floats have the fewest digits that give them back in the
    * tensor's dtype. Above 1000 elements, only the ends of each axis are shown. The text is for people to read.

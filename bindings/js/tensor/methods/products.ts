@@ -17,7 +17,7 @@ export interface SearchOptions {
 }
 
 /** Matrix products. They read narrow floats and strided views as they lie, and sum in `float32` or wider. */
-export class ProductMethods {
+class ProductMethods {
   /** The matrix product by NumPy's rules: leading axes broadcast, and a vector counts as a row or a column. */
   matmul<D extends DType = DType>(this: Tensor, other: Tensor, options?: DTypeOptions<D>): Tensor<D> {
     const op = 'matmul';

@@ -64,7 +64,7 @@ function nest(flat: ArrayLike<Element>, shape: readonly number[], asBooleans: bo
 }
 
 /** Reading elements. All but `view` make copies. */
-export class ReadMethods {
+class ReadMethods {
   /** The values as nested arrays, or the value itself at rank 0. They may take up to 800 MB, or 100 million numbers. */
   toArray<D extends DType>(this: Tensor<D>): Nested<ElementOf<D>> {
     const op = 'toArray';

@@ -82,7 +82,7 @@ function readRange(op: string, range: unknown): { low: number; high: number } {
  * Reductions over one axis, several, or all. The options may take the place of the axis.
  * Sums are pairwise along every axis, and give `float32` for narrow floats unless `dtype` says otherwise.
  */
-export class ReduceMethods {
+class ReduceMethods {
   /** The sum. Integers give `int64` (`uint64` if unsigned), and `bool` gives `int32`. */
   sum<D extends DType = DType>(
     this: Tensor,

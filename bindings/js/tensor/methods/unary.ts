@@ -6,7 +6,7 @@ import type { Promoted, Real } from '../types.js';
 import type { Operand } from './binary.js';
 
 /** Elementwise functions. Real ones give `float32` for integers, and all compute float8 as `float32`. */
-export class UnaryMethods {
+class UnaryMethods {
   /** `-x`. */
   neg<D extends DType>(this: Tensor<D>): Tensor<Promoted<D, number>> {
     return unary('neg', this);

@@ -60,7 +60,7 @@ function partLengths(countOrSizes: unknown, shape: readonly number[], axis: numb
 }
 
 /** New handles on the same storage. Writing to a view changes its parent, and a view outlives its parent. */
-export class ViewMethods {
+class ViewMethods {
   /** Fixes the leading axes. A negative coordinate counts from the end. */
   get<D extends DType>(this: Tensor<D>, ...coordinates: number[]): Tensor<D> {
     return native.select('get', this, coordinates);

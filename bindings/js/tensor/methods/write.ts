@@ -48,7 +48,7 @@ function setOne(op: string, target: Tensor, value: Scalar, coordinates: readonly
 }
 
 /** Writing in place. Each returns the handle that it was called on. */
-export class WriteMethods {
+class WriteMethods {
   /**
    * Overwrites the elements, converting and broadcasting. It is right when the two overlap. A typed array with
    * one value for each element is taken as flat and row-major.
