@@ -109,7 +109,9 @@ async function nodeFiles(common, names) {
   return {
     'library.cjs': (await bundleEntry('entries/library.ts', common, asCommonJs)).text,
     'node.cjs': await thinEntry('entries/node.ts', library, modules, asCommonJs),
-    'node.mjs': await thinEntry('entries/node.ts', library, modules, { platform: 'node' }),
+    // Node starts sooner by this wrapper. A server that is bundled as an ES module cannot `require`, and needs the next.
+    'node.mjs': `import entry from './node.cjs';\nexport const { ${names.join(', ')} } = entry;\n`,
+    'server.mjs': await thinEntry('entries/node.ts', library, modules, { platform: 'node' }),
     'installed.cjs': readFileSync(join(root, 'bindings/js/loader/installed.cjs')),
     'cli.mjs': (await bundleEntry('cli/main.ts', modules, command)).text,
   };

@@ -22,7 +22,7 @@ function withStamp(binary, stamp) {
  */
 async function forNode(glue) {
   const define = { 'global.Worker': 'module.Worker' };
-  return (await transform(glue, { define, minifyWhitespace: true })).code;
+  return (await transform(glue, { define, minify: true })).code;
 }
 
 /**
