@@ -16,7 +16,7 @@ export default defineConfig(
   },
   { files: ['**/*.ts'], extends: [typescript.configs.recommended] },
   {
-    files: ['bindings/js/**'],
+    files: ['bindings/js/**/*.ts'],
     rules: {
       'no-restricted-globals': [
         'error',

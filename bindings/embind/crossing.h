@@ -14,7 +14,7 @@
 #include "tensor/scalar.h"
 
 // The types that a binding may take and give, and the numbers that stand for each in the exchange. Any other
-// type fails to compile. kKind names the type to scripts/build/crossings.js, which writes the other side.
+// type fails to compile. kKind names the type to scripts/build/bindings/, which writes the other side.
 namespace ht::bindings {
 
 template <class T>

@@ -16,7 +16,8 @@ namespace ht::bindings {
 // Clang spells a template's argument out in its name, which is C++20's only way to ask for one.
 constexpr std::string_view lastNameIn(std::string_view function) {
   function.remove_suffix(1);
-  return function.substr(function.rfind("= ") + 2);
+  function.remove_prefix(function.rfind("= ") + 2);
+  return function;
 }
 
 template <class T>
