@@ -14,10 +14,8 @@ export function isResponse(source: unknown): source is Response {
 
 async function openLocation(location: string, task: Task): Promise<ByteSource> {
   const found = await filesystem.locate(location, task);
-  if (tagOf(found) === 'URL') return HttpSource.open(found as URL, task);
-  return tagOf(found) === 'Blob' || tagOf(found) === 'File'
-    ? blobSource(found as Blob, 'the blob: URL')
-    : (found as ByteSource);
+  if ('chunks' in found) return found;
+  return 'href' in found ? HttpSource.open(found, task) : blobSource(found, 'the blob: URL');
 }
 
 /** Opens whatever the caller gave. Types are told by tag, since they may come from another realm. */
