@@ -23,12 +23,6 @@ void checkRange(const Tensor& x, int64_t start, int64_t count, DType transferred
   requireConvertible(transferred, x.dtype());
 }
 
-void requireContiguous(const Tensor& x) {
-  if (x.isContiguous()) return;
-  fail(ErrorCode::kShape,
-       {x.shape(), " with strides ", x.strides(), " is not contiguous; call contiguous() first"});
-}
-
 // Converts the elements from a row-major position on, and gives the address at which they then lie.
 double copyOut(const Tensor& x, int64_t start, int64_t count, DType dtype) {
   checkRange(x, start, count, dtype);
@@ -56,12 +50,12 @@ void copyIn(const Tensor& x, int64_t start, int64_t count, DType dtype, uint64_t
 
 void bindTransfer() {
   method("address", {}, [](const Tensor& x) {
-    requireContiguous(x);
+    x.requireContiguous();
     return addressOf(x.empty() ? nullptr : x.data());
   });
   method("expose", {}, [](const Tensor& x) {
     x.requireWritable();
-    requireContiguous(x);
+    x.requireContiguous();
     x.storage()->expose();
   });
   method("requireWritable", {}, [](const Tensor& x) { x.requireWritable(); });

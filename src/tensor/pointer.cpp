@@ -53,10 +53,7 @@ Pointer::Pointer(int64_t count, int64_t elementBytes)
 
 Pointer::Pointer(const Tensor& tensor) : Pointer(tensor.storage(), 1) {
   tensor.requireWritable();
-  if (!tensor.isContiguous()) {
-    fail(ErrorCode::kShape,
-         {tensor.shape(), " with strides ", tensor.strides(), " is not contiguous; call contiguous() first"});
-  }
+  tensor.requireContiguous();
   const int64_t begin = addressOf(tensor.data()) - addressOf(storage()->data());
   cursor.limit = cursor.capacity = int64_t(tensor.size()) * int64_t(byteSize(tensor.dtype()));
   window_ = {.begin = begin, .end = begin + cursor.limit, .origin = begin};

@@ -108,4 +108,10 @@ void Tensor::requireWritable() const {
   if (readOnly_) fail(ErrorCode::kArgument, {"the broadcast view ", shape_, " is read-only; clone() it"});
 }
 
+void Tensor::requireContiguous() const {
+  if (isContiguous()) return;
+  fail(ErrorCode::kShape,
+       {shape_, " with strides ", strides_, " is not contiguous; call contiguous() first"});
+}
+
 }  // namespace ht

@@ -62,6 +62,7 @@ class Tensor {
 
   void requireNumeric() const;
   void requireWritable() const;
+  void requireContiguous() const;
 
  private:
   Tensor(const Tensor& source, Dims&& shape, Dims&& strides, size_t size);
