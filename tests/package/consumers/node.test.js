@@ -99,6 +99,18 @@ describe('a server that is bundled into one file', () => {
     expect(await output(oldestNode(), name, source)).toEqual({ ...expected, threads: 1 });
   });
 
+  test.each(['cjs', 'esm'])('as %s has file paths if it also imports the main entry', async (format) => {
+    const server = `
+      import * as ht from 'halftensor/inline';
+      import 'halftensor';
+      ht.init()
+        .then(() => ht.save('kept.npy', ht.tensor([1, 2])))
+        .then(() => ht.loadTensor('kept.npy'))
+        .then((tensor) => console.log(JSON.stringify(tensor.toArray())));`;
+    const name = format === 'cjs' ? 'files.cjs' : 'files.mjs';
+    expect(await output(oldestNode(), name, await bundled(server, format))).toEqual([1, 2]);
+  });
+
   test('runs the main entry if its files are copied beside it', async () => {
     const files = ['halftensor.wasm', 'glue.cjs'];
     const read = (name) => readFileSync(join(project.folder, 'node_modules/halftensor/dist', name));
