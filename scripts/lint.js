@@ -1,25 +1,9 @@
 // Formatters, linters and type checks.
-import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { TaskError, announce, outputOf, root, run } from './lib/process.js';
+import { sourceFiles } from './lib/source-files.js';
 import { emscriptenEnvironment, tool } from './lib/toolchain.js';
-
-/**
- * The files that Git tracks or would track.
- * @param {string[]} patterns
- */
-function sourceFiles(...patterns) {
-  const listing = outputOf('git', [
-    'ls-files',
-    '--cached',
-    '--others',
-    '--exclude-standard',
-    '--',
-    ...patterns,
-  ]);
-  return listing.split('\n').filter((path) => path && existsSync(join(root, path)));
-}
 
 /**
  * @param {string} name

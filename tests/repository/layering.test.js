@@ -1,17 +1,10 @@
-import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync, readdirSync } from 'node:fs';
+import { readFileSync, readdirSync } from 'node:fs';
 import { posix } from 'node:path';
 import ts from 'typescript';
+import { sourceFiles } from '../../scripts/lib/source-files.js';
 
 function sources(...patterns) {
-  const listing = execFileSync('git', [
-    'ls-files',
-    '--cached',
-    '--others',
-    '--exclude-standard',
-    ...patterns,
-  ]);
-  const paths = String(listing).trim().split('\n').filter(existsSync);
+  const paths = sourceFiles(...patterns);
   expect(paths).not.toEqual([]);
   return paths.map((path) => ({ path, text: readFileSync(path, 'utf8') }));
 }

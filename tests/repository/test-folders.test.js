@@ -1,10 +1,12 @@
 // A test goes in the folder of what it tests. docs/development.md gives the rule in full.
 import { readFileSync, readdirSync } from 'node:fs';
+import { sourceFiles } from '../../scripts/lib/source-files.js';
 
-const files = readdirSync('tests', { recursive: true }).filter((path) => !path.includes('node_modules'));
-const tests = files
-  .filter((path) => path.endsWith('.test.js'))
-  .map((path) => ({ path, folder: path.split('/')[0], text: readFileSync(`tests/${path}`, 'utf8') }));
+const tests = sourceFiles('tests/*.test.js').map((path) => ({
+  path,
+  folder: path.split('/')[1],
+  text: readFileSync(path, 'utf8'),
+}));
 
 const FOLDERS = ['api', 'node', 'browser', 'examples', 'demo', 'docs', 'package', 'repository'];
 

@@ -5,8 +5,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { deflateRawSync } from 'node:zlib';
 import CRC32 from 'crc-32';
-import { safetensorsOf } from '../../api/files/support.js';
-import { expected } from '../../api/files/support.js';
+import { expected, safetensorsOf } from '../../api/files/support.js';
 
 export const fixturePath = (name) => fileURLToPath(new URL(`../../fixtures/files/${name}`, import.meta.url));
 
