@@ -2,6 +2,9 @@
 import { JestAsymmetricMatchers, JestChaiExpect, JestExtend } from '@vitest/expect';
 import * as chai from 'chai';
 
+// A failure's text is all that leaves the page, so it must show the values.
+chai.config.truncateThreshold = 0;
+
 for (const plugin of [JestExtend, JestChaiExpect, JestAsymmetricMatchers]) chai.use(plugin);
 
 const tests = [];
