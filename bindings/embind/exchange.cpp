@@ -32,7 +32,7 @@ int report(ErrorCode code) {
 // All that the standard library throws here is bad_alloc, or length_error from a vector.
 int reportFullHeap() {
   describeFailure({"the heap is full: ", heapAccounts().live.bytes, " bytes are in use and its limit is ",
-                   heapAccounts().limit});
+                   heapAccounts().limit, kHowToFree});
   return report(ErrorCode::kOutOfMemory);
 }
 

@@ -1,9 +1,12 @@
 #include "base/heap.h"
 
+#include <sanitizer/asan_interface.h>
+
 #include <algorithm>
 #include <vector>
 
 #include "base/error.h"
+#include "base/sizes.h"
 
 namespace ht {
 namespace {
@@ -14,9 +17,13 @@ constexpr int64_t kHeadroom = 16 << 20;
 // The allocator's own arithmetic wraps for requests near 2^32.
 constexpr int64_t kLargestBlock = (int64_t{1} << 32) - kHeadroom;
 
-// Aligning to a cache line makes allocation slower, which only small blocks notice.
+// Data is aligned within a padded block. aligned_alloc searches for more than it keeps, so a block that it
+// gave is too small for the next request of the same size.
 constexpr int64_t kCacheLine = 64;
 constexpr int64_t kAlignedFrom = 1024;
+
+constexpr int64_t kLargeFrom = 16 << 20;
+constexpr size_t kBytesPerGapByte = 64;
 
 HeapAccounts accounts;
 bool tracking = false;
@@ -31,19 +38,44 @@ void record(Usage& usage, int64_t bytes, int sign) {
   usage.count += sign;
 }
 
+// The compiler would otherwise assume success, and drop a block that is only freed again.
+void* probe(size_t bytes) {
+  void* volatile block = std::malloc(bytes);
+  return block;
+}
+
+// malloc cuts from the smallest free stretch that fits. If a large block's were the only one once it is
+// freed, the next handle would go there, and its successor would no longer fit. So it gets a gap beside it,
+// unless there is one elsewhere.
+void* allocateLarge(size_t bytes) {
+  void* block = probe(bytes);
+  if (block == nullptr) return nullptr;
+  void* gap = probe(bytes / kBytesPerGapByte);
+  if (reinterpret_cast<uintptr_t>(gap) - reinterpret_cast<uintptr_t>(block) - bytes <= kCacheLine) {
+    // Behind the block, the gap would merge with the rest of the heap, and the next large block would fill
+    // it.
+    std::free(gap);
+    std::free(block);
+    gap = probe(bytes / kBytesPerGapByte);
+    block = std::malloc(bytes);
+  }
+  std::free(gap);
+  return block;
+}
+
 void* allocate(int64_t bytes) {
   if (bytes > kLargestBlock) return nullptr;
   if (bytes < kAlignedFrom) return std::malloc(std::max<int64_t>(bytes, 1));
-  return std::aligned_alloc(kCacheLine, (bytes + kCacheLine - 1) / kCacheLine * kCacheLine);
+  return bytes < kLargeFrom ? std::malloc(bytes + kCacheLine) : allocateLarge(bytes + kCacheLine);
 }
 
 // True at once unless the block reaches the top of the heap; then there must be room lower down.
 bool leavesHeadroom(const std::byte* block, int64_t bytes) {
   const int64_t end = static_cast<int64_t>(reinterpret_cast<uintptr_t>(block)) + bytes;
   if (accounts.limit == 0 || end <= accounts.limit - kHeadroom) return true;
-  void* volatile probe = std::malloc(kHeadroom);  // volatile, or the compiler assumes success
-  const bool found = probe != nullptr;
-  std::free(probe);
+  void* room = probe(kHeadroom);
+  const bool found = room != nullptr;
+  std::free(room);
   return found;
 }
 
@@ -51,7 +83,7 @@ int64_t admit(int64_t bytes, Storage::Kind kind) {
   if (kind == Storage::Kind::kData && accounts.maxBytes > 0 &&
       bytes > accounts.maxBytes - accounts.live.bytes) {
     fail(ErrorCode::kOutOfMemory, {"cannot allocate ", bytes, " bytes: ", accounts.live.bytes,
-                                   " are in use and maxBytes is ", accounts.maxBytes});
+                                   " are in use and maxBytes is ", accounts.maxBytes, kHowToFree});
   }
   return bytes;
 }
@@ -71,11 +103,16 @@ Usage siteUsage(size_t site) { return site < sites().size() ? sites()[site] : Us
 
 void failOutOfMemory(int64_t request) {
   fail(ErrorCode::kOutOfMemory, {"cannot allocate ", request, " bytes: ", accounts.live.bytes,
-                                 " are in use and the heap's limit is ", accounts.limit});
+                                 " are in use and the heap's limit is ", accounts.limit, kHowToFree});
 }
 
-Scratch::Scratch(int64_t bytes) : block_(allocate(bytes)) {
+Scratch::Scratch(int64_t bytes) : block_(allocate(bytes)), data_(block_.get()) {
   if (!block_) failOutOfMemory(bytes);
+  if (bytes < kAlignedFrom) return;
+  const size_t before = (0 - reinterpret_cast<uintptr_t>(data_)) % kCacheLine;
+  data_ = data() + before;
+  ASAN_POISON_MEMORY_REGION(block_.get(), before);
+  ASAN_POISON_MEMORY_REGION(offsetBy(data(), bytes), kCacheLine - before);
 }
 
 Storage::Storage(int64_t bytes, Kind kind) : block_(admit(bytes, kind)), bytes_(bytes), kind_(kind) {

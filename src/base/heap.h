@@ -33,7 +33,7 @@ class Scratch {
 
   template <class T = std::byte>
   [[nodiscard]] T* data() const {
-    return static_cast<T*>(block_.get());
+    return static_cast<T*>(data_);
   }
 
  private:
@@ -41,6 +41,7 @@ class Scratch {
     void operator()(void* block) const { std::free(block); }
   };
   std::unique_ptr<void, Free> block_;
+  void* data_;  // Within the block, and aligned.
 };
 
 // One uninitialised allocation, shared by every view of it.
@@ -84,6 +85,10 @@ class Storage {
 inline bool isCollectable(const std::shared_ptr<Storage>& storage) {
   return !storage->isExposed() || storage.use_count() > 1;
 }
+
+// Ends the text of every OUT_OF_MEMORY that live tensors can cause.
+inline constexpr const char* kHowToFree =
+    "; free the tensors that you no longer need with scope() or dispose()";
 
 [[noreturn]] void failOutOfMemory(int64_t request);
 

@@ -34,7 +34,9 @@ TEST_F(Heap, TheCapMayBeReachedButNotPassed) {
   configureHeap(100, 0);
   const Storage first(60, kData);
   EXPECT_FAILS(kOutOfMemory, Storage(41, kData));
-  EXPECT_STREQ(lastErrorMessage(), "cannot allocate 41 bytes: 60 are in use and maxBytes is 100");
+  EXPECT_STREQ(lastErrorMessage(),
+               "cannot allocate 41 bytes: 60 are in use and maxBytes is 100; free the tensors that you no "
+               "longer need with scope() or dispose()");
   EXPECT_FAILS(kNone, Storage(40, kData));
 }
 

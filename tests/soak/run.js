@@ -1,4 +1,5 @@
-// Mixes sizes, threads, loads and errors. Results must not change, and the heap must stop growing.
+// An endless random mix of sizes, threads, loads, errors and long-lived tensors. Results must not change, and the
+// heap must stay near the peak of live data.
 // Usage: npm run soak -- [--seconds 600] [--threads 2] [--seed 1]
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
@@ -7,11 +8,14 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import * as ht from 'halftensor';
+import { sizeOf } from '../api/ops/support/arrays.js';
 import { caseFailure, readCases } from '../api/ops/support/cases.js';
 import { Random } from '../fuzz/api/random.js';
-import { WORKLOADS, anySize } from './workloads.js';
+import { Residents } from './residents.js';
+import { WORKLOADS } from './workloads.js';
 
-const RESIDENTS = 48;
+const HEAP_PER_PEAK = 1.5;
+const HEAP_ALLOWANCE = 32e6;
 const REPORTS = 10;
 
 const { values: options } = parseArgs({
@@ -27,66 +31,54 @@ assert.ok(seconds > 0 && Number.isInteger(seed), '--seconds and --seed take numb
 await ht.init({ threads });
 assert.equal(ht.features().threads, threads);
 
-// One schedule repeats, a few dozen times. An endless one would set new records of use by chance, and the heap
-// would be right to grow for them.
-const jobCount = Math.ceil(3 * seconds);
 const families = ['convert', 'binary', 'reduce', 'products', 'search', 'neural', 'attention'];
-const referenceCases = await Promise.all(families.map(readCases));
-const digests = new Map();
-const residents = [];
+// The few huge ones would raise the peak, and the bound with it.
+const isModest = ({ args }) => args.every((arg) => !arg?.operand || sizeOf(arg.shape) <= 2 ** 20);
+const referenceCases = (await Promise.all(families.map(readCases))).map((cases) => cases.filter(isModest));
+const g = new Random(seed, -1);
+const residents = new Residents(g);
+const digests = [];
 let repeats = 0;
 
-async function runJob(job, folder) {
+/** A new job, or now and then any earlier one again. */
+async function runJob(folder) {
+  const job = digests.length > 0 && g.oneIn(4) ? g.below(digests.length) : digests.length;
   const choices = new Random(seed, job);
   const name = choices.pick(Object.keys(WORKLOADS));
   const digest = createHash('sha1')
     .update(await WORKLOADS[name](choices, folder))
     .digest('hex');
-  if (digests.has(job)) repeats++;
-  else digests.set(job, digest);
-  assert.equal(digest, digests.get(job), `job ${job} (${name}) changed its result`);
+  if (job < digests.length) repeats++;
+  else digests.push(digest);
+  assert.equal(digest, digests[job], `job ${job} (${name}) changed its result`);
 }
 
-/** Tensors with long, uneven lives fragment the heap, and show whether anything writes over them. */
-function replaceResident(slot, size) {
-  const old = residents[slot];
-  if (old) {
-    assert.ok(
-      ht.scope(() => old.equal(slot).all().item()),
-      `resident ${slot} was overwritten`,
-    );
-    old.dispose();
-  }
-  residents[slot] = size && ht.full([size], slot, { dtype: 'uint8' });
-}
-
-const mebibytes = (bytes) => (bytes / 2 ** 20).toFixed(0);
+const megabytes = (bytes) => (bytes / 1e6).toFixed(0);
 const folder = await mkdtemp(join(tmpdir(), 'halftensor-soak-'));
-const heapSizes = [];
 try {
-  console.log('| Seconds | Jobs | Heap, MiB | Peak data, MiB | Resident set, MiB |\n|---|---|---|---|---|');
+  console.log('| Seconds | Jobs | Heap, MB | Peak data, MB | Resident set, MB |\n|---|---|---|---|---|');
   const start = performance.now();
   for (let report = 1; report <= REPORTS; report++) {
     const due = (seconds * report) / REPORTS;
     while (performance.now() - start < 1000 * due) {
-      const job = (digests.size + repeats) % jobCount;
-      await runJob(job, folder);
-      const g = new Random(seed + 1, job);
-      assert.equal(caseFailure(g.pick(g.pick(referenceCases))), null);
-      replaceResident(g.below(RESIDENTS), anySize(g, 2 ** 21));
-      assert.equal(ht.memory().totalCount, residents.filter(Boolean).length, 'an allocation leaked');
+      await runJob(folder);
+      if (g.oneIn(4)) assert.equal(caseFailure(g.pick(g.pick(referenceCases))), null);
+      residents.change(g);
+      const { totalCount, physicalBytes, peakBytes } = ht.memory();
+      assert.equal(totalCount, residents.count, 'an allocation leaked');
+      assert.ok(
+        physicalBytes <= HEAP_PER_PEAK * peakBytes + HEAP_ALLOWANCE,
+        `the heap is ${megabytes(physicalBytes)} MB, for a peak of ${megabytes(peakBytes)} MB`,
+      );
     }
     const { physicalBytes, peakBytes } = ht.memory();
-    heapSizes.push(physicalBytes);
-    const sizes = [physicalBytes, peakBytes, process.memoryUsage.rss()].map(mebibytes);
-    console.log(`| ${[due, digests.size + repeats, ...sizes].join(' | ')} |`);
+    const sizes = [physicalBytes, peakBytes, process.memoryUsage.rss()].map(megabytes);
+    console.log(`| ${[due, digests.length + repeats, ...sizes].join(' | ')} |`);
   }
 } finally {
   await rm(folder, { recursive: true });
 }
 
-residents.forEach((_, slot) => replaceResident(slot, 0));
+residents.dispose();
 assert.equal(ht.memory().totalBytes, 0);
-assert.ok(repeats >= 3 * jobCount, 'the machine was too busy to repeat the schedule');
-assert.equal(heapSizes.at(-1), heapSizes[REPORTS / 2 - 1], 'the heap grew in the second half');
-console.log(`${repeats} repeated jobs matched, and the heap did not grow in the second half.`);
+console.log(`${repeats} repeated jobs matched, and the heap stayed within its bound.`);

@@ -25,6 +25,11 @@ async function withFile(g, folder, use) {
 }
 
 export const WORKLOADS = {
+  // The same shapes each time, as a model has, so that each freed block meets a request of its own size.
+  fixedShapes: computation((g) => {
+    const x = ht.full([4096, 256], g.below(100));
+    return x.add(1).rmsNorm().linear(x.slice(':64')).mean(0);
+  }),
   elementwise: computation((g) => {
     const x = matrix(g, anySize(g, 2000), anySize(g, 2000));
     return x.transpose().mul(x.slice(':', 0)).gelu().to(g.pick(DTYPES));

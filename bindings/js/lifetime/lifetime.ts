@@ -3,6 +3,7 @@ import { type NativeHandle, recycle } from '../core/exchange.js';
 import { clear, isCollectable, release } from '../core/native.generated.js';
 import { runDeallocator } from './deallocators.js';
 import { noteSite } from './memory.js';
+import { notePressure } from './pressure.js';
 
 /** The open scopes' members. Only the innermost takes new ones. */
 let innermost: Lifetime[] | undefined;
@@ -35,8 +36,12 @@ export class Lifetime {
   // Registering costs as much as a small operation, so members of a scope are spared it.
   #join(scope: Lifetime[] | undefined): void {
     this.#scope = scope;
-    if (scope) this.#slot = scope.push(this) - 1;
-    else if (!this.lent) collector.register(this, this.native!, this);
+    if (scope) {
+      this.#slot = scope.push(this) - 1;
+    } else if (!this.lent) {
+      collector.register(this, this.native!, this);
+      notePressure();
+    }
   }
 
   #leave(): void {

@@ -114,6 +114,7 @@ test('a full heap throws OUT_OF_MEMORY, loses nothing, and works again after a d
   const { failures, full } = outcome;
   expect(failures.map(({ code }) => code)).toEqual(Array(6).fill('OUT_OF_MEMORY'));
   expect(failures[4].message).toMatch(new RegExp(`^add: .*${2 ** 27}.*${full.totalBytes}.*${full.maxBytes}`));
+  for (const { message } of failures) expect(message).toMatch(/scope\(\) or dispose\(\)/);
   expect(full.maxBytes - full.physicalBytes).toBeLessThan(2 ** 26);
   expect(outcome.afterFailures).toMatchObject({ totalBytes: full.totalBytes, totalCount: full.totalCount });
   expect(outcome).toMatchObject({
