@@ -22,6 +22,8 @@ export default defineConfig(
         'error',
         { name: 'SharedArrayBuffer', message: 'A page without COOP and COEP lacks this global.' },
       ],
+      // `refuseSurplus` takes `arguments`, since a rest parameter would show in the declared types.
+      'prefer-rest-params': 'off',
       // That is how a family of methods joins the type Tensor.
       '@typescript-eslint/no-empty-object-type': ['error', { allowWithName: '^Tensor$' }],
     },

@@ -37,6 +37,11 @@ void bindElementwise() {
   method("binary", {"name", "the other operand"}, [](const Tensor& a, BinaryOp op, const Operand& b) {
     return binary(kernels::binaryOps()[static_cast<size_t>(op)], a, b);
   });
+  method("binaryInto", {"name", "the other operand", "out"},
+         [](const Tensor& a, BinaryOp op, const Operand& b, const Tensor& out) {
+           binary(kernels::binaryOps()[static_cast<size_t>(op)], a, b, &out);
+         });
+  method<roundToDecimals>("roundToDecimals", {"decimals"});
   method<clip>("clip", {"min", "max"});
   function<where>("where", {"the condition", "a", "b"});
   method<equals>("equals", {"the other operand"});

@@ -24,6 +24,7 @@ void bindViews() {
   method<select>("select", {"the coordinates"});
   method<slice>("slice", {"the indices"});
   method<reshape>("reshape", {"a shape"});
+  method<flatten>("flatten", {"start", "end"});
   method("transpose", {"the axes"}, [](const Tensor& x, const std::optional<Dims>& axes) {
     return axes ? permute(x, *axes) : reverseAxes(x);
   });

@@ -36,6 +36,12 @@ void copyElements(const Tensor& target, const Tensor& source, Rounding rounding)
   });
 }
 
+Tensor snapshot(const Tensor& source) {
+  Tensor copy(source.dtype(), source.shape(), Storage::Kind::kScratch);
+  copyElements(copy, source);
+  return copy;
+}
+
 Tensor scalarTensor(const Scalar& scalar, DType dtype) {
   requireNumeric(dtype);
   scalar.requireFits(dtype);

@@ -12,6 +12,9 @@ namespace ht {
 // Unchecked: `source` broadcasts to `target` and does not overlap it.
 void copyElements(const Tensor& target, const Tensor& source, Rounding rounding = {});
 
+// A row-major copy, outside the accounts.
+Tensor snapshot(const Tensor& source);
+
 // Rank 0, outside the accounts. Fails for an integer that the dtype cannot hold.
 Tensor scalarTensor(const Scalar& scalar, DType dtype);
 inline Tensor scalarTensor(double value, DType dtype) { return scalarTensor(Scalar{.value = value}, dtype); }

@@ -255,9 +255,14 @@ int64_t foldedCount(const Tensor& x, AxisSet axes) {
   return count;
 }
 
-Tensor fold(const Tensor& x, AxisSet axes, const Fold& how) {
+Dims foldedShape(const Tensor& x, AxisSet axes) {
   Dims shape = x.shape();
   for (size_t axis = 0; axis < x.rank(); ++axis) shape[axis] = contains(axes, axis) ? 1 : shape[axis];
+  return shape;
+}
+
+Tensor fold(const Tensor& x, AxisSet axes, const Fold& how) {
+  Dims shape = foldedShape(x, axes);
   if (x.empty()) {
     Tensor out(how.dtype, std::move(shape));
     copyElements(out, scalarTensor(how.identity, how.dtype));

@@ -28,5 +28,6 @@ struct Fold {
 Tensor fold(const Tensor& x, AxisSet axes, const Fold& how);
 
 int64_t foldedCount(const Tensor& x, AxisSet axes);
+Dims foldedShape(const Tensor& x, AxisSet axes);
 
 }  // namespace ht

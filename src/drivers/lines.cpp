@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "base/parallel.h"
+#include "drivers/slots.h"
+#include "tensor/views.h"
 
 namespace ht {
 
@@ -15,8 +16,8 @@ LoopNest loopsAround(size_t axis, const Tensor& x, const Tensor& out) {
   return nest;
 }
 
-void forEachLine(const Tensor& x, const Tensor& out, size_t axis, double nanosecondsPerElement,
-                 FunctionRef<void(const Matrix&, const Matrix&, size_t)> body) {
+void forEachLine(const Tensor& x, const Tensor& out, size_t axis, double nanosecondsPerElement, LineBody body,
+                 int64_t scratchBytes) {
   constexpr size_t kChunkSize = 8192;
   if (out.empty()) return;
   const LoopNest nest = loopsAround(axis, x, out);
@@ -24,14 +25,28 @@ void forEachLine(const Tensor& x, const Tensor& out, size_t axis, double nanosec
   const size_t linesPerChunk = divideUp(kChunkSize, x.shape()[axis]);
   const Matrix from{x.data(), x.dtype(), 0, x.step(axis)};
   const Matrix to{out.data(), out.dtype(), 0, out.step(axis)};
-  parallelFor(divideUp(lines, linesPerChunk), nanosecondsPerElement * x.size(),
-              [&](size_t chunk, size_t thread) {
-                const size_t first = chunk * linesPerChunk;
-                for (size_t i = 0; i < std::min(linesPerChunk, lines - first); ++i) {
-                  const Offsets offsets = nest.offsets(first + i);
-                  body(from.movedBy(offsets[0]), to.movedBy(offsets[1]), thread);
-                }
-              });
+  const size_t chunks = divideUp(lines, linesPerChunk);
+  const Slots slots(chunks, scratchBytes);
+  slots.run(chunks, nanosecondsPerElement * x.size(), [&](size_t chunk, size_t slot) {
+    const size_t first = chunk * linesPerChunk;
+    for (size_t i = 0; i < std::min(linesPerChunk, lines - first); ++i) {
+      const Offsets offsets = nest.offsets(first + i);
+      body(from.movedBy(offsets[0]), to.movedBy(offsets[1]), slots.data(slot));
+    }
+  });
+}
+
+void forEachSlab(const Tensor& x, const Tensor& out, AxisSet axes,
+                 FunctionRef<void(const Tensor&, const Tensor&)> body) {
+  size_t lines = 1;
+  for (size_t axis = 0; axis < out.rank(); ++axis) lines *= contains(axes, axis) ? 1 : out.shape()[axis];
+  if (lines <= kSlabLines) return body(x, out);
+  size_t axis = 0;
+  while (contains(axes, axis) || out.shape()[axis] == 1) ++axis;
+  const auto size = static_cast<size_t>(out.shape()[axis]);
+  forEachPiece(size, std::max<size_t>(kSlabLines / (lines / size), 1), [&](size_t start, size_t length) {
+    forEachSlab(narrow(x, axis, start, length), narrow(out, axis, start, length), axes, body);
+  });
 }
 
 }  // namespace ht

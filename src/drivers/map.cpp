@@ -124,4 +124,20 @@ void map(kernels::MapKernel kernel, Staged out, std::initializer_list<Staged> in
   });
 }
 
+void mapInto(kernels::MapKernel kernel, Staged out, DType result, const Staged (&inputs)[2], double cost) {
+  const Tensor* const operands[] = {&out.tensor, &inputs[0].tensor, &inputs[1].tensor};
+  const DType dtypes[] = {out.dtype, inputs[0].dtype, inputs[1].dtype};
+  forEachTile(operands, cost, [&](const Matrix* tiles, size_t rows, size_t columns) {
+    // A kernel must not write over what it reads.
+    Block results;
+    const bool crosswise = anyCrosswise(std::span(tiles, 3));
+    forEachBlock(rows, columns, crosswise, [&](size_t row, size_t column, size_t height, size_t width) {
+      const Matrix parts[] = {Matrix::dense(&results, result, width), tiles[1].at(row, column),
+                              tiles[2].at(row, column)};
+      mapTile(kernel, parts, dtypes, height, width);
+      copyMatrix(parts[0], tiles[0].at(row, column), height, width);
+    });
+  });
+}
+
 }  // namespace ht

@@ -16,6 +16,9 @@ constexpr size_t kMostBandedRows = 48;
 constexpr size_t kBandColumns = 1024;
 constexpr size_t kBandDepthBytes = 256;
 
+// Blocks are added one after another, and beyond this many terms their chain would be too long.
+constexpr size_t kLongestStretch = 16384;
+
 // Working memory for one thread. Only the parts that a product needs are ever touched.
 struct alignas(64) Workspace {
   static constexpr size_t kStreamedDepth = 8192;
@@ -39,6 +42,12 @@ struct alignas(64) Workspace {
     Packed packed;
     Streamed streamed;
   };
+
+  // For a deep product: the sums of one stretch of its terms, and of all so far.
+  static constexpr size_t kDeepRows = kBlockRows / 2;
+  static constexpr size_t kDeepResults = kDeepRows * 192;
+  std::byte stretch[kDeepResults * 8];
+  std::byte stretches[kDeepResults * 8];
 };
 
 // One for each thread.
@@ -75,11 +84,13 @@ void multiplyBlock(const Product& product, const Blocking& blocking, Workspace::
   copyBias(product, bias, 1);
 
   const size_t piece = evenPiece(product.depth, blocking.depthBytes / bytes, 16);
+  const size_t chain = isFloat(compute) ? evenPiece(piece, kernels::longestChain(product.depth), 1) : piece;
   forEachPiece(product.depth, piece, [&](size_t k, size_t depth) {
-    product.left.packLeft({product.firstLeft, product.rows, k, depth}, compute, space.left, space.spare);
+    const size_t term = product.firstTerm + k;
+    product.left.packLeft({product.firstLeft, product.rows, term, depth}, compute, space.left, space.spare);
     const Matrix& start = k == 0 ? bias : totals;
     forEachPiece(product.columns, blocking.packedColumns, [&](size_t column, size_t columns) {
-      product.right.packRight({product.firstRight + column, columns, k, depth}, compute, space.right,
+      product.right.packRight({product.firstRight + column, columns, term, depth}, compute, space.right,
                               space.spare);
       forType(kernels::kMultiplyPacked, compute)({.left = space.left,
                                                   .right = space.right,
@@ -89,7 +100,8 @@ void multiplyBlock(const Product& product, const Blocking& blocking, Workspace::
                                                   .outStep = totals.rowStep,
                                                   .rows = product.rows,
                                                   .columns = columns,
-                                                  .depth = depth});
+                                                  .depth = depth,
+                                                  .chain = chain});
     });
   });
   if (!direct) copyMatrix(totals, product.out, product.rows, product.columns);
@@ -125,14 +137,18 @@ void streamDots(const Product& product, size_t k, size_t depth, bool inPlace, Wo
 void streamSums(const Product& product, size_t k, size_t depth, bool inPlace, Workspace::Streamed& space) {
   const Matrix columns = product.right.matrix()->at(product.firstRight, k).transposed();
   // The groups fix the order of the sum, so their size cannot depend on how the columns were split.
-  const size_t group = inPlace ? 64 : std::size(space.widened) / Workspace::kStreamedColumns;
+  constexpr size_t kMostRows = 64;
+  const size_t group = std::min(kernels::longestChain(product.depth) & ~size_t{3}, kMostRows);
+  const size_t width = inPlace ? product.columns : std::size(space.widened) / kMostRows;
   forEachPiece(depth, group, [&](size_t first, size_t count) {
-    const kernels::StoredRows rows =
-        storedRows(columns.at(first, 0), count, product.columns, inPlace, space.widened);
-    for (size_t row = 0; row < product.rows; ++row) {
-      kernels::combineRows(rows, space.left[row] + first, space.partial);
-      addTo(space.totals[row], space.partial, product.columns);
-    }
+    forEachPiece(product.columns, width, [&](size_t column, size_t length) {
+      const kernels::StoredRows rows =
+          storedRows(columns.at(first, column), count, length, inPlace, space.widened);
+      for (size_t row = 0; row < product.rows; ++row) {
+        kernels::combineRows(rows, space.left[row] + first, space.partial);
+        addTo(space.totals[row] + column, space.partial, length);
+      }
+    });
   });
 }
 
@@ -144,7 +160,8 @@ void multiplyStreamed(const Product& product, Workspace::Streamed& space) {
   const Matrix* right = product.right.matrix();
   const bool sums =
       right != nullptr && right->transposed().hasContiguousRows() && !right->hasContiguousRows();
-  forEachPiece(product.depth, Workspace::kStreamedDepth, [&](size_t k, size_t depth) {
+  forEachPiece(product.depth, Workspace::kStreamedDepth, [&](size_t done, size_t depth) {
+    const size_t k = product.firstTerm + done;
     product.left.copy({product.firstLeft, product.rows, k, depth},
                       Matrix::dense(space.left, DType::kFloat32, Workspace::kStreamedDepth));
     bool inPlace = right != nullptr && canStream(sums ? right->transposed() : *right);
@@ -152,6 +169,40 @@ void multiplyStreamed(const Product& product, Workspace::Streamed& space) {
       inPlace = kernels::suitsStored(space.left[row], depth, readAs(right->dtype));
     }
     (sums ? streamSums : streamDots)(product, k, depth, inPlace, space);
+  });
+  copyMatrix(totals, product.out, product.rows, product.columns);
+}
+
+void multiplyStretch(const Product& product, Method method, Workspace& workspace) {
+  if (method == Method::kStreamed) {
+    return forEachPiece(product.columns, Workspace::kStreamedColumns, [&](size_t column, size_t columns) {
+      multiplyStreamed(product.part(0, column, product.rows, columns), workspace.streamed);
+    });
+  }
+  const Blocking& blocking = method == Method::kBanded ? kBands : kBlocks;
+  const size_t height = evenPiece(product.rows, kBlockRows, kernels::kTileRows);
+  const size_t width = evenPiece(product.columns, blocking.columns, kPackedColumns);
+  forEachPiece(product.rows, height, [&](size_t row, size_t rows) {
+    forEachPiece(product.columns, width, [&](size_t column, size_t columns) {
+      multiplyBlock(product.part(row, column, rows, columns), blocking, workspace.packed);
+    });
+  });
+}
+
+// At most kDeepResults results.
+void multiplyDeep(const Product& product, Method method, Workspace& workspace) {
+  const Matrix totals = Matrix::dense(workspace.stretches, product.compute, product.columns);
+  copyBias(product, totals, product.rows);
+  Product stretch = product;
+  stretch.out = Matrix::dense(workspace.stretch, product.compute, product.columns);
+  stretch.bias = {};
+  const size_t longest = std::max(kLongestStretch, kernels::longestChain(product.depth));
+  forEachPiece(product.depth, longest, [&](size_t done, size_t depth) {
+    stretch.firstTerm = product.firstTerm + done;
+    stretch.depth = depth;
+    multiplyStretch(stretch, method, workspace);
+    forType(kernels::kSum, product.compute)
+        .combine(totals.data, workspace.stretch, product.rows * product.columns);
   });
   copyMatrix(totals, product.out, product.rows, product.columns);
 }
@@ -172,17 +223,13 @@ Method methodFor(const Product& product) {
 
 void multiply(const Product& product, Method method, size_t thread) {
   Workspace& workspace = *workspaces[thread].data<Workspace>();
-  if (method == Method::kStreamed) {
-    return forEachPiece(product.columns, Workspace::kStreamedColumns, [&](size_t column, size_t columns) {
-      multiplyStreamed(product.part(0, column, product.rows, columns), workspace.streamed);
-    });
-  }
-  const Blocking& blocking = method == Method::kBanded ? kBands : kBlocks;
-  const size_t height = evenPiece(product.rows, kBlockRows, kernels::kTileRows);
-  const size_t width = evenPiece(product.columns, blocking.columns, kPackedColumns);
+  if (product.depth <= kLongestStretch || !isFloat(product.compute))
+    return multiplyStretch(product, method, workspace);
+  const size_t height = evenPiece(product.rows, Workspace::kDeepRows, kernels::kTileRows);
+  const size_t width = Workspace::kDeepResults / height / kPackedColumns * kPackedColumns;
   forEachPiece(product.rows, height, [&](size_t row, size_t rows) {
     forEachPiece(product.columns, width, [&](size_t column, size_t columns) {
-      multiplyBlock(product.part(row, column, rows, columns), blocking, workspace.packed);
+      multiplyDeep(product.part(row, column, rows, columns), method, workspace);
     });
   });
 }

@@ -22,6 +22,7 @@ struct Product {
   size_t depth = 0;
   size_t firstLeft = 0;  // The rows of the two sources that give out[0][0].
   size_t firstRight = 0;
+  size_t firstTerm = 0;  // Where in those rows the sums begin.
 
   [[nodiscard]] Product part(size_t row, size_t column, size_t partRows, size_t partColumns) const {
     return {.left = left,
@@ -33,7 +34,8 @@ struct Product {
             .columns = partColumns,
             .depth = depth,
             .firstLeft = firstLeft + row,
-            .firstRight = firstRight + column};
+            .firstRight = firstRight + column,
+            .firstTerm = firstTerm};
   }
 };
 
@@ -53,7 +55,7 @@ inline constexpr size_t kPackedColumns = 64;
 // Gives each thread of the pool its working memory, which then stays. Call it before parallelFor.
 void reserveWorkspaces();
 
-// Runs on one thread, which parallelFor has numbered.
+// Runs on one thread, whose number is from parallelFor or Slots.
 void multiply(const Product& product, Method method, size_t thread);
 
 }  // namespace ht

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstring>
 #include <functional>
+#include <limits>
 
 #include "kernels/arithmetic.h"
 #include "kernels/elementwise.h"
@@ -121,6 +122,13 @@ void positionOf(const void* const* in, void* __restrict out, size_t count) {
   }
 }
 
+// (x - centre) / scale. Where the difference alone overflows, all three are halved first.
+template <Real T>
+T scaledDeviation(T x, T centre, T scale) {
+  const T half = std::isinf(x - centre) ? 0.5 : 1;
+  return ((x * half) - (centre * half)) / (scale * half);
+}
+
 template <class T>
 concept ExpInput = Double<T> || FloatVector<T>;
 
@@ -140,8 +148,8 @@ constexpr MapKernels kClip =
 constexpr MapKernels kEqual = ofArity<2>([]<Number T>(T a, T b) { return a == b; });
 constexpr MapKernels kLess = ofArity<2>([]<Number T>(T a, T b) { return a < b; });
 constexpr MapKernels kLessEqual = ofArity<2>([]<Number T>(T a, T b) { return a <= b; });
-constexpr MapKernels kIsClose = ofArity<4>([]<Double T>(T a, T b, T rtol, T atol) {
-  return a == b || (std::isfinite(b) && std::abs(a - b) <= atol + (rtol * std::abs(b)));
+constexpr MapKernels kIsClose = ofArity<4>([]<Double T>(T difference, T b, T rtol, T atol) {
+  return difference == 0 || (std::isfinite(b) && std::abs(difference) <= atol + (rtol * std::abs(b)));
 });
 
 MapKernel selectKernel(size_t elementBytes) {
@@ -166,9 +174,11 @@ void equalText(const void* const* in, void* out, size_t count) {
 constexpr MapKernels kSquaredDeviation =
     ofArity<2>([]<Real T>(T x, T centre) { return (x - centre) * (x - centre); });
 constexpr MapKernels kScaledSquaredDeviation = ofArity<3>([]<Real T>(T x, T centre, T scale) {
-  const T deviation = (x - centre) / scale;
+  const T deviation = scaledDeviation(x, centre, scale);
   return deviation * deviation;
 });
+constexpr MapKernels kFiniteOr =
+    ofArity<2>([]<Real T>(T x, T substitute) { return std::isfinite(x) ? x : substitute; });
 constexpr MapKernels kAbsDeviation = ofArity<2>([]<Real T>(T x, T centre) { return std::abs(x - centre); });
 constexpr MapKernels kExpDeviation = ofArity<2>([]<ExpInput T>(T x, T centre) { return exp(x - centre); });
 constexpr MapKernels kSoftmaxStep =
@@ -177,10 +187,28 @@ constexpr MapKernels kLogSoftmaxStep =
     ofArity<3>([]<Real T>(T x, T largest, T logSum) { return x - largest - logSum; });
 constexpr MapKernels kStandardize =
     ofArity<6>([]<Real T>(T x, T centre, T scale, T divisor, T weight, T bias) {
-      return ((x - centre) / scale / divisor * weight) + bias;
+      return (scaledDeviation(x, centre, scale) / divisor * weight) + bias;
     });
 constexpr MapKernels kSumOfProducts =
     ofArity<4>([]<Real T>(T a, T b, T c, T d) { return (a * b) + (c * d); });
+
+// PyTorch's steps. From 2^digits on, the scaled value has no fraction to lose, and they would only disturb
+// it.
+constexpr MapKernels kRoundToFraction = ofArity<2>([]<Real T>(T x, T power) {
+  constexpr auto kWhole = static_cast<T>(uint64_t{1} << std::numeric_limits<T>::digits);
+  return std::abs(x * power) < kWhole ? std::nearbyint(x * power) / power : x;
+});
+constexpr MapKernels kRoundToMultiple = ofArity<2>([]<Number T>(T x, T unit) -> T {
+  if constexpr (Real<T>) {
+    const T units = std::nearbyint(x / unit);
+    if (!std::isfinite(x)) return x;
+    return units == 0 ? units : units * unit;
+  } else {
+    const auto [below, rest] = divideDown(x, unit);
+    const bool up = rest > unit - rest || (rest == unit - rest && below % 2 != 0);
+    return wrapping(x) - wrapping(rest) + wrapping(up ? unit : 0);
+  }
+});
 
 constexpr MapKernels kPositionOf = {positionOf<float>, positionOf<double>, positionOf<int32_t>,
                                     positionOf<int64_t>, positionOf<int64_t>};

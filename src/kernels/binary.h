@@ -15,7 +15,7 @@ extern const MapKernels kClip;
 // Gives bool.
 extern const MapKernels kEqual;
 
-// (a, b, rtol, atol), by NumPy's rule.
+// (a - b, b, rtol, atol), by NumPy's rule.
 extern const MapKernels kIsClose;
 
 // (condition, a, b) on bool bytes and elements of the given size.
@@ -27,12 +27,16 @@ void equalText(const void* const* in, void* out, size_t count);
 // The steps of composed operations, on floats.
 extern const MapKernels kSquaredDeviation;        // (x, centre)
 extern const MapKernels kScaledSquaredDeviation;  // (x, centre, scale): ((x - centre) / scale)^2
+extern const MapKernels kFiniteOr;                // (x, substitute)
 extern const MapKernels kAbsDeviation;            // (x, centre)
 extern const MapKernels kExpDeviation;            // (x, centre)
 extern const MapKernels kSoftmaxStep;             // (x, largest, sum)
 extern const MapKernels kLogSoftmaxStep;          // (x, largest, log of the sum)
 extern const MapKernels kStandardize;             // (x, centre, scale, divisor, weight, bias)
 extern const MapKernels kSumOfProducts;           // (a, b, c, d): a * b + c * d
+
+// (x, 10^n): x to n decimals, or to a multiple of 10^n.
+extern const MapKernels kRoundToFraction, kRoundToMultiple;
 
 // (x, wanted, int32 positions): the position where x is the wanted value or NaN, else the largest int32.
 extern const MapKernels kPositionOf;

@@ -137,7 +137,7 @@ void copyGrid(const Grid& from, const Grid& to, size_t rows, size_t columns, siz
 void gatherGrid(const Grid& from, const Grid& positions, size_t positionStep, const Grid& to, size_t rows,
                 size_t columns, size_t elementBytes) {
   const auto offset = [&](size_t row, size_t column) {
-    return static_cast<size_t>(*at<int64_t>(positions, row, column)) * positionStep;
+    return *at<uint32_t>(positions, row, column) * positionStep;
   };
   for (size_t row = 0; row < rows; ++row) {
     if (positions.columnStep == 0) {

@@ -14,7 +14,7 @@ struct Grid {
 // Copies elements of 1, 2, 4 or 8 bytes between any two layouts that do not overlap.
 void copyGrid(const Grid& from, const Grid& to, size_t rows, size_t columns, size_t elementBytes);
 
-// Like copyGrid, with each source element a further int64 position times `positionStep` away.
+// Like copyGrid, with each source element a further uint32 position times `positionStep` away.
 void gatherGrid(const Grid& from, const Grid& positions, size_t positionStep, const Grid& to, size_t rows,
                 size_t columns, size_t elementBytes);
 

@@ -19,35 +19,43 @@ constexpr size_t kShortTileRows = 4;
 
 // A function of its own, so that V8 swaps in optimised code early and gives the loop every register.
 template <class T, size_t kRows>
-[[gnu::noinline]] void multiplyTile(const T* left, const T* right, size_t depth, const T* start,
+[[gnu::noinline]] void multiplyTile(const T* left, const T* right, size_t depth, size_t chain, const T* start,
                                     size_t startStep, T* out, size_t outStep) {
   constexpr size_t kWidth = kLanes<T>;
-  Vec<T> sums[kRows][kPanelVectors] = {};
+  do {
+    const size_t terms = std::min(chain, depth);
+    depth -= terms;
+    Vec<T> sums[kRows][kPanelVectors] = {};
+    const T* end = left + (terms * kTileRows);
 #pragma clang loop unroll(disable)
-  for (const T* end = left + (depth * kTileRows); left != end;
-       left += kTileRows, right += kPanelVectors * kWidth) {
-    Vec<T> panel[kPanelVectors];
+    do {
+      Vec<T> panel[kPanelVectors];
 #pragma unroll
-    for (size_t v = 0; v < kPanelVectors; ++v) panel[v] = load(right + (v * kWidth));
+      for (size_t v = 0; v < kPanelVectors; ++v) panel[v] = load(right + (v * kWidth));
 #pragma unroll
-    for (size_t row = 0; row < kRows; ++row) {
-      const Vec<T> factor = splat(left[row]);
+      for (size_t row = 0; row < kRows; ++row) {
+        const Vec<T> factor = splat(left[row]);
 #pragma unroll
-      for (size_t v = 0; v < kPanelVectors; ++v) {
-        sums[row][v] = madd(factor, panel[v], sums[row][v]);
-        settle(sums[row][v]);
+        for (size_t v = 0; v < kPanelVectors; ++v) {
+          sums[row][v] = madd(factor, panel[v], sums[row][v]);
+          settle(sums[row][v]);
+        }
       }
-    }
-  }
+      left += kTileRows;
+      right += kPanelVectors * kWidth;
+    } while (left != end);
 
 #pragma unroll
-  for (size_t row = 0; row < kRows; ++row) {
+    for (size_t row = 0; row < kRows; ++row) {
 #pragma unroll
-    for (size_t v = 0; v < kPanelVectors; ++v) {
-      store(offsetBy(out, row * outStep) + (v * kWidth),
-            sums[row][v] + load(offsetBy(start, row * startStep) + (v * kWidth)));
+      for (size_t v = 0; v < kPanelVectors; ++v) {
+        store(offsetBy(out, row * outStep) + (v * kWidth),
+              sums[row][v] + load(offsetBy(start, row * startStep) + (v * kWidth)));
+      }
     }
-  }
+    start = out;
+    startStep = outStep;
+  } while (depth > 0);
 }
 
 // A tile at the edge is computed whole in a buffer.
@@ -64,7 +72,7 @@ template <class T, size_t kRows>
 template <class T>
 void multiplyPacked(const PackedProduct& product) {
   constexpr size_t kColumns = kPanelBytes / sizeof(T);
-  const auto [left, right, start, startStep, out, outStep, rows, columns, depth] = product;
+  const auto [left, right, start, startStep, out, outStep, rows, columns, depth, chain] = product;
   for (size_t column = 0; column < columns; column += kColumns) {
     const T* panel = reinterpret_cast<const T*>(right) + (column * depth);
     for (size_t row = 0; row < rows; row += kTileRows) {
@@ -72,7 +80,7 @@ void multiplyPacked(const PackedProduct& product) {
       const T* from = reinterpret_cast<const T*>(offsetBy(start, row * startStep)) + column;
       T* to = reinterpret_cast<T*>(offsetBy(out, row * outStep)) + column;
       if (row + kTileRows <= rows && column + kColumns <= columns) {
-        multiplyTile<T, kTileRows>(factors, panel, depth, from, startStep, to, outStep);
+        multiplyTile<T, kTileRows>(factors, panel, depth, chain, from, startStep, to, outStep);
         continue;
       }
       T tile[kTileRows * kColumns] = {};
@@ -81,7 +89,7 @@ void multiplyPacked(const PackedProduct& product) {
       copyEdge(from, startStep, tile, kPanelBytes, height, bytes);
       constexpr size_t kFewest = std::is_same_v<T, float> ? kShortTileRows : kTileRows;
       const auto multiply = height <= kFewest ? multiplyTile<T, kFewest> : multiplyTile<T, kTileRows>;
-      multiply(factors, panel, depth, tile, kPanelBytes, tile, kPanelBytes);
+      multiply(factors, panel, depth, chain, tile, kPanelBytes, tile, kPanelBytes);
       copyEdge(tile, kPanelBytes, to, outStep, height, bytes);
     }
   }

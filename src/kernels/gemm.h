@@ -27,6 +27,7 @@ struct PackedProduct {
   size_t rows;
   size_t columns;
   size_t depth;
+  size_t chain;  // Terms that are summed in registers before their total joins `out`.
 };
 
 extern const PerCompute<void (*)(const PackedProduct&)> kMultiplyPacked;

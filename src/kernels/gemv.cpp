@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <type_traits>
+#include <utility>
 
 #include "simd/math.h"
 #include "simd/readers.h"
@@ -63,6 +64,7 @@ template <class Reader, Measure kMeasure>
   const size_t length = rows.length;
   const size_t count = rows.count;
   const size_t spacing = (count + kCount - 1) / kCount;
+  const size_t block = 4 * (longestChain(length) & ~size_t{1});  // Each lane is a chain.
   const F32 scale = pinned(Reader::kScale);
   for (size_t first = 0; first < spacing; ++first) {
     // A stream that has run out repeats the first.
@@ -87,12 +89,23 @@ template <class Reader, Measure kMeasure>
         if constexpr (kSquares) settle(squares[r]);
       }
     };
+    F32 blockSums[8] = {};
+    F32 blockSquares[4] = {};
     size_t i = 0;
-    for (; i + 8 <= length; i += 8) step(i, [&](const auto* from) { return reader.read(from); });
-    if (i < length) step(i, [&](const auto* from) { return reader.readPartial(from, length - i); });
+    do {
+      const size_t end = i + std::min(block, length - i);
+      for (; i + 8 <= end; i += 8) step(i, [&](const auto* from) { return reader.read(from); });
+      if (i < end)
+        step(std::exchange(i, end), [&](const auto* from) { return reader.readPartial(from, length % 8); });
+#pragma unroll
+      for (size_t r = 0; r < kCount; ++r) {
+        blockSums[r] += std::exchange(sums[r], F32{});
+        if constexpr (kSquares) blockSquares[r] += std::exchange(squares[r], F32{});
+      }
+    } while (i < length);
 
-    const F32 totals[] = {sumLanesOfEach(sums), sumLanesOfEach(sums + 4)};
-    const F32 squareTotals = kSquares ? sumLanesOfEach(squares) : totals[0];
+    const F32 totals[] = {sumLanesOfEach(blockSums), sumLanesOfEach(blockSums + 4)};
+    const F32 squareTotals = kSquares ? sumLanesOfEach(blockSquares) : totals[0];
 #pragma unroll
     for (size_t r = 0; r < kCount; ++r) {
       results[index(r)] = totals[r / 4][r % 4];
@@ -171,6 +184,27 @@ void measureRows(const StoredRows& rows, const float* prepared, Measure measure,
     if (measure == Measure::kSquaredDistance) kernel = measureWith<Unwatched, Measure::kSquaredDistance>;
     kernel(rows, prepared, results, squares);
   });
+}
+
+WideMeasures measureInFloat64(const double* row, const double* query, size_t count, double scale) {
+  F64 dots[2] = {};
+  F64 squares[2] = {};
+  const F64 scales = splat(scale);
+  const auto add = [&](size_t half, F64 value, F64 factor) {
+    value *= scales;
+    dots[half] = madd(value, factor, dots[half]);
+    squares[half] = madd(value, value, squares[half]);
+  };
+  size_t i = 0;
+  for (; i + 4 <= count; i += 4) {
+    add(0, load(row + i), load(query + i));
+    add(1, load(row + i + 2), load(query + i + 2));
+  }
+#pragma clang loop unroll(disable)
+  for (; i < count; ++i) add(0, F64{row[i]}, F64{query[i]});
+  const F64 dot = dots[0] + dots[1];
+  const F64 square = squares[0] + squares[1];
+  return {.dot = dot[0] + dot[1], .squares = square[0] + square[1]};
 }
 
 void combineRows(const StoredRows& rows, const float* weights, float* sums) {

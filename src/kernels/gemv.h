@@ -33,6 +33,14 @@ void prepareQuery(const float* query, size_t length, Stored stored, Measure meas
 void measureRows(const StoredRows& rows, const float* prepared, Measure measure, float* results,
                  float* squares);
 
+struct WideMeasures {
+  double dot = 0;
+  double squares = 0;
+};
+
+// Of one row whose values are first multiplied by `scale`.
+WideMeasures measureInFloat64(const double* row, const double* query, size_t count, double scale);
+
 // Writes the sum of weights[i] * row i, as paddedLength(rows.length) floats.
 void combineRows(const StoredRows& rows, const float* weights, float* sums);
 

@@ -25,6 +25,13 @@ using MapKernels = PerCompute<MapKernel>;
 // The storage types that kernels read without widening them first.
 enum class Stored : uint8_t { kFloat32, kBFloat16, kFloat16 };
 
+// How many of a sum's terms may be added one after another. With like terms the roundings all lean one way,
+// and a chain of m errs by up to 3m/8 half-ulps. Chains of 2 sqrt(n), and the chain of their totals, stay
+// below sqrt(n).
+inline size_t longestChain(size_t terms) {
+  return terms <= 64 ? 16 : static_cast<size_t>(__builtin_sqrtf(terms)) * 2;
+}
+
 // Offsets in bytes wrap, so a step may stand for a negative stride.
 template <class T>
 inline T* offsetBy(T* data, size_t bytes) {

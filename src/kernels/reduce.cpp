@@ -1,6 +1,7 @@
 #include "kernels/reduce.h"
 
 #include <cmath>
+#include <limits>
 
 #include "kernels/arithmetic.h"
 #include "simd/readers.h"
@@ -91,6 +92,17 @@ void combine(void* __restrict totals, const void* __restrict values, size_t coun
   for (size_t i = 0; i < count; ++i) total[i] = Functor{}(total[i], static_cast<const T*>(values)[i]);
 }
 
+// Adding the distance from the limit to the greatest magnitude carries into the sign's place.
+template <class Bits>
+bool anyAbove(const void* values, size_t count, uint64_t limit) {
+  constexpr Bits kMagnitude = std::numeric_limits<Bits>::max() / 2;
+  const auto distance = static_cast<Bits>(kMagnitude - limit);
+  Bits carries = 0;
+#pragma clang loop unroll(disable) interleave_count(4)
+  for (size_t i = 0; i < count; ++i) carries |= (static_cast<const Bits*>(values)[i] & kMagnitude) + distance;
+  return carries > kMagnitude;
+}
+
 template <class Functor, class T>
 constexpr Reducer kReducer{.fold = erased<T, fold<Functor, T>>, .combine = combine<Functor, T>};
 
@@ -114,6 +126,12 @@ FoldKernel storedSum(Stored stored) {
   if (stored == Stored::kFloat16) return erased<uint16_t, sumStored<Float16Reader>, float>;
   return stored == Stored::kBFloat16 ? erased<uint16_t, sumStored<BFloat16Reader>, float>
                                      : erased<float, sum>;
+}
+
+bool anyMagnitudeAbove(const void* values, size_t count, size_t elementBytes, uint64_t limit) {
+  auto* kernel = elementBytes == 8 ? anyAbove<uint64_t> : anyAbove<uint32_t>;
+  if (elementBytes < 4) kernel = elementBytes == 2 ? anyAbove<uint16_t> : anyAbove<uint8_t>;
+  return kernel(values, count, limit);
 }
 
 // Each addition's rounding error is recovered exactly and kept apart (Knuth's two-sum).

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "kernels/kernel.h"
 
@@ -23,6 +24,9 @@ extern const PerCompute<Reducer> kSum, kProduct, kLargest, kSmallest;
 FoldKernel storedSum(Stored stored);
 
 float sum(const float* values, size_t count);
+
+// Whether the bits of some float, without its sign, are above `limit`.
+bool anyMagnitudeAbove(const void* values, size_t count, size_t elementBytes, uint64_t limit);
 
 // Running sums down the columns of a contiguous block, in place. `totals` and `errors` carry over between
 // blocks.

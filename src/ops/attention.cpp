@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "base/error.h"
-#include "base/parallel.h"
 #include "drivers/product.h"
+#include "drivers/slots.h"
 #include "kernels/rows.h"
 #include "ops/create.h"
 #include "tensor/views.h"
@@ -96,10 +96,11 @@ Tensor attention(const Tensor& q, const Tensor& k, const Tensor& v, const Attent
   const size_t block = std::min(queries, std::clamp<size_t>(kMostScores / keys, 1, kQueryBlock));
   const size_t blocks = divideUp(queries, block);
   const int64_t scoreBytes = static_cast<int64_t>(block) * keys * byteSize(compute);
-  const Scratch scoreBuffers(scoreBytes * threadCount());
+  const size_t chunks = shape[0] * heads * blocks;
+  const Slots slots(chunks, scoreBytes);
   reserveWorkspaces();
   const double cost = 0.15 * out.size() * keys;
-  parallelFor(shape[0] * heads * blocks, cost, [&](size_t chunk, size_t thread) {
+  slots.run(chunks, cost, [&](size_t chunk, size_t slot) {
     const size_t first = chunk % blocks * block;
     const size_t head = chunk / blocks % heads;
     const size_t batch = chunk / blocks / heads;
@@ -109,8 +110,8 @@ Tensor attention(const Tensor& q, const Tensor& k, const Tensor& v, const Attent
       return keys - (options.causal ? std::min(keys, queries - 1 - first - row) : 0);
     };
     const size_t count = std::max<size_t>(visibleTo(rows - 1), 1);
-    const Matrix scores = Matrix::dense(offsetBy(scoreBuffers.data(), thread * scoreBytes), compute, count);
-    const auto run = [&](const Product& product) { multiply(product, methodFor(product), thread); };
+    const Matrix scores = Matrix::dense(slots.data(slot), compute, count);
+    const auto run = [&](const Product& product) { multiply(product, methodFor(product), slot); };
 
     if (size == 0) std::fill_n(scores.data, rows * scores.rowStep, std::byte{0});
     if (size > 0) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "drivers/difference.h"
 #include "drivers/map.h"
 #include "kernels/binary.h"
 #include "tensor/views.h"
@@ -10,42 +11,38 @@
 namespace ht {
 namespace {
 
-// `in` holds the predicate's further inputs from position 2 on.
-bool holdsEverywhere(kernels::MapKernel predicate, const Tensor& a, const Tensor& b, DType dtype,
-                     std::array<const void*, 4> in = {}) {
-  std::atomic<bool> holds = true;
+// Fills the predicate's inputs from a block of each operand, with a block of room for each.
+using Stager = FunctionRef<void(const Matrix*, size_t, size_t, Block*, const void**)>;
+
+bool holdsEverywhere(kernels::MapKernel predicate, const Tensor& a, const Tensor& b, Stager stageInputs) {
+  std::atomic<bool> everywhere = true;
   const Tensor* const operands[] = {&a, &b};
   forEachTile(operands, kCostly, [&](const Matrix* tiles, size_t rows, size_t columns) {
     Block blocks[3];
-    auto inputs = in;
     forEachBlock(rows, columns, false, [&](size_t row, size_t column, size_t height, size_t width) {
-      if (!holds) return;
-      for (size_t i = 0; i < 2; ++i)
-        inputs[i] = stage(tiles[i].at(row, column), height, width, dtype, &blocks[i]);
-      predicate(inputs.data(), &blocks[2], height * width);
-      if (std::ranges::count(std::span(blocks[2].as<uint8_t>(), height * width), 0) > 0) holds = false;
+      if (!everywhere) return;
+      const Matrix corners[] = {tiles[0].at(row, column), tiles[1].at(row, column)};
+      const void* in[kernels::kMaxInputs];
+      stageInputs(corners, height, width, blocks, in);
+      predicate(in, &blocks[2], height * width);
+      if (std::ranges::count(std::span(blocks[2].as<uint8_t>(), height * width), 0) > 0) everywhere = false;
     });
   });
-  return holds;
-}
-
-bool equalAs(DType dtype, const Tensor& a, const Tensor& b) {
-  return holdsEverywhere(forType(kernels::kEqual, dtype), a, b, dtype);
+  return everywhere;
 }
 
 }  // namespace
 
 bool equals(const Tensor& a, const Tensor& b) {
-  if (a.shape() != b.shape()) return false;
-  if (a.dtype() == DType::kString || b.dtype() == DType::kString) {
-    return a.dtype() == b.dtype() && holdsEverywhere(kernels::equalText, a, b, DType::kString);
-  }
-  const DType left = computeType(a.dtype());
-  const DType right = computeType(b.dtype());
-  if (left == right) return equalAs(left, a, b);
-  // No one type holds both: float64 tells signs and fractions apart, and a 64-bit integer the last digits.
-  const DType integer = left == DType::kUint64 || right == DType::kUint64 ? DType::kUint64 : DType::kInt64;
-  return equalAs(DType::kFloat64, a, b) && ((isFloat(left) && isFloat(right)) || equalAs(integer, a, b));
+  const DType dtype = computeType(a.dtype());
+  const bool isText = dtype == DType::kString;
+  if (a.shape() != b.shape() || isText != (b.dtype() == DType::kString)) return false;
+  if (dtype != computeType(b.dtype())) return allClose(a, b, 0, 0);
+  return holdsEverywhere(
+      isText ? kernels::equalText : forType(kernels::kEqual, dtype), a, b,
+      [&](const Matrix* from, size_t rows, size_t columns, Block* blocks, const void** in) {
+        for (size_t i = 0; i < 2; ++i) in[i] = stage(from[i], rows, columns, dtype, &blocks[i]);
+      });
 }
 
 bool allClose(const Tensor& a, const Tensor& b, double rtol, double atol) {
@@ -54,9 +51,15 @@ bool allClose(const Tensor& a, const Tensor& b, double rtol, double atol) {
   Block tolerances[2];
   std::fill_n(tolerances[0].as<double>(), kBlockSize, rtol);
   std::fill_n(tolerances[1].as<double>(), kBlockSize, atol);
-  return holdsEverywhere(forType(kernels::kIsClose, DType::kFloat64),
-                         broadcastTo(a, broadcastShapes(a.shape(), b.shape())), b, DType::kFloat64,
-                         {nullptr, nullptr, &tolerances[0], &tolerances[1]});
+  return holdsEverywhere(
+      forType(kernels::kIsClose, DType::kFloat64), broadcastTo(a, broadcastShapes(a.shape(), b.shape())), b,
+      [&](const Matrix* from, size_t rows, size_t columns, Block* blocks, const void** in) {
+        stageDifferences(from[0], from[1], rows, columns, blocks[0].as<double>());
+        in[0] = &blocks[0];
+        in[1] = stage(from[1], rows, columns, DType::kFloat64, &blocks[1]);
+        in[2] = &tolerances[0];
+        in[3] = &tolerances[1];
+      });
 }
 
 }  // namespace ht

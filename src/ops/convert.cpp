@@ -66,6 +66,19 @@ Tensor reshape(const Tensor& source, const Dims& shape) {
   return contiguous(source).view(inferred, rowMajorStrides(inferred));
 }
 
+Tensor flatten(const Tensor& source, int64_t start, int64_t end) {
+  // As in PyTorch, rank 0 counts as one axis.
+  Dims shape = source.rank() > 0 ? source.shape() : Dims{1};
+  const size_t first = resolveAxis(start, shape);
+  const size_t last = resolveAxis(end, shape);
+  if (first > last) fail(ErrorCode::kArgument, {"axis ", start, " of ", shape, " comes after axis ", end});
+  for (size_t merged = first; merged < last; ++merged) {
+    shape[first] *= shape[first + 1];
+    shape.erase(first + 1);
+  }
+  return reshape(source, shape);
+}
+
 void assign(const Tensor& target, const Tensor& source) {
   target.requireWritable();
   requireConvertible(source.dtype(), target.dtype());
@@ -76,10 +89,7 @@ void assign(const Tensor& target, const Tensor& source) {
   // As in NumPy, the source may have more axes if the extra ones have size 1.
   const size_t extra = source.rank() - std::min(source.rank(), target.rank());
   broadcastTo(squeeze(source, allAxes(extra) & axesOfSizeOne(source)), target.shape());
-  if (!target.mayOverlap(source)) return copyElements(target, source);
-  const Tensor snapshot(source.dtype(), source.shape(), Storage::Kind::kScratch);
-  copyElements(snapshot, source);
-  copyElements(target, snapshot);
+  copyElements(target, target.mayOverlap(source) ? snapshot(source) : source);
 }
 
 Tensor withOwnText(Tensor tensor) {

@@ -16,6 +16,7 @@ Tensor convertIfNeeded(const Tensor& source, DType dtype);
 
 Tensor contiguous(const Tensor& source);
 Tensor reshape(const Tensor& source, const Dims& shape);
+Tensor flatten(const Tensor& source, int64_t start, int64_t end);
 
 // Converts and broadcasts, and is right when the two overlap.
 void assign(const Tensor& target, const Tensor& source);

@@ -5,9 +5,11 @@
 
 #include "base/error.h"
 #include "drivers/copy.h"
+#include "drivers/difference.h"
 #include "drivers/map.h"
 #include "kernels/binary.h"
 #include "ops/convert.h"
+#include "ops/create.h"
 
 namespace ht {
 namespace {
@@ -40,7 +42,6 @@ Types typesFor(Rule rule, DType promoted) {
         return {DType::kFloat32, DType::kFloat64, DType::kFloat64};
       return computedIn(floatType(promoted));
     case Rule::kPredicate:
-    case Rule::kSwappedPredicate:
       return {.result = DType::kBool, .in = computeType(promoted), .out = DType::kBool};
     case Rule::kLogical:
       return {.result = DType::kBool, .in = DType::kBool, .out = DType::kBool};
@@ -66,28 +67,75 @@ Tensor run(const kernels::MapKernels& kernels, const Types& types, const Tensor&
   return out;
 }
 
-Tensor run(const kernels::MapKernels& kernels, const Types& types, const Tensor& a, const Tensor& b,
-           double cost) {
-  Tensor out(types.result, broadcastShapes(a.shape(), b.shape()));
-  map(forType(kernels, types.in), {out, types.out}, {{a, types.in}, {b, types.in}}, cost);
-  return out;
+// An input that `out` can be written beside. It may lie just where `out` does, since each element is read
+// first.
+Tensor readableBeside(const Tensor& out, const Tensor& input) {
+  const bool isSame = input.data() == out.data() && byteSize(input.dtype()) == byteSize(out.dtype()) &&
+                      input.shape() == out.shape() && input.strides() == out.strides();
+  return isSame || !out.mayOverlap(input) ? input : snapshot(input);
 }
 
-// The scalar in the type to compare in. Against integers, one that they cannot equal is compared exactly: a
-// fraction in float64, where it is below 2^52, and a value out of range as an infinity.
+void requireOut(const Tensor& out, DType result, const Dims& shape) {
+  out.requireWritable();
+  if (out.shape() != shape) fail(ErrorCode::kShape, {"out is ", out.shape(), ", but the result is ", shape});
+  // PyTorch's rule: a result may be narrowed, but a float cannot become an integer, nor an integer bool.
+  const auto category = [](DType dtype) { return isFloat(dtype) ? 2 : static_cast<int>(isInteger(dtype)); };
+  if (category(out.dtype()) < category(result)) {
+    fail(ErrorCode::kDType, {"out is ", name(out.dtype()), ", but the result is ", name(result)});
+  }
+}
+
+// A null `out` asks for a new tensor.
+Tensor run(kernels::MapKernel kernel, const Types& types, const Tensor& a, const Tensor& b, double cost,
+           const Tensor* out = nullptr) {
+  Dims shape = broadcastShapes(a.shape(), b.shape());
+  if (out == nullptr) {
+    Tensor result(types.result, std::move(shape));
+    map(kernel, {result, types.out}, {{a, types.in}, {b, types.in}}, cost);
+    return result;
+  }
+  requireOut(*out, types.result, shape);
+  mapInto(kernel, {*out, types.out}, types.result,
+          {{readableBeside(*out, a), types.in}, {readableBeside(*out, b), types.in}}, cost);
+  return *out;
+}
+
+// A number beside a float is rounded to its compute type, as in NumPy. Any other is compared exactly: a
+// fraction in float64, and an integer beyond the tensor's range as an infinity.
 Tensor comparand(const Scalar& scalar, DType dtype) {
   const DType compute = computeType(dtype);
-  if (isFloat(dtype) || (scalar.isWhole() && scalar.fits(compute))) return scalarTensor(scalar, compute);
+  if (isFloat(dtype)) {
+    const DType integer = scalar.value < 0 ? DType::kInt64 : DType::kUint64;
+    if (scalar.kind != Scalar::Kind::kBigInt) return scalarTensor(scalar, compute);
+    return scalarTensor(scalar, scalar.fits(integer) ? integer : DType::kFloat64);
+  }
+  if (scalar.isWhole() && scalar.fits(compute)) return scalarTensor(scalar, compute);
   return scalarTensor(scalar.isWhole() ? scalar.value * INFINITY : scalar.value, DType::kFloat64);
 }
 
-Tensor compare(const ElementwiseOp& op, const Tensor& a, const Operand& b) {
-  const Tensor right = b.tensor != nullptr ? *b.tensor : comparand(b.scalar, a.dtype());
-  const Types types =
-      typesFor(op.rule, b.tensor != nullptr ? promote(a.dtype(), right.dtype()) : right.dtype());
-  broadcastShapes(a.shape(), right.shape());  // So that a mistake is reported in the caller's order.
+// The compute type that has every value of both, if there is one.
+std::optional<DType> exactType(DType a, DType b) {
+  const DType promoted = computeType(promote(a, b));
+  if (!isFloat(promoted)) return promoted;
+  for (const DType dtype : {promoted, DType::kFloat64}) {
+    if (holds(dtype, a) && holds(dtype, b)) return dtype;
+  }
+  return std::nullopt;
+}
+
+Tensor compare(const ElementwiseOp& op, const Tensor& a, const Operand& operand) {
+  const Tensor b = operand.tensor != nullptr ? *operand.tensor : comparand(operand.scalar, a.dtype());
+  const std::optional<DType> dtype = exactType(a.dtype(), b.dtype());
+  Tensor out(DType::kBool, broadcastShapes(a.shape(), b.shape()));
   const bool swapped = op.rule == Rule::kSwappedPredicate;
-  return run(op.kernels, types, swapped ? right : a, swapped ? a : right, op.cost);
+  const Tensor& left = swapped ? b : a;
+  const Tensor& right = swapped ? a : b;
+  if (dtype) {
+    map(forType(op.kernels, *dtype), {out, DType::kBool}, {{left, *dtype}, {right, *dtype}}, op.cost);
+  } else {
+    mapDifferences(forType(op.kernels, DType::kFloat64), {out, DType::kBool}, left, right);
+  }
+  return out;
 }
 
 }  // namespace
@@ -101,21 +149,35 @@ Tensor unary(const ElementwiseOp& op, const Tensor& x) {
   return run(op.kernels, typesFor(op.rule, dtype), x, op.cost);
 }
 
-Tensor binary(const ElementwiseOp& op, const Tensor& a, const Operand& b) {
+Tensor binary(const ElementwiseOp& op, const Tensor& a, const Operand& b, const Tensor* out) {
   a.requireNumeric();
   if (b.tensor != nullptr) b.tensor->requireNumeric();
   if (op.rule == Rule::kPredicate || op.rule == Rule::kSwappedPredicate) return compare(op, a, b);
   const DType stored = a.dtype();
   if (op.halves != nullptr && (stored == DType::kFloat16 || stored == DType::kBFloat16) &&
       b.tensor != nullptr && b.tensor->dtype() == stored) {
-    Tensor out(stored, broadcastShapes(a.shape(), b.tensor->shape()));
     const kernels::MapKernel kernel = stored == DType::kFloat16 ? op.halves->float16 : op.halves->bfloat16;
-    map(kernel, {out, stored}, {{a, stored}, {*b.tensor, stored}}, op.cost);
-    return out;
+    return run(kernel, {stored, stored, stored}, a, *b.tensor, op.cost, out);
   }
   const Types types = typesFor(op.rule, op.rule == Rule::kLogical ? DType::kBool : promoteWith(a.dtype(), b));
-  if (b.tensor != nullptr) return run(op.kernels, types, a, *b.tensor, op.cost);
-  return run(op.kernels, types, a, tensorOf(b, types.result, types.in), op.cost);
+  const kernels::MapKernel kernel = forType(op.kernels, types.in);
+  if (b.tensor != nullptr) return run(kernel, types, a, *b.tensor, op.cost, out);
+  return run(kernel, types, a, tensorOf(b, types.result, types.in), op.cost, out);
+}
+
+Tensor roundToDecimals(const Tensor& x, int64_t decimals) {
+  Types types = computedIn(promote(x.dtype(), x.dtype()));
+  const double power = std::pow(10.0, std::abs(static_cast<double>(decimals)));
+  if (isFloat(x.dtype())) {
+    if (power > facts(types.in).largest) types.in = types.out = DType::kFloat64;
+  } else if (decimals >= 0) {
+    return convert(x, x.dtype());
+  } else {
+    types.in = types.out = x.dtype() == DType::kUint64 ? DType::kUint64 : DType::kInt64;
+    if (power > facts(types.in).largest) return zeros(x.dtype(), x.shape());
+  }
+  const auto& kernels = decimals >= 0 ? kernels::kRoundToFraction : kernels::kRoundToMultiple;
+  return run(forType(kernels, types.in), types, x, tensorOf(power, types.in, types.in), kCostly);
 }
 
 Tensor clip(const Tensor& x, const std::optional<Operand>& low, const std::optional<Operand>& high) {
@@ -164,7 +226,7 @@ Tensor apply(const kernels::MapKernels& kernels, DType dtype, const Tensor& x) {
 }
 
 Tensor apply(const kernels::MapKernels& kernels, DType dtype, const Tensor& a, const Operand& b) {
-  return run(kernels, computedIn(dtype), a, tensorOf(b, dtype, computeType(dtype)), kCheap);
+  return run(forType(kernels, dtype), computedIn(dtype), a, tensorOf(b, dtype, computeType(dtype)), kCheap);
 }
 
 }  // namespace ht

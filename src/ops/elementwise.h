@@ -21,7 +21,13 @@ struct Operand {
 using kernels::ElementwiseOp;
 
 Tensor unary(const ElementwiseOp& op, const Tensor& x);
-Tensor binary(const ElementwiseOp& op, const Tensor& a, const Operand& b);
+
+// Arithmetic writes to `out` and gives that, unless it is null. It may overlap the operands.
+Tensor binary(const ElementwiseOp& op, const Tensor& a, const Operand& b, const Tensor* out = nullptr);
+
+// A tie goes to the even digit. Negative decimals count tens, hundreds and so on.
+Tensor roundToDecimals(const Tensor& x, int64_t decimals);
+
 Tensor clip(const Tensor& x, const std::optional<Operand>& low, const std::optional<Operand>& high);
 Tensor where(const Tensor& condition, const Operand& a, const Operand& b);
 

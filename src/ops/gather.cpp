@@ -1,6 +1,5 @@
 #include "ops/gather.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "base/error.h"
@@ -13,16 +12,25 @@
 namespace ht {
 namespace {
 
-// Checked, non-negative int64 positions, so that the copy itself cannot fail.
+// Checked, non-negative uint32 positions, so that the copy itself cannot fail.
 Tensor resolvePositions(const Tensor& indices, const Tensor& x, size_t axis) {
   if (!isInteger(indices.dtype())) {
     fail(ErrorCode::kDType, {"indices into ", x.shape(), " must be integers, got ", name(indices.dtype()),
                              " ", indices.shape()});
   }
-  Tensor positions(DType::kInt64, indices.shape(), Storage::Kind::kScratch);
-  copyElements(positions, indices, {.saturate = indices.dtype() == DType::kUint64});
-  std::for_each_n(positions.data<int64_t>(), positions.size(), [&](int64_t& index) {
-    index = static_cast<int64_t>(resolveIndex(index, axis, x.shape()));
+  Tensor positions(DType::kUint32, indices.shape(), Storage::Kind::kScratch);
+  auto* resolved = positions.data<uint32_t>();
+  const int64_t length = x.shape()[axis];
+  const bool wraps = indices.dtype() == DType::kUint64;
+  Block block;
+  forEachPiece(indices.size(), kBlockSize, [&](size_t start, size_t count) {
+    readRange(indices, start, count, DType::kInt64, &block);
+    for (size_t i = 0; i < count; ++i) {
+      const int64_t index = block.as<int64_t>()[i];
+      const bool isPlain = index >= 0 && index < length;
+      resolved[start + i] =
+          isPlain ? index : resolveIndex(wraps && index < 0 ? INT64_MAX : index, axis, x.shape());
+    }
   });
   return positions;
 }

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "drivers/copy.h"
+#include "drivers/difference.h"
 #include "drivers/matrix.h"
 #include "ops/create.h"
 #include "ops/reduce.h"
@@ -12,20 +13,36 @@
 namespace ht {
 namespace {
 
+// Calls visit(the float64 at or below the value, the one at or above). They differ only for large 64-bit
+// integers.
 template <class Visit>
 void forEachFinite(const Tensor& x, const Visit& visit) {
-  Block block;
+  const bool rounds = !holds(DType::kFloat64, x.dtype());
+  Block stored;
+  Block values;
+  Block residues;
   forEachPiece(x.size(), kBlockSize, [&](size_t start, size_t count) {
-    readRange(x, start, count, DType::kFloat64, &block);
-    for (const double value : std::span(block.as<double>(), count)) {
-      if (std::isfinite(value)) visit(value);
+    readRange(x, start, count, DType::kFloat64, &values);
+    if (rounds) {
+      readRange(x, start, count, x.dtype(), &stored);
+      stageDifferences(Matrix::dense(&stored, x.dtype(), count),
+                       Matrix::dense(&values, DType::kFloat64, count), 1, count, residues.as<double>());
+    }
+    for (size_t i = 0; i < count; ++i) {
+      const double value = values.as<double>()[i];
+      const double residue = rounds ? residues.as<double>()[i] : 0;
+      if (!std::isfinite(value)) continue;
+      visit(residue < 0 ? std::nextafter(value, -INFINITY) : value,
+            residue > 0 ? std::nextafter(value, INFINITY) : value);
     }
   });
 }
 
 Interval finiteRange(const Tensor& x) {
   Interval range{.low = INFINITY, .high = -INFINITY};
-  forEachFinite(x, [&](double value) { range = {std::min(range.low, value), std::max(range.high, value)}; });
+  forEachFinite(x, [&](double below, double above) {
+    range = {std::min(range.low, below), std::max(range.high, above)};
+  });
   return range.low <= range.high ? range : Interval{.low = 0, .high = 1};
 }
 
@@ -47,8 +64,8 @@ Histogram histogram(const Tensor& x, int64_t bins, std::optional<Interval> range
   const double* edges = result.edges.data<double>();
   const auto last = static_cast<size_t>(bins - 1);
   const double binsPerUnit = static_cast<double>(bins) / (high - low);
-  forEachFinite(x, [&](double value) {
-    if (value < low || value > high) return;
+  forEachFinite(x, [&](double value, double above) {
+    if (value < low || above > high) return;
     const double guess = (value - low) * binsPerUnit;
     size_t bin = guess < last ? static_cast<size_t>(guess) : last;
     // The edges decide, where rounding has put the guess on the wrong side of one.

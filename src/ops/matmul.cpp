@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "drivers/batched_product.h"
+#include "drivers/finite.h"
 #include "tensor/views.h"
 
 namespace ht {
@@ -11,6 +12,15 @@ namespace {
 
 Dims leadingAxes(const Tensor& matrices) {
   return Dims(DimsView(matrices.shape()).first(matrices.rank() - 2));
+}
+
+// Sums that overflow float32 on the way to a result that fits are rare enough to do twice.
+void multiplyInRange(const Tensor& out, const Tensor& a, const Tensor& b, const Tensor* bias, DType compute) {
+  multiplyBatches(out, a, b, bias, compute);
+  const double largestSum = facts(a.dtype()).largest * facts(b.dtype()).largest * a.shape().back();
+  if (compute != DType::kFloat32 || largestSum < facts(compute).largest || allFinite(out)) return;
+  if (allFinite(a) && allFinite(b) && (bias == nullptr || allFinite(*bias)))
+    multiplyBatches(out, a, b, bias, DType::kFloat64);
 }
 
 }  // namespace
@@ -42,7 +52,7 @@ Tensor matmul(const Tensor& a, const Tensor& b, std::optional<DType> dtype) {
   shape.append(left.shape()[left.rank() - 2]);
   shape.append(right.shape().back());
   const Tensor out(result, std::move(shape));
-  multiplyBatches(out, left, right, nullptr, compute);
+  multiplyInRange(out, left, right, nullptr, compute);
   return squeeze(out, (a.rank() == 1 ? onlyAxis(rowAxis) : 0) | (b.rank() == 1 ? onlyAxis(rowAxis + 1) : 0));
 }
 
@@ -66,9 +76,9 @@ Tensor linear(const Tensor& x, const Tensor& weight, const Tensor* bias) {
   Tensor out(floatType(x.dtype()), std::move(shape));
   const Tensor right = swapAxes(weight, 0, 1);
   if (x.rank() == 1) {
-    multiplyBatches(expandDims(out, 0), expandDims(x, 0), right, bias, compute);
+    multiplyInRange(expandDims(out, 0), expandDims(x, 0), right, bias, compute);
   } else {
-    multiplyBatches(out, x, right, bias, compute);
+    multiplyInRange(out, x, right, bias, compute);
   }
   return out;
 }

@@ -9,12 +9,16 @@
 #include <utility>
 
 #include "drivers/copy.h"
+#include "drivers/finite.h"
 #include "drivers/fold.h"
+#include "drivers/lines.h"
+#include "drivers/matrix.h"
 #include "kernels/binary.h"
 #include "kernels/convert.h"
 #include "kernels/unary.h"
 #include "ops/create.h"
 #include "ops/elementwise.h"
+#include "tensor/views.h"
 
 namespace ht {
 namespace {
@@ -43,29 +47,75 @@ void clearFractions(const Tensor& values) {
   for (Bits& bits : std::span(values.data<Bits>(), values.size())) bits &= kExponent;
 }
 
+// The product of a range of elements, with its exponent kept apart so that only the end can leave the range.
+double unboundedProduct(const Tensor& x, size_t start, size_t count) {
+  int64_t exponent = 0;
+  const auto tamed = [&](double value) {
+    if (std::abs(value) > 0x1p-500 && std::abs(value) < 0x1p500) return value;
+    int taken = 0;
+    value = std::frexp(value, &taken);
+    exponent += taken;
+    return value;
+  };
+  double product = 1;
+  Block block;
+  forEachPiece(count, kBlockSize, [&](size_t done, size_t length) {
+    readRange(x, start + done, length, DType::kFloat64, &block);
+    for (const double value : std::span(block.as<double>(), length)) product = tamed(product * tamed(value));
+  });
+  return std::ldexp(product, static_cast<int>(std::clamp<int64_t>(exponent, INT16_MIN, INT16_MAX)));
+}
+
 }  // namespace
 
 void clampInPlace(const Tensor& values, double low, double high) {
   forType(kernels::kClamp, values.dtype())(values.data(), values.data(), values.size(), low, high);
 }
 
-Tensor mean(const Tensor& x, AxisSet axes, DType dtype) {
+Tensor sumOver(const Tensor& x, AxisSet axes, DType dtype, double divisor) {
   const auto count = static_cast<double>(foldedCount(x, axes));
-  const Tensor sum = fold(x, axes, {.reducers = kernels::kSum, .dtype = dtype});
-  const double limit = facts(dtype).largest;
-  if (allWithin(sum, -limit, limit)) return apply(kernels::kDiv, dtype, sum, count);
-  // The sum may have overflowed where the mean would not. Dividing first by a power of two is exact.
+  Tensor quotient = fold(x, axes, {.reducers = kernels::kSum, .dtype = dtype});
+  const bool mayOverflow = facts(x.dtype()).largest * count > facts(dtype).largest && !allFinite(quotient);
+  if (divisor != 1) quotient = apply(kernels::kDiv, dtype, quotient, divisor);
+  if (!mayOverflow) return quotient;
+  // Dividing first by a power of two is exact, but for values too small to count in a sum that overflowed.
   const double shrink = std::ldexp(1, std::ilogb(count) + 1);
-  const Tensor shrinks = full(dtype, sum.shape(), {.value = shrink});
-  return apply(kernels::kDiv, dtype, foldMapped(x, axes, kernels::kSum, kernels::kDiv, dtype, &shrinks),
-               count / shrink);
+  forEachSlab(x, quotient, axes, [&](const Tensor& from, const Tensor& to) {
+    if (allFinite(to)) return;
+    const Tensor shrinks = full(dtype, to.shape(), {.value = shrink});
+    const Tensor shrunk = foldMapped(from, axes, kernels::kSum, kernels::kDiv, dtype, &shrinks);
+    copyElements(to,
+                 apply(kernels::kFiniteOr, dtype, to, apply(kernels::kDiv, dtype, shrunk, divisor / shrink)));
+  });
+  return quotient;
+}
+
+Tensor product(const Tensor& x, AxisSet axes, DType dtype) {
+  Tensor products = fold(x, axes, {.reducers = kernels::kProduct, .dtype = dtype, .identity = 1});
+  const auto count = static_cast<size_t>(foldedCount(x, axes));
+  Dims linesLast;
+  for (const bool folded : {false, true}) {
+    for (size_t axis = 0; axis < x.rank(); ++axis) {
+      if (contains(axes, axis) == folded) linesLast.append(axis);
+    }
+  }
+  const Tensor lines = permute(x, linesLast);
+  const auto redo = [&]<class T>(T* results) {
+    for (size_t i = 0; i < products.size(); ++i) {
+      if (!std::isnormal(results[i])) results[i] = unboundedProduct(lines, i * count, count);
+    }
+  };
+  dtype == DType::kFloat32 ? redo(products.data<float>()) : redo(products.data<double>());
+  return products;
 }
 
 Tensor exactMean(const Tensor& x, AxisSet axes, DType dtype) {
   const auto count = static_cast<double>(foldedCount(x, axes));
-  const Tensor rough = mean(x, axes, dtype);
+  const Tensor rough = sumOver(x, axes, dtype, count);
   const Tensor rest = foldMapped(x, axes, kernels::kSum, kernels::kSub, dtype, &rough);
-  return apply(kernels::kAdd, dtype, rough, apply(kernels::kDiv, dtype, rest, count));
+  // Deviations that overflow dwarf the correction.
+  const Tensor corrected = apply(kernels::kAdd, dtype, rough, apply(kernels::kDiv, dtype, rest, count));
+  return allFinite(corrected) ? corrected : apply(kernels::kFiniteOr, dtype, corrected, rough);
 }
 
 Squares sumOfSquares(const Tensor& x, AxisSet axes, DType dtype, const Tensor* centre, double leastScale) {

@@ -6,7 +6,9 @@
 // works in `dtype`, which is float32 or float64.
 namespace ht {
 
-Tensor mean(const Tensor& x, AxisSet axes, DType dtype);
+// These overflow only if their result does.
+Tensor sumOver(const Tensor& x, AxisSet axes, DType dtype, double divisor = 1);
+Tensor product(const Tensor& x, AxisSet axes, DType dtype);
 
 // Corrected by a second pass, so that equal values deviate from it by exactly 0.
 Tensor exactMean(const Tensor& x, AxisSet axes, DType dtype);

@@ -45,7 +45,7 @@ void standardizeRows(const Tensor& x, const Tensor& out, size_t axis, kernels::R
   if (weight != nullptr) norm.weight = stageRow(Matrix::of(*weight), length, DType::kFloat32, buffers[0]);
   if (bias != nullptr) norm.bias = stageRow(Matrix::of(*bias), length, DType::kFloat32, buffers[1]);
   const bool halves = isFloat(x.dtype()) && byteSize(x.dtype()) == 2 && x.strides()[axis] == 1;
-  forEachLine(x, out, axis, 2 * kCheap, [&](const Matrix& from, const Matrix& to, size_t /*thread*/) {
+  forEachLine(x, out, axis, 2 * kCheap, [&](const Matrix& from, const Matrix& to, std::byte* /*scratch*/) {
     const auto* bits = reinterpret_cast<const uint16_t*>(from.data);
     if (halves && kernels::rescaleStoredRow(readAs(x.dtype()), bits, reinterpret_cast<uint16_t*>(to.data),
                                             length, norm))
@@ -83,9 +83,20 @@ Tensor standardize(const Tensor& x, size_t axis, const kernels::RowNorm& norm, c
   if (suitsRowKernels(out, axis)) {
     standardizeRows(x, out, axis, norm, weight, bias);
   } else {
-    standardizeInPasses(x, out, axis, norm, weight, bias);
+    forEachSlab(x, out, onlyAxis(axis), [&](const Tensor& from, const Tensor& to) {
+      standardizeInPasses(from, to, axis, norm, weight, bias);
+    });
   }
   return out;
+}
+
+void softmaxInPasses(const Tensor& x, const Tensor& out, size_t axis, bool logarithm) {
+  const DType wide = computeType(out.dtype());
+  const Tensor shift = largest(x, onlyAxis(axis), wide);
+  Tensor sum = sumOfExponentials(x, onlyAxis(axis), shift);
+  if (logarithm) sum = apply(kernels::kLog, wide, sum);
+  map(forType(logarithm ? kernels::kLogSoftmaxStep : kernels::kSoftmaxStep, wide), {out, wide},
+      {{x, wide}, {shift, wide}, {sum, wide}}, kCostly);
 }
 
 }  // namespace
@@ -96,17 +107,13 @@ Tensor softmax(const Tensor& x, size_t axis, bool logarithm) {
   if (suitsRowKernels(out, axis)) {
     const auto kernel = logarithm ? kernels::logSoftmaxRow : kernels::softmaxRow;
     const auto length = static_cast<size_t>(x.shape()[axis]);
-    forEachLine(x, out, axis, kCostly, [&](const Matrix& from, const Matrix& to, size_t /*thread*/) {
+    forEachLine(x, out, axis, kCostly, [&](const Matrix& from, const Matrix& to, std::byte* /*scratch*/) {
       mapRow(from, to, length, [&](const float* row, float* result) { kernel(row, result, length); });
     });
     return out;
   }
-  const DType wide = computeType(out.dtype());
-  const Tensor shift = largest(x, onlyAxis(axis), wide);
-  Tensor sum = sumOfExponentials(x, onlyAxis(axis), shift);
-  if (logarithm) sum = apply(kernels::kLog, wide, sum);
-  map(forType(logarithm ? kernels::kLogSoftmaxStep : kernels::kSoftmaxStep, wide), {out, wide},
-      {{x, wide}, {shift, wide}, {sum, wide}}, kCostly);
+  forEachSlab(x, out, onlyAxis(axis),
+              [&](const Tensor& from, const Tensor& to) { softmaxInPasses(from, to, axis, logarithm); });
   return out;
 }
 

@@ -2,11 +2,16 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "base/error.h"
+#include "drivers/copy.h"
+#include "drivers/difference.h"
 #include "drivers/fold.h"
+#include "drivers/lines.h"
 #include "kernels/binary.h"
 #include "kernels/unary.h"
+#include "ops/compare.h"
 #include "ops/convert.h"
 #include "ops/elementwise.h"
 #include "ops/moments.h"
@@ -21,37 +26,47 @@ DType accumulatorFor(DType input, DType result) {
   return computeType(input) == DType::kFloat32 ? computeType(result) : DType::kFloat64;
 }
 
-Tensor total(const Tensor& x, AxisSet axes, bool product, std::optional<DType> dtype) {
-  const DType result = totalType(x, dtype);
-  const Fold how{.reducers = product ? kernels::kProduct : kernels::kSum,
-                 .dtype = accumulatorFor(x.dtype(), result),
-                 .identity = product ? 1.0 : 0.0};
-  return convertIfNeeded(fold(x, axes, how), result);
+Tensor total(const Tensor& x, AxisSet axes, bool multiplies, DType wide) {
+  if (isFloat(wide)) return multiplies ? product(x, axes, wide) : sumOver(x, axes, wide);
+  return fold(x, axes,
+              {.reducers = multiplies ? kernels::kProduct : kernels::kSum,
+               .dtype = wide,
+               .identity = multiplies ? 1.0 : 0.0});
 }
 
-Tensor statistic(Reduction reduction, const Tensor& x, AxisSet axes, const ReduceOptions& options) {
-  const DType result = options.dtype.value_or(computeType(floatType(x.dtype())));
-  if (!isFloat(result))
-    fail(ErrorCode::kDType, {"needs a float dtype for ", x.shape(), ", got ", name(result)});
-  const DType wide = accumulatorFor(x.dtype(), result);
-  const auto count = static_cast<double>(foldedCount(x, axes));
+// Values with the same spread, which float64 can tell apart: large 64-bit integers less the first of their
+// line.
+Tensor withExactSpread(const Tensor& x, AxisSet axes) {
+  if (holds(DType::kFloat64, x.dtype()) || x.empty()) return x;
+  Tensor firsts = x;
+  for (size_t axis = 0; axis < x.rank(); ++axis) {
+    if (contains(axes, axis)) firsts = narrow(firsts, axis, 0, 1);
+  }
+  // In a line that starts below 2^52, a value that float64 rounds is too far off for that to matter.
+  if (allClose(firsts, scalarTensor(0, DType::kFloat64), 0, 0x1p52)) return x;
+  Tensor offsets(DType::kFloat64, x.shape(), Storage::Kind::kScratch);
+  mapDifferences(forType(kernels::kAdd, DType::kFloat64), {offsets, DType::kFloat64}, x, firsts);
+  return offsets;
+}
 
-  if (reduction == Reduction::kMean) return convertIfNeeded(mean(x, axes, wide), result);
+Tensor statistic(Reduction reduction, const Tensor& x, AxisSet axes, DType wide, double ddof) {
+  const auto count = static_cast<double>(foldedCount(x, axes));
+  if (reduction == Reduction::kMean) return sumOver(x, axes, wide, count);
   if (reduction == Reduction::kLogSumExp) {
     // An infinite shift would make NaN of what is simply infinite.
     const Tensor shift = largest(x, axes, wide);
     clampInPlace(shift, -facts(wide).largest, facts(wide).largest);
     const Tensor logSum = apply(kernels::kLog, wide, sumOfExponentials(x, axes, shift));
-    return convertIfNeeded(apply(kernels::kAdd, wide, logSum, shift), result);
+    return apply(kernels::kAdd, wide, logSum, shift);
   }
 
   std::optional<Tensor> centre;
   if (reduction != Reduction::kNorm) centre = exactMean(x, axes, wide);
   auto [squares, scale] = sumOfSquares(x, axes, wide, centre ? &*centre : nullptr);
-  if (centre) squares = apply(kernels::kDiv, wide, squares, std::max(count - options.ddof, 0.0));
+  if (centre) squares = apply(kernels::kDiv, wide, squares, std::max(count - ddof, 0.0));
   squares = reduction == Reduction::kVariance ? apply(kernels::kMul, wide, squares, scale)
                                               : apply(kernels::kSqrt, wide, squares);
-  return convertIfNeeded(apply(kernels::kMul, wide, squares, scale), result);
+  return apply(kernels::kMul, wide, squares, scale);
 }
 
 Tensor extreme(const Tensor& x, AxisSet axes, bool greatest) {
@@ -81,26 +96,69 @@ Tensor truth(const Tensor& x, AxisSet axes, bool all) {
                  .dtype = DType::kInt32,
                  .identity = all ? 1.0 : 0.0,
                  .prelude = {.kernel = forType(kernels::kTruthValue, dtype), .dtype = dtype}};
-  return convert(fold(x, axes, how), DType::kBool);
+  return fold(x, axes, how);
 }
 
-Tensor reduceKeepingAxes(Reduction reduction, const Tensor& x, AxisSet axes, const ReduceOptions& options) {
+DType resultType(Reduction reduction, const Tensor& x, std::optional<DType> asked) {
   switch (reduction) {
     case Reduction::kSum:
     case Reduction::kProd:
-      return total(x, axes, reduction == Reduction::kProd, options.dtype);
+      return totalType(x, asked);
     case Reduction::kMax:
     case Reduction::kMin:
-      return convertIfNeeded(extreme(x, axes, reduction == Reduction::kMax), x.dtype());
+      return x.dtype();
+    case Reduction::kAll:
+    case Reduction::kAny:
+      return DType::kBool;
+    case Reduction::kArgMax:
+    case Reduction::kArgMin:
+      return DType::kInt32;
+    default:
+      if (asked && !isFloat(*asked))
+        fail(ErrorCode::kDType, {"needs a float dtype for ", x.shape(), ", got ", name(*asked)});
+      return asked.value_or(computeType(floatType(x.dtype())));
+  }
+}
+
+// Gives a compute type, with the axes kept.
+Tensor reduceWide(Reduction reduction, const Tensor& x, AxisSet axes, DType result, double ddof) {
+  const DType wide = accumulatorFor(x.dtype(), result);
+  switch (reduction) {
+    case Reduction::kSum:
+    case Reduction::kProd:
+      return total(x, axes, reduction == Reduction::kProd, wide);
+    case Reduction::kMax:
+    case Reduction::kMin:
+      return extreme(x, axes, reduction == Reduction::kMax);
     case Reduction::kAll:
     case Reduction::kAny:
       return truth(x, axes, reduction == Reduction::kAll);
     case Reduction::kArgMax:
     case Reduction::kArgMin:
       return positionOfExtreme(x, axes, reduction == Reduction::kArgMax);
+    case Reduction::kVariance:
+    case Reduction::kStd:
+      return statistic(reduction, withExactSpread(x, axes), axes, wide, ddof);
     default:
-      return statistic(reduction, x, axes, options);
+      return statistic(reduction, x, axes, wide, ddof);
   }
+}
+
+// The steps of a reduction each make a value for every line, so many lines are taken a slab at a time.
+Tensor reduceKeepingAxes(Reduction reduction, const Tensor& x, AxisSet axes, const ReduceOptions& options) {
+  const DType result = resultType(reduction, x, options.dtype);
+  const auto wideOf = [&](const Tensor& part) {
+    return reduceWide(reduction, part, axes, result, options.ddof);
+  };
+  const bool isOneStep =
+      (reduction == Reduction::kSum || reduction == Reduction::kMax || reduction == Reduction::kMin) &&
+      result == accumulatorFor(x.dtype(), result);
+  if (isOneStep) return wideOf(x);
+  Dims shape = foldedShape(x, axes);
+  if (elementCount(shape) <= int64_t{kSlabLines}) return convertIfNeeded(wideOf(x), result);
+  Tensor out(result, std::move(shape));
+  forEachSlab(x, out, axes, [&](const Tensor& from, const Tensor& to) { copyElements(to, wideOf(from)); });
+  return out;
 }
 
 }  // namespace

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "base/error.h"
-#include "base/parallel.h"
 #include "drivers/copy.h"
 #include "drivers/product.h"
+#include "drivers/slots.h"
 #include "kernels/ranking.h"
 #include "ops/reduce.h"
 #include "ops/search_query.h"
@@ -24,6 +24,9 @@ using kernels::TopK;
 constexpr size_t kMostQueries = kBlockRows;
 constexpr int64_t kBatchBytes = 8 << 20;
 
+// Each thread keeps its own best rows. Where those would take more than this together, fewer threads work.
+constexpr int64_t kCandidateBytes = 64 << 20;
+
 // From this many queries on, a matrix product screens the rows, and only the promising ones are scored.
 constexpr size_t kScreenFrom = 8;
 constexpr size_t kScreenedRows = 256;
@@ -34,12 +37,12 @@ constexpr size_t kCachedElements = 32768;
 // The best rows so far, for one query on one thread.
 struct alignas(64) Leaders {
   TopK best;
-  float cutoff = NAN;  // A score beyond this cannot join. NaN until the list is full.
+  double cutoff = NAN;  // A score beyond this cannot join. NaN until the list is full.
 };
 
 class Searcher {
  public:
-  Searcher(const Tensor& rows, size_t k, Metric metric, const Tensor* mask, size_t batch)
+  Searcher(const Tensor& rows, DType queries, size_t k, Metric metric, const Tensor* mask, size_t batch)
       : rows_(Matrix::of(rows)),
         mask_(mask != nullptr ? Matrix::of(*mask) : Matrix{}),
         count_(rows.shape()[0]),
@@ -47,30 +50,33 @@ class Searcher {
         k_(k),
         metric_(metric),
         descending_(metric != Metric::kL2),
+        isWide_(SearchQuery::isWide(rows.dtype(), queries, length_)),
         group_(std::clamp<size_t>(kCachedElements / std::max<size_t>(length_, 1), 1, SearchQuery::kMostRows)),
-        bufferSize_((group_ * int64_t{length_}) + (batch >= kScreenFrom ? batch * kScreenedRows : 0)),
-        vectors_(int64_t{2} * batch * (int64_t{length_} + 8) * sizeof(float)),
-        candidates_(int64_t{k} * batch * threadCount() * sizeof(Candidate)),
-        buffers_(bufferSize_ * threadCount() * sizeof(float)) {
-    if (batch >= kScreenFrom) reserveWorkspaces();
+        bufferSize_((group_ * int64_t{length_}) + (screens(batch) ? batch * kScreenedRows : 0)),
+        vectors_(int64_t{isWide_ ? 3 : 2} * batch * (int64_t{length_} + 8) * sizeof(float)),
+        candidates_(
+            std::min<int64_t>(divideUp(count_, kScreenedRows), kCandidateBytes / candidateBytes(batch)),
+            candidateBytes(batch)),
+        buffers_(bufferSize_ * candidates_.count() * sizeof(float)) {
+    if (screens(batch)) reserveWorkspaces();
   }
 
   // Writes k results for each of `count` queries.
   void run(const Matrix& queries, size_t count, float* values, int32_t* indices) {
     prepare(queries, count);
-    const bool screens = count >= kScreenFrom && length_ > 0 && k_ < count_ / 16;
-    const size_t piece = screens ? kScreenedRows : SearchQuery::kMostRows;
+    const bool screened = screens(count);
+    const size_t piece = screened ? kScreenedRows : SearchQuery::kMostRows;
     const double cost = 0.08 * count_ * length_ * count;
-    parallelFor(divideUp(count_, piece), cost, [&](size_t chunk, size_t thread) {
+    candidates_.run(divideUp(count_, piece), cost, [&](size_t chunk, size_t slot) {
       const size_t first = chunk * piece;
       const size_t rows = std::min(piece, count_ - first);
-      screens ? screen(first, rows, thread) : scan(first, rows, thread);
+      screened ? screen(first, rows, slot) : scan(first, rows, slot);
     });
 
     for (size_t query = 0; query < count; ++query) {
       TopK& best = leaders(0, query).best;
-      for (size_t thread = 1; thread < threadCount(); ++thread) {
-        const TopK& more = leaders(thread, query).best;
+      for (size_t slot = 1; slot < candidates_.count(); ++slot) {
+        const TopK& more = leaders(slot, query).best;
         for (size_t i = 0; i < more.size(); ++i) best.offer(more[i]);
       }
       best.sort();
@@ -82,38 +88,50 @@ class Searcher {
   }
 
  private:
+  [[nodiscard]] int64_t candidateBytes(size_t queries) const {
+    return int64_t{k_} * queries * sizeof(Candidate);
+  }
+
+  // A wide query screens narrow rows even alone, since widening them all would take longer.
+  [[nodiscard]] bool screens(size_t queries) const {
+    const bool pays = queries >= kScreenFrom || (isWide_ && canStream(rows_));
+    return pays && length_ > 0 && k_ < count_ / 16;
+  }
+
   void prepare(const Matrix& queries, size_t count) {
     const size_t padded = kernels::paddedLength(length_);
     queries_.clear();
     leaders_.clear();
     for (size_t i = 0; i < count; ++i) {
-      float* values = vectors_.data<float>() + (i * padded);
-      queries_.emplace_back(queries.at(i, 0), length_, rows_, metric_, values, values + (count * padded));
+      float* prepared = vectors_.data<float>() + ((count + (isWide_ ? 2 * i : i)) * padded);
+      queries_.emplace_back(queries.at(i, 0), length_, rows_, metric_, vectors_.data<float>() + (i * padded),
+                            reinterpret_cast<std::byte*>(prepared));
     }
-    for (size_t i = 0; i < count * threadCount(); ++i)
-      leaders_.push_back({TopK(candidates_.data<Candidate>() + (i * k_), k_)});
+    for (size_t slot = 0; slot < candidates_.count(); ++slot) {
+      for (size_t i = 0; i < count; ++i)
+        leaders_.push_back({TopK(candidates_.data<Candidate>(slot) + (i * k_), k_)});
+    }
   }
 
-  Leaders& leaders(size_t thread, size_t query) { return leaders_[(thread * queries_.size()) + query]; }
-  float* buffer(size_t thread) { return buffers_.data<float>() + (thread * bufferSize_); }
+  Leaders& leaders(size_t slot, size_t query) { return leaders_[(slot * queries_.size()) + query]; }
+  float* buffer(size_t slot) { return buffers_.data<float>() + (slot * bufferSize_); }
 
   [[nodiscard]] bool isMaskedOut(size_t row) const {
     return mask_.data != nullptr && *mask_.at(0, row).data == std::byte{0};
   }
-  [[nodiscard]] bool isBeaten(float score, const Leaders& list) const {
+  [[nodiscard]] bool isBeaten(double score, const Leaders& list) const {
     return descending_ ? score < list.cutoff : score > list.cutoff;
   }
 
-  void offer(Leaders& list, size_t row, float score) const {
-    list.best.offer({.key = kernels::rankKey(double{score}, descending_), .index = row});
-    if (list.best.isFull())
-      list.cutoff = static_cast<float>(kernels::rankedValue(list.best.worst().key, descending_));
+  void offer(Leaders& list, size_t row, double score) const {
+    list.best.offer({.key = kernels::rankKey(score, descending_), .index = row});
+    if (list.best.isFull()) list.cutoff = kernels::rankedValue(list.best.worst().key, descending_);
   }
 
   void offerEach(Leaders& list, size_t first, const float* scores, size_t count) const {
     // Most blocks hold no contender, which a vectorised count shows quickly.
     const float sign = descending_ ? 1 : -1;
-    const float cutoff = sign * list.cutoff;
+    const float cutoff = sign * static_cast<float>(list.cutoff);
     size_t beaten = 0;
     for (size_t i = 0; i < count; ++i) beaten += sign * scores[i] < cutoff ? 1 : 0;
     for (size_t i = 0; beaten < count && i < count; ++i) {
@@ -121,23 +139,32 @@ class Searcher {
     }
   }
 
-  void scan(size_t first, size_t count, size_t thread) {
+  void consider(size_t query, size_t row, size_t slot) {
+    if (isMaskedOut(row)) return;
+    offer(leaders(slot, query), row, queries_[query].scoreOne(rows_.at(row, 0), buffer(slot)));
+  }
+
+  void scan(size_t first, size_t count, size_t slot) {
     const bool streams = queries_.size() == 1 && queries_[0].readsInPlace();
     forEachPiece(count, streams ? count : group_, [&](size_t start, size_t rows) {
       float scores[SearchQuery::kMostRows];
       for (size_t query = 0; query < queries_.size(); ++query) {
-        queries_[query].score(rows_.at(first + start, 0), rows, buffer(thread), scores);
-        offerEach(leaders(thread, query), first + start, scores, rows);
+        if (isWide_) {
+          for (size_t i = 0; i < rows; ++i) consider(query, first + start + i, slot);
+          continue;
+        }
+        queries_[query].score(rows_.at(first + start, 0), rows, buffer(slot), scores);
+        offerEach(leaders(slot, query), first + start, scores, rows);
       }
     });
   }
 
   // The length of each row, or NaN where float32 cannot tell it.
-  void measureLengths(size_t first, size_t count, size_t thread, float* lengths) {
+  void measureLengths(size_t first, size_t count, size_t slot, float* lengths) {
     const bool inPlace = canStream(rows_);
     float unused[kScreenedRows];
     forEachPiece(count, inPlace ? count : group_, [&](size_t start, size_t rows) {
-      kernels::measureRows(storedRows(rows_.at(first + start, 0), rows, length_, inPlace, buffer(thread)),
+      kernels::measureRows(storedRows(rows_.at(first + start, 0), rows, length_, inPlace, buffer(slot)),
                            vectors_.data<float>(), kernels::Measure::kDotAndSquares, unused, lengths + start);
     });
     for (size_t i = 0; i < count; ++i)
@@ -145,10 +172,10 @@ class Searcher {
   }
 
   // Finds just what scan() would, since every row that might join is scored the same way.
-  void screen(size_t first, size_t count, size_t thread) {
+  void screen(size_t first, size_t count, size_t slot) {
     float lengths[kScreenedRows];
-    measureLengths(first, count, thread, lengths);
-    float* dots = buffer(thread) + (group_ * length_);
+    measureLengths(first, count, slot, lengths);
+    float* dots = buffer(slot) + (group_ * length_);
     const MatrixRows queries(Matrix::dense(vectors_.data(), DType::kFloat32, kernels::paddedLength(length_)));
     const MatrixRows rows(rows_.at(first, 0));
     const Product product{.left = queries,
@@ -157,14 +184,11 @@ class Searcher {
                           .rows = queries_.size(),
                           .columns = count,
                           .depth = length_};
-    multiply(product, Method::kPacked, thread);
+    multiply(product, methodFor(product), slot);
     for (size_t query = 0; query < queries_.size(); ++query, dots += count) {
-      Leaders& list = leaders(thread, query);
+      const Leaders& list = leaders(slot, query);
       for (size_t i = 0; i < count; ++i) {
-        if (isBeaten(queries_[query].bound(dots[i], lengths[i]), list) || isMaskedOut(first + i)) continue;
-        float score = 0;
-        queries_[query].score(rows_.at(first + i, 0), 1, buffer(thread), &score);
-        offer(list, first + i, score);
+        if (!isBeaten(queries_[query].bound(dots[i], lengths[i]), list)) consider(query, first + i, slot);
       }
     }
   }
@@ -176,10 +200,11 @@ class Searcher {
   size_t k_;
   Metric metric_;
   bool descending_;
+  bool isWide_;
   size_t group_;
   int64_t bufferSize_;
   Scratch vectors_;
-  Scratch candidates_;
+  Slots candidates_;
   Scratch buffers_;
   std::vector<SearchQuery> queries_;
   std::vector<Leaders> leaders_;
@@ -226,11 +251,11 @@ Ranked search(const Tensor& rows, const Tensor& queries, int64_t k, Metric metri
   if (result.values.empty()) return result;
 
   const size_t count = result.values.size() / k;
-  const int64_t bytesEach = (k * int64_t{sizeof(Candidate)}) + (rows.shape()[1] * 8);
+  const int64_t bytesEach = (k * int64_t{sizeof(Candidate)}) + (rows.shape()[1] * 12);
   const size_t batch = std::min<size_t>(count, std::clamp<int64_t>(kBatchBytes / bytesEach, 1, kMostQueries));
   // Rows of no elements all tie, and there may be billions.
   const Tensor considered = rows.empty() && mask == nullptr ? narrow(rows, 0, 0, k) : rows;
-  Searcher searcher(considered, k, metric, mask, batch);
+  Searcher searcher(considered, queries.dtype(), k, metric, mask, batch);
   forEachPiece(count, batch, [&](size_t first, size_t length) {
     searcher.run(Matrix::of(queries).at(first, 0), length, result.values.data<float>() + (first * k),
                  result.indices.data<int32_t>() + (first * k));

@@ -67,6 +67,15 @@ constexpr bool isInteger(DType dtype) {
   return facts(dtype).kind == Kind::kSigned || facts(dtype).kind == Kind::kUnsigned;
 }
 
+// Whether float32 or float64 has every value of another numeric dtype.
+constexpr bool holds(DType wide, DType dtype) { return facts(dtype).precision <= facts(wide).precision; }
+
+// The code of a float's largest finite value.
+constexpr uint64_t largestFiniteBits(DType dtype) {
+  const uint64_t magnitudes = uint64_t{1} << ((8 * byteSize(dtype)) - 1);
+  return magnitudes - 1 - (facts(dtype).hasInfinity ? uint64_t{1} << (facts(dtype).precision - 1) : 1);
+}
+
 // The dtype of arithmetic on both. Fails for strings, and for uint64 with a signed type.
 DType promote(DType a, DType b);
 

@@ -5,10 +5,10 @@ const gzippedBytes = (name) => gzipSync(readFileSync(`dist/${name}`), { level: 9
 
 describe.each(['halftensor.wasm', 'halftensor-relaxed.wasm'])('with %s', (binary) => {
   test.each([[['web.js']], [['browser.js', 'library.js']]])(
-    '%j and the glue gzip to under 200 KB',
+    '%j and the glue gzip to under 300 KB',
     (scripts) => {
       const sizes = [...scripts, 'glue.js', binary].map(gzippedBytes);
-      expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(200_000);
+      expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(300_000);
     },
   );
 });

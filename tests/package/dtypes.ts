@@ -31,6 +31,25 @@ using loaded = await ht.loadTensor('model.safetensors');
 if (loaded instanceof ht.TFloat16) typeOf(loaded.flip()).is<ht.TFloat16>(true);
 else typeOf(loaded).is<ht.Tensor>(true);
 
+export const total: number = ht.tensor([1, 2]).sum().item();
+export const average: number = loaded.mean().item();
+typeOf(half.sum(0, { dtype: 'float64' })).is<ht.TFloat64>(true);
+typeOf(half.sum({ keepDims: true })).is<ht.TFloat32>(true);
+typeOf(half.add(1, { out: ht.zeros([2]) })).is<ht.TFloat32>(true);
+typeOf(ht.concat([half, half])).is<ht.TFloat16>(true);
+typeOf(ht.concat([half, half.to('bfloat16')]).dtype).is<'float16' | 'bfloat16' | 'float32'>(true);
+typeOf(half.to('int8').mul(total).dtype).is<'int8' | 'float32'>(true);
+typeOf(half.matmul(loaded)).is<ht.Tensor>(true);
+typeOf(ht.tensor(JSON.parse('[]'))).is<ht.Tensor>(true);
+// A type argument states what the compiler cannot know.
+typeOf(loaded.matmul<'float32'>(loaded)).is<ht.TFloat32>(true);
+
+// @ts-expect-error The type that is expected does not choose the dtype.
+export const mean: ht.TInt64 = half.mean();
+// @ts-expect-error Nor here.
+export const product: ht.TInt64 = half.matmul(half);
+// @ts-expect-error Nor here.
+export const blank: ht.TInt64 = ht.zeros([1]);
 // @ts-expect-error A float16 tensor is not a float32 one.
 export const single: ht.TFloat32 = half;
 // @ts-expect-error Text is not a float16 value.

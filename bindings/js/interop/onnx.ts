@@ -1,3 +1,4 @@
+import { refuseSurplus } from '../core/arity.js';
 import { type ArrayType, STORAGE_ARRAYS } from '../core/arrays.js';
 import { describe, tagOf } from '../core/checks.js';
 import { byteSize, type DType, isNarrow } from '../core/dtypes.js';
@@ -38,6 +39,7 @@ function holds(type: string, data: unknown): boolean {
 /** Copies a tensor of onnxruntime or transformers.js. float16 may come as a `Float16Array` or as bits. */
 export function fromOnnx(source: OnnxTensorLike): Tensor {
   const op = 'fromOnnx';
+  refuseSurplus(op, arguments, 1);
   const { type, dims, location } = Object(source) as OnnxTensorLike & { location?: unknown };
   if (typeof type !== 'string' || !Array.isArray(dims)) {
     throw new TensorError('ARGUMENT', `${op}: needs { type, data, dims }, got ${describe(source)}`);
@@ -69,6 +71,7 @@ export function fromOnnx(source: OnnxTensorLike): Tensor {
 
 export function toOnnx(tensor: Tensor): OnnxTensor {
   const op = 'toOnnx';
+  refuseSurplus(op, arguments, 1);
   nativeOf(op, tensor);
   const { dtype, shape, size } = tensor;
   const described = { type: dtype as OnnxTensor['type'], dims: [...shape], location: 'cpu' as const };

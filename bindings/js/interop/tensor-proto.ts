@@ -1,3 +1,4 @@
+import { refuseSurplus } from '../core/arity.js';
 import { BinaryReader, BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
 import { byteSize, type DType } from '../core/dtypes.js';
 import { TensorError } from '../core/errors.js';
@@ -210,6 +211,7 @@ function decodeStrings(bytes: Uint8Array, { shape, content }: Header): Tensor {
  * As in TensorFlow, the last value of a short list fills the rest, and an empty list gives zeros.
  */
 export function fromTensorProto(message: ArrayBufferLike | ArrayBufferView): Tensor {
+  refuseSurplus('fromTensorProto', arguments, 1);
   core(OP);
   return decodeMessage(OP, 'TensorProto', message, (bytes) => {
     const header = readHeader(bytes);
@@ -219,6 +221,7 @@ export function fromTensorProto(message: ArrayBufferLike | ArrayBufferView): Ten
 
 export function toTensorProto(tensor: Tensor): Uint8Array<ArrayBuffer> {
   const op = 'toTensorProto';
+  refuseSurplus(op, arguments, 1);
   nativeOf(op, tensor);
   const { dtype, shape, size, numBytes } = tensor;
   if (numBytes > MAX_MESSAGE_BYTES) {

@@ -1,3 +1,4 @@
+import { refuseSurplus } from '../core/arity.js';
 import type { NativeHandle } from '../core/exchange.js';
 import { core, heap } from '../core/module.js';
 import * as native from '../core/native.generated.js';
@@ -28,6 +29,7 @@ export interface AllocationSite {
 
 /** The heap's accounts now. */
 export function memory(): MemoryInfo {
+  refuseSurplus('memory', arguments, 0);
   const { live, peakBytes, maxBytes, limit } = native.heapAccounts('memory');
   return {
     totalBytes: live.bytes,
@@ -77,6 +79,7 @@ export function noteSite(handle: NativeHandle): void {
 
 /** While on, records where each allocation is made, at the cost of a stack trace for each. */
 export function trackAllocations(on: boolean): void {
+  refuseSurplus('trackAllocations', arguments, 1);
   native.trackAllocations('trackAllocations', on);
   isTracking = on;
 }
@@ -84,6 +87,7 @@ export function trackAllocations(on: boolean): void {
 /** Where the live allocations that were tracked were made, largest first. */
 export function liveAllocations(): AllocationSite[] {
   const op = 'liveAllocations';
+  refuseSurplus(op, arguments, 0);
   core(op);
   const sites = [...siteNumbers].map(([site, number]) => ({ site, ...native.siteUsage(op, number) }));
   return sites.filter(({ count }) => count > 0).sort((a, b) => b.bytes - a.bytes);

@@ -1,3 +1,4 @@
+import { refuseSurplus } from '../core/arity.js';
 import { checkFunction, tagOf } from '../core/checks.js';
 import { TensorError } from '../core/errors.js';
 import { lifetimeOf } from './handle.js';
@@ -65,6 +66,7 @@ function endAll(members: Lifetime[]): void {
  * asynchronous calls join no scope. `fn` must be synchronous.
  */
 export function scope<T>(fn: () => T): T {
+  refuseSurplus('scope', arguments, 1);
   checkFunction('scope', 'the argument', fn);
   if (isAsync(fn)) refuseAsync();
   const members: Lifetime[] = [];

@@ -1,3 +1,4 @@
+import { refuseSurplus } from '../core/arity.js';
 import { type TypedArray, bytesOf } from '../core/arrays.js';
 import { checkOptions, refuse, splitOptions } from '../core/checks.js';
 import {
@@ -14,6 +15,7 @@ import { type ShapeLike, checkElementCount, readShape } from '../core/partial-sh
 import { scope } from '../lifetime/scope.js';
 import { fromValues } from './from-values.js';
 import * as native from './native.generated.js';
+import type { Chosen, DefaultOf } from './result-types.js';
 import type { Tensor } from './tensor.js';
 import { build, writeElements } from './transfer.js';
 
@@ -42,8 +44,12 @@ export interface RandomOptions<D extends FloatDType = FloatDType> extends DTypeO
  * Copies and converts values. Plain numbers default to `float32`, bigints to `int64` and booleans to `bool`; a
  * typed array keeps its type. A `Uint16Array` with a 16-bit float dtype is refused as ambiguous: see `fromBytes`.
  */
-export function tensor<D extends DType = DType>(values: TensorValues, options?: TensorOptions<D>): Tensor<D> {
+export function tensor<D extends DType = never, Values extends TensorValues = TensorValues>(
+  values: Values,
+  options?: TensorOptions<D>,
+): Tensor<Chosen<D, DefaultOf<Values>>> {
   const op = 'tensor';
+  refuseSurplus(op, arguments, 2);
   core(op);
   const { shape, dtype } = checkOptions(op, options, ['shape', 'dtype']);
   return fromValues(
@@ -51,7 +57,7 @@ export function tensor<D extends DType = DType>(values: TensorValues, options?: 
     values,
     shape === undefined ? undefined : readShape(op, shape),
     optionalDType(op, dtype),
-  ) as Tensor<D>;
+  ) as Tensor<Chosen<D, DefaultOf<Values>>>;
 }
 
 /** Copies raw little-endian elements of `dtype`. With no `shape` the result is a vector. */
@@ -60,6 +66,7 @@ export function fromBytes<D extends DType>(
   options: TensorOptions<D> & { dtype: D },
 ): Tensor<D> {
   const op = 'fromBytes';
+  refuseSurplus(op, arguments, 2);
   core(op);
   const { shape, dtype: asked } = checkOptions(op, options, ['shape', 'dtype']);
   const dtype = checkDType(op, asked ?? refuse(op, 'the dtype option', 'given', asked)) as D;
@@ -77,24 +84,33 @@ function dtypeOption(op: string, options: DTypeOptions | undefined): DType | und
 }
 
 /** All zeros, of `float32` by default. For `string`, empty strings. */
-export function zeros<D extends DType = 'float32'>(shape: ShapeLike, options?: DTypeOptions<D>): Tensor<D> {
+export function zeros<D extends DType = 'float32'>(
+  shape: ShapeLike,
+  options?: DTypeOptions<D>,
+): Tensor<NoInfer<D>> {
   const op = 'zeros';
+  refuseSurplus(op, arguments, 2);
   return native.zeros(op, dtypeOption(op, options) ?? 'float32', readShape(op, shape));
 }
 
 /** All ones, of `float32` by default. */
-export function ones<D extends DType = 'float32'>(shape: ShapeLike, options?: DTypeOptions<D>): Tensor<D> {
+export function ones<D extends DType = 'float32'>(
+  shape: ShapeLike,
+  options?: DTypeOptions<D>,
+): Tensor<NoInfer<D>> {
   const op = 'ones';
+  refuseSurplus(op, arguments, 2);
   return native.full(op, dtypeOption(op, options) ?? 'float32', readShape(op, shape), 1);
 }
 
 /** One value everywhere. The dtype defaults as in `tensor`. */
-export function full<D extends DType = DType>(
+export function full<D extends DType = never, Value extends Scalar | string = Scalar | string>(
   shape: ShapeLike,
-  value: Scalar | string,
+  value: Value,
   options?: DTypeOptions<D>,
-): Tensor<D> {
+): Tensor<Chosen<D, DefaultOf<Value>>> {
   const op = 'full';
+  refuseSurplus(op, arguments, 3);
   const dtype = dtypeOption(op, options);
   const sizes = readShape(op, shape);
   if (typeof value !== 'string') return native.full(op, dtype, sizes, value);
@@ -110,8 +126,9 @@ export function arange<D extends DType = 'float32'>(
   stop?: number | DTypeOptions<D>,
   step?: number | DTypeOptions<D>,
   options?: DTypeOptions<D>,
-): Tensor<D> {
+): Tensor<NoInfer<D>> {
   const op = 'arange';
+  refuseSurplus(op, arguments, 4);
   const [[end, stride = 1], rest] = splitOptions(op, [stop, step], options, ['dtype']);
   const [from, to] = end === undefined ? [0, start] : [start, end];
   return native.arange(op, dtypeOption(op, rest) ?? 'float32', from, to, stride);
@@ -123,14 +140,19 @@ export function linspace<D extends DType = 'float32'>(
   stop: number,
   count: number,
   options?: DTypeOptions<D>,
-): Tensor<D> {
+): Tensor<NoInfer<D>> {
   const op = 'linspace';
+  refuseSurplus(op, arguments, 4);
   return native.linspace(op, dtypeOption(op, options) ?? 'float32', start, stop, count);
 }
 
 /** The identity matrix, of `float32` by default. */
-export function eye<D extends DType = 'float32'>(size: number, options?: DTypeOptions<D>): Tensor<D> {
+export function eye<D extends DType = 'float32'>(
+  size: number,
+  options?: DTypeOptions<D>,
+): Tensor<NoInfer<D>> {
   const op = 'eye';
+  refuseSurplus(op, arguments, 2);
   return native.eye(op, dtypeOption(op, options) ?? 'float32', size);
 }
 
@@ -151,7 +173,8 @@ function random<D extends FloatDType>(
 export function rand<D extends FloatDType = 'float32'>(
   shape: ShapeLike,
   options?: RandomOptions<D>,
-): Tensor<D> {
+): Tensor<NoInfer<D>> {
+  refuseSurplus('rand', arguments, 2);
   return random('rand', shape, options);
 }
 
@@ -159,6 +182,7 @@ export function rand<D extends FloatDType = 'float32'>(
 export function randn<D extends FloatDType = 'float32'>(
   shape: ShapeLike,
   options?: RandomOptions<D>,
-): Tensor<D> {
+): Tensor<NoInfer<D>> {
+  refuseSurplus('randn', arguments, 2);
   return random('randn', shape, options);
 }

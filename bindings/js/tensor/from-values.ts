@@ -2,7 +2,7 @@
 import { bytesOf, dtypeOfArray, newBytes, refuseAmbiguousBits } from '../core/arrays.js';
 import { describe } from '../core/checks.js';
 import { MAX_RANK } from '../core/constants.generated.js';
-import { type DType, byteSize, isMorePrecise } from '../core/dtypes.js';
+import { type DType, byteSize, isFloat, isMorePrecise } from '../core/dtypes.js';
 import { TensorError } from '../core/errors.js';
 import { checkElementCount } from '../core/partial-shape.js';
 import { elementCount } from '../core/sizes.js';
@@ -101,6 +101,9 @@ function defaultType(dtypes: Set<DType>): DType {
   return [...dtypes].some((dtype) => isMorePrecise(dtype, 'float32')) ? 'float64' : 'float32';
 }
 
+/** JavaScript compares a bigint with a number exactly. */
+const isExactNumber = (value: bigint) => value <= Number(value) && value >= Number(value);
+
 function fromNested(
   op: string,
   values: unknown,
@@ -129,6 +132,13 @@ function fromNested(
       op,
       strings.map((text) => encoder.encode(text)),
       shape,
+    );
+  }
+  const rounded = !askedType && isFloat(dtype) && bigints.find(([, value]) => !isExactNumber(value));
+  if (rounded) {
+    throw new TensorError(
+      'DTYPE',
+      `${op}: these mixed values give ${dtype}, which would round ${rounded[1]}n; choose one with { dtype }`,
     );
   }
   if (dtypes.has('uint16')) refuseAmbiguousBits(op, 'uint16', dtype, 'fromBytes()');

@@ -1,23 +1,31 @@
 // Operations that have no main operand.
+import { refuseSurplus } from '../core/arity.js';
 import { checkOptions } from '../core/checks.js';
 import type { DType, Scalar } from '../core/dtypes.js';
 import { core } from '../core/module.js';
 import * as native from './native.generated.js';
+import type { Floating, Joined, Selected } from './result-types.js';
 import type { Tensor } from './tensor.js';
-import type { Floating } from './types.js';
 
 /** Joins tensors along an axis that they have. Their dtypes are promoted. */
-export function concat<D extends DType>(tensors: readonly Tensor<D>[], axis = 0): Tensor<D> {
+export function concat<D extends DType>(tensors: readonly Tensor<D>[], axis = 0): Tensor<Joined<D>> {
+  refuseSurplus('concat', arguments, 2);
   return native.concat('concat', tensors, axis);
 }
 
 /** Joins tensors of one shape along a new axis. Their dtypes are promoted. */
-export function stack<D extends DType>(tensors: readonly Tensor<D>[], axis = 0): Tensor<D> {
+export function stack<D extends DType>(tensors: readonly Tensor<D>[], axis = 0): Tensor<Joined<D>> {
+  refuseSurplus('stack', arguments, 2);
   return native.stack('stack', tensors, axis);
 }
 
 /** `a` where the condition holds, and `b` elsewhere. All three broadcast. */
-export function where(condition: Tensor, a: Tensor | Scalar, b: Tensor | Scalar): Tensor {
+export function where<A extends Tensor | Scalar, B extends Tensor | Scalar>(
+  condition: Tensor,
+  a: A,
+  b: B,
+): Tensor<Selected<A, B>> {
+  refuseSurplus('where', arguments, 3);
   return native.where('where', condition, a, b);
 }
 
@@ -44,6 +52,7 @@ export function attention<D extends DType>(
   options?: AttentionOptions,
 ): Tensor<Floating<D>> {
   const op = 'attention';
+  refuseSurplus(op, arguments, 4);
   core(op);
   const {
     mask,

@@ -1,3 +1,4 @@
+import { type Arities, limitArguments } from '../core/arity.js';
 import { checkList, refuse } from '../core/checks.js';
 import type { DType } from '../core/dtypes.js';
 import { TensorError } from '../core/errors.js';
@@ -73,7 +74,8 @@ export class Tensor<D extends DType = DType> extends Handle {
  * Gives Tensor the methods of a class. The caller adds their types, by merging that class into Tensor's interface.
  * @internal
  */
-export function addMethods({ prototype }: { prototype: object }): void {
+export function addMethods({ prototype }: { prototype: object }, arities?: Arities): void {
+  limitArguments(prototype, arities);
   const members: PropertyDescriptorMap = Object.getOwnPropertyDescriptors(prototype);
   Reflect.deleteProperty(members, 'constructor');
   Object.defineProperties(Tensor.prototype, members);

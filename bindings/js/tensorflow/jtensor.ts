@@ -1,3 +1,4 @@
+import { limitArguments } from '../core/arity.js';
 import { STORAGE_ARRAYS, type ValuesOf, newBytes } from '../core/arrays.js';
 import { type DType, type NarrowDType, isNarrow } from '../core/dtypes.js';
 import { TensorError } from '../core/errors.js';
@@ -194,3 +195,7 @@ export class JTensor<D extends DType = DType> {
     return this.toString();
   }
 }
+
+limitArguments(JTensor);
+// JSON.stringify passes the key.
+limitArguments(JTensor.prototype, { toJSON: 1 });

@@ -1,3 +1,4 @@
+import { limitArguments, refuseSurplus } from '../core/arity.js';
 import { checkInteger } from '../core/checks.js';
 import { MAX_PARTIAL_RANK } from '../core/constants.generated.js';
 import { TensorError } from '../core/errors.js';
@@ -41,6 +42,7 @@ export class PartialTensorShape implements Iterable<number> {
 
   /** -1 or `null` is an unknown size. With no sizes at all the rank is unknown; `[]` is a scalar. */
   constructor(sizes: PartialShapeLike | null = null) {
+    refuseSurplus('PartialTensorShape', arguments, 1);
     this.dimSizes = sizes === null ? null : Object.freeze(checkPartialShape('PartialTensorShape', sizes));
     Object.freeze(this);
   }
@@ -195,3 +197,6 @@ export class PartialTensorShape implements Iterable<number> {
     return `PartialTensorShape ${this}`;
   }
 }
+
+limitArguments(PartialTensorShape);
+limitArguments(PartialTensorShape.prototype);

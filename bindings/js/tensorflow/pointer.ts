@@ -1,3 +1,4 @@
+import { limitArguments, refuseSurplus } from '../core/arity.js';
 import type { ArrayType } from '../core/arrays.js';
 import { checkCount, checkFunction, refuse } from '../core/checks.js';
 import { TensorError } from '../core/errors.js';
@@ -118,6 +119,7 @@ export class Pointer extends Handle {
 
   /** That many zeroed bytes; or an alias of a pointer, on the same byte; or, with no argument, a null pointer. */
   constructor(source: number | Pointer | null = null) {
+    refuseSurplus('Pointer', arguments, 1);
     const { handle, elementBytes } = openPointer('Pointer', source, 1);
     super(handle);
     this.#elementBytes = elementBytes;
@@ -383,3 +385,6 @@ export class Pointer extends Handle {
     return parseBytes(text, base);
   }
 }
+
+limitArguments(Pointer);
+limitArguments(Pointer.prototype, { getPointer: 1 });

@@ -1,3 +1,4 @@
+import { limitArguments } from '../core/arity.js';
 import { type TypedArray, dtypeOfArray } from '../core/arrays.js';
 import { refuse } from '../core/checks.js';
 import { type DType, type ElementOf, byteSize } from '../core/dtypes.js';
@@ -97,5 +98,6 @@ export function tensorType<D extends DType>(name: string, dtype: D): TensorType<
       return isTensor(value) && value.dtype === dtype;
     }
   };
+  limitArguments(Type, { vectorOf: Infinity });
   return Object.defineProperty(Type, 'name', { value: name }) as unknown as TensorType<D>;
 }

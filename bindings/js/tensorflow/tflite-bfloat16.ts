@@ -1,3 +1,4 @@
+import { limitArguments, refuseSurplus } from '../core/arity.js';
 import { refuse } from '../core/checks.js';
 import { type ShapeLike, readShape } from '../core/partial-shape.js';
 import { scope } from '../lifetime/scope.js';
@@ -12,6 +13,7 @@ const ELEMENT_BYTES = 2;
 export class TfLiteBFloat16 extends Pointer {
   /** That many zeroed elements, by default one; or an alias of a pointer, with the cursor rescaled to elements. */
   constructor(source: number | Pointer | null = 1) {
+    refuseSurplus('TfLiteBFloat16', arguments, 1);
     super(openPointer('TfLiteBFloat16', source, ELEMENT_BYTES) as never);
   }
 
@@ -65,3 +67,5 @@ export class TfLiteBFloat16 extends Pointer {
     return 'TfLiteBFloat16';
   }
 }
+
+limitArguments(TfLiteBFloat16.prototype, { getPointer: 1, asTensor: 1 });

@@ -35,10 +35,15 @@ export const NUMERIC_CALLS = {
     },
   ),
   ...each(
-    `neg abs sign square sqrt rsqrt reciprocal exp expm1 log log1p log2 sin cos tanh erf floor ceil round trunc
-     isNaN isInf isFinite logicalNot relu sigmoid silu clone contiguous flatten nonzero`,
+    `neg abs sign square sqrt rsqrt reciprocal exp expm1 log log1p log2 sin cos tanh erf floor ceil trunc
+     isNaN isInf isFinite logicalNot relu sigmoid silu clone contiguous nonzero`,
     (g) => [g.tensor()],
   ),
+  round: (g) => [g.tensor(), g.pick([undefined, 0, 3])],
+  flatten(g) {
+    const x = g.tensor(g.shape({ minRank: 1 }));
+    return [x, ...g.list(2, () => g.below(x.rank)).sort((a, b) => a - b)];
+  },
   clip: (g) => [g.tensor(), g.pick([null, 0, 1, -0.5]), g.pick([1, 2, 0.5])],
   gelu: (g) => [g.tensor(), g.options({ approximate: g.oneIn(2) })],
   ...each('equals allClose', (g) => {

@@ -42,3 +42,31 @@ unsanitized.test('no operation copies a whole operand, and attention keeps few s
   // The heap grows in steps of a fifth.
   expect(grown.filter(([, bytes]) => bytes > 32 * MEBIBYTE)).toEqual([]);
 });
+
+/** What an operation takes beyond its operand and its result, on eight threads. */
+async function scratchOf(ht, { shape, dtype, call }) {
+  await ht.init({ threads: 8 });
+  const x = ht.scope(() => ht.rand(shape.slice(-1), { seed: 1 }).mul(200).to(dtype)).broadcastTo(shape);
+  const before = ht.memory();
+  new Function('x', `return ${call}`)(x);
+  const after = ht.memory();
+  return after.physicalBytes - before.physicalBytes - (after.totalBytes - before.totalBytes);
+}
+
+const NEEDS = [
+  ['x.std(1)', 'float16', [2e7, 2], 0],
+  ['x.max(1)', 'uint8', [2e7, 2], 0],
+  ['x.logSumExp(0)', 'float32', [2, 1e7], 0],
+  ['x.softmax(0)', 'float16', [2, 1e7], 0],
+  ['x.layerNorm()', 'float64', [4e6, 2], 0],
+  ['x.sort()', 'uint8', [2, 2e7], 0],
+  ['x.argSort()', 'float32', [2, 4e6], 32e6],
+  ['x.topK(2e6)', 'float32', [2, 2e6], 64e6],
+  ['x.search(x.get(0), 3e6)', 'float32', [3e6, 2], 48e6],
+];
+for (const [call, dtype, shape, needed] of NEEDS) {
+  unsanitized.test(`${call} of ${dtype} [${shape}] takes the scratch that it needs`, async () => {
+    const scratch = await inNode(scratchOf, { input: { shape, dtype, call } });
+    expect(scratch).toBeLessThan(needed + 32 * MEBIBYTE);
+  });
+}

@@ -74,7 +74,7 @@ class AssembleMethods {
   }
 }
 
-addMethods(AssembleMethods);
+addMethods(AssembleMethods, { tril: 1, triu: 1 });
 declare module '../tensor.js' {
   interface Tensor extends AssembleMethods {}
 }

@@ -1,56 +1,115 @@
+import { checkOptions } from '../../core/checks.js';
 import type { DType, Scalar } from '../../core/dtypes.js';
 import { binary } from '../elementwise.js';
+import * as native from '../native.generated.js';
+import type { BoolAsInt8, Chosen, Promoted, Real } from '../result-types.js';
 import { type Tensor, addMethods } from '../tensor.js';
-import type { Promoted } from '../types.js';
 
 /** The other side of a binary operation. */
 export type Operand = Tensor | Scalar;
 
+/** The option of arithmetic. */
+export interface ArithmeticOptions<Out extends DType = DType> {
+  /**
+   * Takes the result, and is returned in place of a new handle. It may be an operand, or overlap one. It has the
+   * result's shape. The result is converted to its dtype, but not from a float to an integer, nor from either to `bool`.
+   */
+  out?: Tensor<Out> | null;
+}
+
+function arithmetic<D extends DType>(
+  op: (typeof native.BINARY_OPS)[number],
+  a: Tensor,
+  b: Operand,
+  options: ArithmeticOptions | undefined,
+): Tensor<D> {
+  const { out } = checkOptions(op, options, ['out']);
+  if (out === undefined || out === null) return binary(op, a, b);
+  native.binaryInto(op, a, op, b, out);
+  return out as Tensor<D>;
+}
+
 /** Elementwise operations with a tensor, which broadcasts, or with a scalar, which takes this tensor's dtype. */
 class BinaryMethods {
   /** The sum. For `bool`, or. */
-  add<D extends DType, O extends Operand>(this: Tensor<D>, other: O): Tensor<Promoted<D, O>> {
-    return binary('add', this, other);
+  add<D extends DType, O extends Operand, Out extends DType = never>(
+    this: Tensor<D>,
+    other: O,
+    options?: ArithmeticOptions<Out>,
+  ): Tensor<Chosen<Out, Promoted<D, O>>> {
+    return arithmetic('add', this, other, options);
   }
 
   /** The difference. */
-  sub<D extends DType, O extends Operand>(this: Tensor<D>, other: O): Tensor<Promoted<D, O>> {
-    return binary('sub', this, other);
+  sub<D extends DType, O extends Operand, Out extends DType = never>(
+    this: Tensor<D>,
+    other: O,
+    options?: ArithmeticOptions<Out>,
+  ): Tensor<Chosen<Out, Promoted<D, O>>> {
+    return arithmetic('sub', this, other, options);
   }
 
   /** The product. For `bool`, and. */
-  mul<D extends DType, O extends Operand>(this: Tensor<D>, other: O): Tensor<Promoted<D, O>> {
-    return binary('mul', this, other);
+  mul<D extends DType, O extends Operand, Out extends DType = never>(
+    this: Tensor<D>,
+    other: O,
+    options?: ArithmeticOptions<Out>,
+  ): Tensor<Chosen<Out, Promoted<D, O>>> {
+    return arithmetic('mul', this, other, options);
   }
 
   /** The true quotient; `float32` for integers. */
-  div<D extends DType, O extends Operand>(this: Tensor<D>, other: O): Tensor<Promoted<D, O>> {
-    return binary('div', this, other);
+  div<D extends DType, O extends Operand, Out extends DType = never>(
+    this: Tensor<D>,
+    other: O,
+    options?: ArithmeticOptions<Out>,
+  ): Tensor<Chosen<Out, Real<Promoted<D, O>>>> {
+    return arithmetic('div', this, other, options);
   }
 
   /** The quotient, rounded down. Integer division by 0 gives 0. */
-  floorDiv<D extends DType, O extends Operand>(this: Tensor<D>, other: O): Tensor<Promoted<D, O>> {
-    return binary('floorDiv', this, other);
+  floorDiv<D extends DType, O extends Operand, Out extends DType = never>(
+    this: Tensor<D>,
+    other: O,
+    options?: ArithmeticOptions<Out>,
+  ): Tensor<Chosen<Out, BoolAsInt8<Promoted<D, O>>>> {
+    return arithmetic('floorDiv', this, other, options);
   }
 
   /** The remainder of `floorDiv`, which has the divisor's sign. */
-  mod<D extends DType, O extends Operand>(this: Tensor<D>, other: O): Tensor<Promoted<D, O>> {
-    return binary('mod', this, other);
+  mod<D extends DType, O extends Operand, Out extends DType = never>(
+    this: Tensor<D>,
+    other: O,
+    options?: ArithmeticOptions<Out>,
+  ): Tensor<Chosen<Out, BoolAsInt8<Promoted<D, O>>>> {
+    return arithmetic('mod', this, other, options);
   }
 
   /** The power. An integer to a negative power is 0, except for the bases 1 and -1. */
-  pow<D extends DType, O extends Operand>(this: Tensor<D>, other: O): Tensor<Promoted<D, O>> {
-    return binary('pow', this, other);
+  pow<D extends DType, O extends Operand, Out extends DType = never>(
+    this: Tensor<D>,
+    other: O,
+    options?: ArithmeticOptions<Out>,
+  ): Tensor<Chosen<Out, BoolAsInt8<Promoted<D, O>>>> {
+    return arithmetic('pow', this, other, options);
   }
 
   /** The larger of the two, or NaN if either is. */
-  maximum<D extends DType, O extends Operand>(this: Tensor<D>, other: O): Tensor<Promoted<D, O>> {
-    return binary('maximum', this, other);
+  maximum<D extends DType, O extends Operand, Out extends DType = never>(
+    this: Tensor<D>,
+    other: O,
+    options?: ArithmeticOptions<Out>,
+  ): Tensor<Chosen<Out, Promoted<D, O>>> {
+    return arithmetic('maximum', this, other, options);
   }
 
   /** The smaller of the two, or NaN if either is. */
-  minimum<D extends DType, O extends Operand>(this: Tensor<D>, other: O): Tensor<Promoted<D, O>> {
-    return binary('minimum', this, other);
+  minimum<D extends DType, O extends Operand, Out extends DType = never>(
+    this: Tensor<D>,
+    other: O,
+    options?: ArithmeticOptions<Out>,
+  ): Tensor<Chosen<Out, Promoted<D, O>>> {
+    return arithmetic('minimum', this, other, options);
   }
 
   /** Where the two are equal. NaN equals nothing. */

@@ -3,6 +3,7 @@
 export * from './layout.js';
 export * from './read.js';
 export * from './print.js';
+export * from './coerce.js';
 export * from './convert.js';
 export * from './views.js';
 export * from './write.js';

@@ -2,8 +2,8 @@ import { checkBoolean, checkFinite, checkOptions, refuse, splitOptions } from '.
 import type { DType } from '../../core/dtypes.js';
 import { unary } from '../elementwise.js';
 import * as native from '../native.generated.js';
+import type { Floating } from '../result-types.js';
 import { type Tensor, addMethods } from '../tensor.js';
-import type { Floating } from '../types.js';
 
 /** Options of `gelu`. */
 export interface GeluOptions {
@@ -103,7 +103,7 @@ class NeuralMethods {
   }
 }
 
-addMethods(NeuralMethods);
+addMethods(NeuralMethods, { softmax: 1, logSoftmax: 1 });
 declare module '../tensor.js' {
   interface Tensor extends NeuralMethods {}
 }

@@ -2,8 +2,9 @@ import { checkOptions } from '../../core/checks.js';
 import type { DType } from '../../core/dtypes.js';
 import type { DTypeOptions } from '../create.js';
 import * as native from '../native.generated.js';
+import type { Chosen, Floating, Promoted } from '../result-types.js';
 import { type Tensor, addMethods } from '../tensor.js';
-import type { Floating, Ranked } from '../types.js';
+import type { Ranked } from '../types.js';
 
 /** How `search` scores a row. `'l2'` is the distance, not squared, and the smallest is best. */
 export type Metric = 'dot' | 'cosine' | 'l2';
@@ -19,7 +20,11 @@ export interface SearchOptions {
 /** Matrix products. They read narrow floats and strided views as they lie, and sum in `float32` or wider. */
 class ProductMethods {
   /** The matrix product by NumPy's rules: leading axes broadcast, and a vector counts as a row or a column. */
-  matmul<D extends DType = DType>(this: Tensor, other: Tensor, options?: DTypeOptions<D>): Tensor<D> {
+  matmul<D extends DType = never, A extends DType = DType, B extends DType = DType>(
+    this: Tensor<A>,
+    other: Tensor<B>,
+    options?: DTypeOptions<D>,
+  ): Tensor<Chosen<D, Promoted<A, Tensor<B>>>> {
     const op = 'matmul';
     return native.matmul(op, this, other, checkOptions(op, options, ['dtype']).dtype);
   }
@@ -32,6 +37,7 @@ class ProductMethods {
   /**
    * The exact `k` nearest of these `[n, d]` rows to `[d]` or `[q, d]` queries, best first; fewer if there are
    * fewer rows. Ties go to the lower index, a zero row has cosine 0, and NaN scores come last.
+   * If either is wider than `float32`, rows are ranked in `float64`, and only the scores returned are rounded.
    */
   search(this: Tensor, queries: Tensor, k: number, options?: SearchOptions): Ranked<'float32'> {
     const op = 'search';

@@ -95,10 +95,15 @@ class ReadMethods {
     return readElements('toBytes', this, 0, this.size, dtype);
   }
 
-  /** One element as a number. It takes a coordinate for each axis; a negative one counts from the end. */
+  /** One element as a number, which must hold it exactly. It takes a coordinate for each axis; a negative one counts from the end. */
   getFloat(this: Tensor, ...coordinates: number[]): number {
     const op = 'getFloat';
-    return copyOne(op, this, native.positionOf(op, this, coordinates), 'float64').getFloat64(0, true);
+    const position = native.positionOf(op, this, coordinates);
+    const value = copyOne(op, this, position, 'float64').getFloat64(0, true);
+    if (!isMorePrecise(this.dtype, 'float64')) return value;
+    const exact = readOne(op, this, position);
+    if (BigInt(value) === exact) return value;
+    throw new TensorError('DTYPE', `${op}: no number equals the ${this.dtype} ${exact}; use getObject()`);
   }
 
   /** One element of any dtype. */
@@ -140,7 +145,7 @@ class ReadMethods {
   }
 }
 
-addMethods(ReadMethods);
+addMethods(ReadMethods, { getFloat: Infinity, getObject: Infinity });
 declare module '../tensor.js' {
   interface Tensor extends ReadMethods {}
 }

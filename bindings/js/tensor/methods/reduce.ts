@@ -3,8 +3,9 @@ import type { DType } from '../../core/dtypes.js';
 import type { DTypeOptions } from '../create.js';
 import { listAxes } from '../indexing.js';
 import * as native from '../native.generated.js';
+import type { Chosen, Floating, Statistic, Total } from '../result-types.js';
 import { type Tensor, addMethods } from '../tensor.js';
-import type { Axes, Floating } from '../types.js';
+import type { Axes } from '../types.js';
 
 /** The option of every reduction. */
 export interface ReduceOptions {
@@ -84,29 +85,29 @@ function readRange(op: string, range: unknown): { low: number; high: number } {
  */
 class ReduceMethods {
   /** The sum. Integers give `int64` (`uint64` if unsigned), and `bool` gives `int32`. */
-  sum<D extends DType = DType>(
-    this: Tensor,
+  sum<D extends DType = never, From extends DType = DType>(
+    this: Tensor<From>,
     axis?: Axes | AccumulateOptions<D>,
     options?: AccumulateOptions<D>,
-  ): Tensor<D> {
+  ): Tensor<Chosen<D, Total<From>>> {
     return reduce('sum', this, axis, options);
   }
 
   /** The product, in the dtype that `sum` gives. */
-  prod<D extends DType = DType>(
-    this: Tensor,
+  prod<D extends DType = never, From extends DType = DType>(
+    this: Tensor<From>,
     axis?: Axes | AccumulateOptions<D>,
     options?: AccumulateOptions<D>,
-  ): Tensor<D> {
+  ): Tensor<Chosen<D, Total<From>>> {
     return reduce('prod', this, axis, options);
   }
 
   /** The mean; `float32` for integers. */
-  mean<D extends DType = DType>(
-    this: Tensor,
+  mean<D extends DType = never, From extends DType = DType>(
+    this: Tensor<From>,
     axis?: Axes | AccumulateOptions<D>,
     options?: AccumulateOptions<D>,
-  ): Tensor<D> {
+  ): Tensor<Chosen<D, Statistic<From>>> {
     return reduce('mean', this, axis, options);
   }
 
@@ -131,38 +132,38 @@ class ReduceMethods {
   }
 
   /** The Euclidean length. Its squares neither overflow nor vanish. */
-  norm<D extends DType = DType>(
-    this: Tensor,
+  norm<D extends DType = never, From extends DType = DType>(
+    this: Tensor<From>,
     axis?: Axes | AccumulateOptions<D>,
     options?: AccumulateOptions<D>,
-  ): Tensor<D> {
+  ): Tensor<Chosen<D, Statistic<From>>> {
     return reduce('norm', this, axis, options);
   }
 
   /** `log(sum(exp(x)))`, with no overflow on the way. */
-  logSumExp<D extends DType = DType>(
-    this: Tensor,
+  logSumExp<D extends DType = never, From extends DType = DType>(
+    this: Tensor<From>,
     axis?: Axes | AccumulateOptions<D>,
     options?: AccumulateOptions<D>,
-  ): Tensor<D> {
+  ): Tensor<Chosen<D, Statistic<From>>> {
     return reduce('logSumExp', this, axis, options);
   }
 
   /** The mean squared deviation from the mean. */
-  variance<D extends DType = DType>(
-    this: Tensor,
+  variance<D extends DType = never, From extends DType = DType>(
+    this: Tensor<From>,
     axis?: Axes | VarianceOptions<D>,
     options?: VarianceOptions<D>,
-  ): Tensor<D> {
+  ): Tensor<Chosen<D, Statistic<From>>> {
     return reduce('variance', this, axis, options);
   }
 
   /** The square root of `variance`. */
-  std<D extends DType = DType>(
-    this: Tensor,
+  std<D extends DType = never, From extends DType = DType>(
+    this: Tensor<From>,
     axis?: Axes | VarianceOptions<D>,
     options?: VarianceOptions<D>,
-  ): Tensor<D> {
+  ): Tensor<Chosen<D, Statistic<From>>> {
     return reduce('std', this, axis, options);
   }
 
@@ -177,11 +178,11 @@ class ReduceMethods {
   }
 
   /** Running sums along an axis, or along the flattened tensor, in the dtype that `sum` gives. */
-  cumsum<D extends DType = DType>(
-    this: Tensor,
+  cumsum<D extends DType = never, From extends DType = DType>(
+    this: Tensor<From>,
     axis?: number | null | DTypeOptions<D>,
     options?: DTypeOptions<D>,
-  ): Tensor<D> {
+  ): Tensor<Chosen<D, Total<From>>> {
     const op = 'cumsum';
     const [[along], { dtype }] = splitOptions(op, [axis], options, ['dtype']);
     return native.cumsum(op, this, along ?? undefined, dtype);
@@ -205,7 +206,7 @@ class ReduceMethods {
   }
 }
 
-addMethods(ReduceMethods);
+addMethods(ReduceMethods, { normalize: 1 });
 declare module '../tensor.js' {
   interface Tensor extends ReduceMethods {}
 }

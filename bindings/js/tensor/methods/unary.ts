@@ -1,29 +1,29 @@
 import type { DType } from '../../core/dtypes.js';
 import { unary } from '../elementwise.js';
 import * as native from '../native.generated.js';
+import type { BoolAsInt8, Computed, Promoted, Real } from '../result-types.js';
 import { type Tensor, addMethods } from '../tensor.js';
-import type { Promoted, Real } from '../types.js';
 import type { Operand } from './binary.js';
 
 /** Elementwise functions. Real ones give `float32` for integers, and all compute float8 as `float32`. */
 class UnaryMethods {
   /** `-x`. */
-  neg<D extends DType>(this: Tensor<D>): Tensor<Promoted<D, number>> {
+  neg<D extends DType>(this: Tensor<D>): Tensor<Computed<D>> {
     return unary('neg', this);
   }
 
   /** `|x|`. */
-  abs<D extends DType>(this: Tensor<D>): Tensor<Promoted<D, number>> {
+  abs<D extends DType>(this: Tensor<D>): Tensor<Computed<D>> {
     return unary('abs', this);
   }
 
   /** -1, 0 or 1; NaN stays. */
-  sign<D extends DType>(this: Tensor<D>): Tensor<Promoted<D, number>> {
+  sign<D extends DType>(this: Tensor<D>): Tensor<Computed<D>> {
     return unary('sign', this);
   }
 
   /** `x * x`. */
-  square<D extends DType>(this: Tensor<D>): Tensor<Promoted<D, number>> {
+  square<D extends DType>(this: Tensor<D>): Tensor<BoolAsInt8<Computed<D>>> {
     return unary('square', this);
   }
 
@@ -88,22 +88,25 @@ class UnaryMethods {
   }
 
   /** Rounds down. */
-  floor<D extends DType>(this: Tensor<D>): Tensor<Promoted<D, number>> {
+  floor<D extends DType>(this: Tensor<D>): Tensor<Computed<D>> {
     return unary('floor', this);
   }
 
   /** Rounds up. */
-  ceil<D extends DType>(this: Tensor<D>): Tensor<Promoted<D, number>> {
+  ceil<D extends DType>(this: Tensor<D>): Tensor<Computed<D>> {
     return unary('ceil', this);
   }
 
-  /** Rounds to the nearest integer, and a tie to the even one. */
-  round<D extends DType>(this: Tensor<D>): Tensor<Promoted<D, number>> {
-    return unary('round', this);
+  /** Rounds to the nearest integer, or to a number of decimals, and a tie to the even digit. -2 decimals are hundreds. */
+  round<D extends DType>(this: Tensor<D>, decimals?: number): Tensor<Computed<D>> {
+    const op = 'round';
+    return decimals === undefined || decimals === 0
+      ? unary(op, this)
+      : native.roundToDecimals(op, this, decimals);
   }
 
   /** Rounds toward 0. */
-  trunc<D extends DType>(this: Tensor<D>): Tensor<Promoted<D, number>> {
+  trunc<D extends DType>(this: Tensor<D>): Tensor<Computed<D>> {
     return unary('trunc', this);
   }
 
@@ -128,11 +131,11 @@ class UnaryMethods {
   }
 
   /** Limits the values to a range. `null` leaves that side open, and NaN stays. */
-  clip<D extends DType, O extends Operand = number>(
+  clip<D extends DType, Min extends Operand = boolean, Max extends Operand = Min>(
     this: Tensor<D>,
-    min: O | null,
-    max: O | null = null,
-  ): Tensor<Promoted<D, O>> {
+    min: Min | null,
+    max?: Max | null,
+  ): Tensor<Promoted<Promoted<D, Min>, Max>> {
     return native.clip('clip', this, min, max);
   }
 }

@@ -81,10 +81,9 @@ class ViewMethods {
     return native.reshape('reshape', this, readShape('reshape', shape));
   }
 
-  /** The elements along one axis. It copies only if it must. */
-  flatten<D extends DType>(this: Tensor<D>): Tensor<D> {
-    nativeOf('flatten', this);
-    return native.reshape('flatten', this, [this.size]);
+  /** Merges the axes from `start` to `end`, both included, into one; by default all. It copies only if it must. */
+  flatten<D extends DType>(this: Tensor<D>, start = 0, end = -1): Tensor<D> {
+    return native.flatten('flatten', this, start, end);
   }
 
   /** Puts the axes in the given order, or reverses them. */
@@ -139,7 +138,7 @@ class ViewMethods {
   }
 }
 
-addMethods(ViewMethods);
+addMethods(ViewMethods, { get: Infinity, slice: Infinity, flatten: 2, split: 2 });
 declare module '../tensor.js' {
   interface Tensor extends ViewMethods {}
 }

@@ -103,7 +103,7 @@ class WriteMethods {
   }
 }
 
-addMethods(WriteMethods);
+addMethods(WriteMethods, { set: Infinity, setFloat: Infinity, setObject: Infinity });
 declare module '../tensor.js' {
   interface Tensor extends WriteMethods {}
 }
