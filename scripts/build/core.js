@@ -35,7 +35,8 @@ export async function buildCore(variant) {
     );
     if (!variant.sanitizers) {
       checkInterchangeable(files['simd.js'], files['relaxed.js']);
-      for (const name of ['simd.wasm', 'relaxed.wasm']) files[name] = await separateCallsFromHandlers(files[name]);
+      for (const name of ['simd.wasm', 'relaxed.wasm'])
+        files[name] = await separateCallsFromHandlers(files[name]);
     }
     const description = outputOf(process.execPath, [join(variant.cmakeFolder, 'describe.cjs')]);
     await exclusively(variant.linkedFolder, async () => {
