@@ -19,12 +19,14 @@ export type DefaultOf<Values> = unknown extends Values
           ? 'string'
           : OfTypedArray<Values>;
 
+/** By its name: a `BigInt64Array` gives `int64`. */
 type OfTypedArray<Values> = Values extends { readonly [Symbol.toStringTag]: `${infer Name}Array` }
   ? Lowercase<Name extends `Big${infer Rest}` ? Rest : Name> extends infer D extends DType
     ? D
     : DType
   : DType;
 
+/** Arrays to any depth. */
 type Rows<T> = readonly (T | Rows<T>)[];
 
 /** The dtype of a real function's result: integers, bool and float8 give float32. */
@@ -76,12 +78,14 @@ type IntegerFor<D> = [D] extends ['bool']
                 ? 'uint64'
                 : 'int64';
 
+/** The promoted dtype of two floats. */
 type OfFloats<A extends DType, B> = [B] extends [A]
   ? Real<A>
   : 'float64' extends A | B
     ? 'float64'
     : 'float32';
 
+/** The promoted dtype of two tensors. */
 type OfTensors<A extends DType, B extends DType> = A extends FloatDType
   ? B extends FloatDType
     ? OfFloats<A, B>
