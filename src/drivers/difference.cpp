@@ -27,7 +27,7 @@ void stageDifferences(const Matrix& a, const Matrix& b, size_t rows, size_t colu
   const auto* left = static_cast<const double*>(stage(a, rows, columns, DType::kFloat64, &blocks[0]));
   const auto* right = static_cast<const double*>(stage(b, rows, columns, DType::kFloat64, &blocks[1]));
 #pragma clang loop unroll(disable)
-  for (size_t i = 0; i < rows * columns; ++i) out[i] = left[i] == right[i] ? 0 : left[i] - right[i];
+  for (size_t i = 0; i < rows * columns; ++i) out[i] = left[i] - right[i];
   addResidues(a, rows, columns, 1, out);
   addResidues(b, rows, columns, -1, out);
 }

@@ -7,7 +7,7 @@
 #include "tensor/tensor.h"
 
 // a - b in float64, rounded only after the subtraction. So it tells apart the 64-bit integers that float64
-// cannot, and is 0 just where the two are equal, be they infinite.
+// cannot.
 namespace ht {
 
 // For a block of at most kBlockSize elements.

@@ -148,8 +148,8 @@ constexpr MapKernels kClip =
 constexpr MapKernels kEqual = ofArity<2>([]<Number T>(T a, T b) { return a == b; });
 constexpr MapKernels kLess = ofArity<2>([]<Number T>(T a, T b) { return a < b; });
 constexpr MapKernels kLessEqual = ofArity<2>([]<Number T>(T a, T b) { return a <= b; });
-constexpr MapKernels kIsClose = ofArity<4>([]<Double T>(T difference, T b, T rtol, T atol) {
-  return difference == 0 || (std::isfinite(b) && std::abs(difference) <= atol + (rtol * std::abs(b)));
+constexpr MapKernels kIsClose = ofArity<5>([]<Double T>(T a, T b, T difference, T rtol, T atol) {
+  return std::isinf(b) ? a == b : std::abs(difference) <= atol + (rtol * std::abs(b));
 });
 
 MapKernel selectKernel(size_t elementBytes) {

@@ -15,7 +15,7 @@ extern const MapKernels kClip;
 // Gives bool.
 extern const MapKernels kEqual;
 
-// (a - b, b, rtol, atol), by NumPy's rule.
+// (a, b, a - b, rtol, atol), by NumPy's rule.
 extern const MapKernels kIsClose;
 
 // (condition, a, b) on bool bytes and elements of the given size.
