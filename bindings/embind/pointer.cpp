@@ -62,7 +62,7 @@ double readElement(const Pointer& pointer, DType dtype) {
 void writeElement(const Pointer& pointer, DType dtype, Scalar number) {
   uint64_t stored = 0;
   convertRun(DType::kFloat64, &number.value, dtype, &stored, 1);
-  std::memcpy(pointer.bytes(byteSize(dtype)).data(), &stored, byteSize(dtype));
+  std::memcpy(pointer.writableBytes(byteSize(dtype)).data(), &stored, byteSize(dtype));
 }
 
 // How far from the position the byte first stands, or -1.
@@ -77,18 +77,18 @@ void bindAccess() {
   method<writeElement>("write", {"dtype", "the value"});
   method("remaining", {}, [](const Pointer& p) { return p.remaining().size(); });
   method("expose", {"elementBytes"}, [](const Pointer& p, uint64_t elementBytes) {
-    const double address = addressOf(p.remainingAligned(elementBytes).data());
+    const double address = addressOf(p.writableBytes(p.remainingAligned(elementBytes).size()).data());
     p.storage()->expose();
     return address;
   });
   method("asTensor", {"dtype"}, [](const Pointer& p, DType dtype) { return p.asTensor(dtype); });
 
   method("fill", {"the byte", "the size"}, [](const Pointer& p, uint64_t byte, uint64_t size) {
-    const auto span = p.bytes(size);
+    const auto span = p.writableBytes(size);
     std::memset(span.data(), byte, span.size());
   });
   method("copy", {"the source", "the size"}, [](const Pointer& p, const Pointer& source, uint64_t size) {
-    const auto target = p.bytes(size);
+    const auto target = p.writableBytes(size);
     std::memmove(target.data(), source.bytes(size).data(), target.size());
   });
   method("compare", {"the other", "the size"}, [](const Pointer& p, const Pointer& other, uint64_t size) {

@@ -7,6 +7,7 @@
 #include "drivers/copy.h"
 #include "ops/convert.h"
 #include "registry.h"
+#include "tensor/snapshot.h"
 
 namespace ht::bindings {
 namespace {
@@ -59,6 +60,13 @@ void bindTransfer() {
     x.storage()->expose();
   });
   method("requireWritable", {}, [](const Tensor& x) { x.requireWritable(); });
+
+  // JavaScript knows a snapshot by its address, which users never see.
+  method("takeSnapshot", {}, [](const Tensor& x) { return addressOf(new Snapshot(x)); });
+  function("snapshotValues", {"address"},
+           [](uint64_t address) { return reinterpret_cast<Snapshot*>(address)->values(); });
+  function("dropSnapshot", {"address"},
+           [](uint64_t address) { delete reinterpret_cast<Snapshot*>(address); });
 
   function("transferAddress", {}, [] { return addressOf(transferBuffer); });
   method<copyOut>("copyOut", {"start", "count", "dtype"});

@@ -108,6 +108,12 @@ std::span<std::byte> Pointer::bytes(int64_t count) const {
   return {offsetBy(storage()->data(), start), static_cast<size_t>(count)};
 }
 
+std::span<std::byte> Pointer::writableBytes(int64_t count) const {
+  const std::span<std::byte> span = bytes(count);
+  Tensor(claim_->storage, span.data(), DType::kUint8, {count}).requireWritable();
+  return span;
+}
+
 std::span<std::byte> Pointer::remaining() const {
   return bytes(std::max<int64_t>(cursor.limit - cursor.position, 0) * elementBytes_);
 }

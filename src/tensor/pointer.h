@@ -56,6 +56,9 @@ class Pointer {
   // `count` bytes from the position on.
   [[nodiscard]] std::span<std::byte> bytes(int64_t count) const;
 
+  // The same, for writing.
+  [[nodiscard]] std::span<std::byte> writableBytes(int64_t count) const;
+
   // The bytes from the position to the limit.
   [[nodiscard]] std::span<std::byte> remaining() const;
 

@@ -1,10 +1,12 @@
 #include "tensor/tensor.h"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "base/error.h"
 #include "base/sizes.h"
+#include "tensor/snapshot.h"
 
 namespace ht {
 namespace {
@@ -82,6 +84,16 @@ Tensor Tensor::readOnly() const {
   return view;
 }
 
+Tensor Tensor::unshared() const {
+  const auto [begin, end] = extentInStorage(*this);
+  const size_t lead = reinterpret_cast<uintptr_t>(data_) - static_cast<size_t>(begin);
+  Tensor copy = *this;
+  copy.storage_ = std::make_shared<Storage>(end - begin, Storage::Kind::kData);
+  std::memcpy(copy.storage_->data(), offsetBy(data_, -lead), copy.storage_->bytes());
+  copy.data_ = offsetBy(copy.storage_->data(), lead);
+  return copy;
+}
+
 bool Tensor::isContiguous() const {
   if (empty()) return true;
   int64_t expected = 1;
@@ -106,6 +118,7 @@ void Tensor::requireNumeric() const {
 void Tensor::requireWritable() const {
   if (dtype_ == DType::kString) fail(ErrorCode::kDType, {"a string tensor cannot be written"});
   if (readOnly_) fail(ErrorCode::kArgument, {"the broadcast view ", shape_, " is read-only; clone() it"});
+  Snapshot::prepareWrite(*this);
 }
 
 void Tensor::requireContiguous() const {

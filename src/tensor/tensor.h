@@ -35,6 +35,9 @@ class Tensor {
   [[nodiscard]] Tensor viewAs(DType dtype) const;
   [[nodiscard]] Tensor readOnly() const;
 
+  // The same layout over a copy of the bytes that it spans. It must hold numbers, and at least one.
+  [[nodiscard]] Tensor unshared() const;
+
   [[nodiscard]] DType dtype() const { return dtype_; }
   [[nodiscard]] const Dims& shape() const { return shape_; }
   [[nodiscard]] const Dims& strides() const { return strides_; }
@@ -61,7 +64,7 @@ class Tensor {
   [[nodiscard]] bool mayOverlap(const Tensor& other) const;
 
   void requireNumeric() const;
-  void requireWritable() const;
+  void requireWritable() const;  // Comes before every write in place, since it also saves any Snapshot.
   void requireContiguous() const;
 
  private:
