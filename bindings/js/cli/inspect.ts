@@ -2,9 +2,9 @@ import { elementCount } from '../core/sizes.js';
 import { type Container, entryOf, type StoredTensor } from '../io/formats/container.js';
 import { openContainer } from '../io/formats/detect.js';
 import { Task } from '../io/task.js';
-import { printable, quote } from '../io/text.js';
+import { plural, printable, quote } from '../io/text.js';
 import { hasStats, measure, type Stats } from './stats.js';
-import { formatSize, formatTable, plural, warn, withProgressBar } from './terminal.js';
+import { formatSize, formatTable, warn, withProgressBar } from './terminal.js';
 
 const COLUMNS = ['name', 'dtype', 'shape', 'size'];
 const TEXT_COLUMNS = 3;
@@ -79,10 +79,9 @@ export async function inspect(
 ): Promise<void> {
   const container = await openContainer(file, new Task('inspect', { signal }));
   try {
+    for (const { text } of container.flaws) warn(text);
     const stats = options.stats ? await measureAll(container, signal) : undefined;
     process.stdout.write(options.json ? asJson(container, stats) : asTable(container, stats));
-    if (container.trailingBytes)
-      warn(`${container.trailingBytes} bytes after the array, perhaps more arrays, are not listed`);
   } finally {
     await container.close();
   }

@@ -17,10 +17,6 @@ export function formatSize(bytes: number): string {
   return `${power === 0 ? bytes : (bytes / 1000 ** power).toFixed(1)} ${units[power]}`;
 }
 
-export function plural(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}
-
 /** Lines up `rows`. The first `textColumns` keep left, and the rest, being numbers, keep right. */
 export function formatTable(rows: readonly (readonly string[])[], textColumns: number): string {
   const widths = rows[0]!.map((_, column) =>

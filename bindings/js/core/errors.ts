@@ -6,10 +6,13 @@ export type ErrorCode =
 export class TensorError extends Error {
   /** The kind of failure. Programs should test this, since messages may be reworded. */
   readonly code: ErrorCode;
+  /** The HTTP status, if a server's reply is the failure. */
+  declare readonly status?: number;
 
-  constructor(code: ErrorCode, message: string, options?: { cause?: unknown }) {
+  constructor(code: ErrorCode, message: string, options?: { cause?: unknown; status?: number }) {
     super(message, options);
     this.code = code;
+    if (options?.status !== undefined) this.status = options.status;
   }
 
   static {

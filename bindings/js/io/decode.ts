@@ -7,7 +7,7 @@ import { allocate, fromStringBytes, storageBytes, writeElements } from '../tenso
 import { wholeItems } from './bytes/chunks.js';
 import { MAX_STRINGS } from './formats/container.js';
 import { decodeStrings } from './formats/npy-strings.js';
-import { checkInflation, type Selection, selectedChunks, startOf } from './selection.js';
+import { type Selection, selectedChunks, startOf } from './selection.js';
 import type { Task } from './task.js';
 import { quote } from './text.js';
 
@@ -70,7 +70,6 @@ export async function decodeInto(target: Tensor, selection: Selection, task: Tas
 
 /** Reads each selection to a new tensor. If one fails, none is left. */
 export async function decode(selections: readonly Selection[], task: Task): Promise<Tensor[]> {
-  checkInflation(selections, task);
   const tensors: (Tensor | undefined)[] = [];
   try {
     // All at once, so that a model too large for the heap fails before it is downloaded.

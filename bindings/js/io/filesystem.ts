@@ -1,5 +1,6 @@
 // What reading and writing need from the runtime. The entries for Node replace the browser's way with their own.
-import type { ByteSource, Chunks, Spool } from './bytes/source.js';
+import type { Outflow } from './bytes/outflow.js';
+import type { ByteSource, Spool } from './bytes/source.js';
 import * as web from './filesystem.web.js';
 import type { Task } from './task.js';
 
@@ -7,7 +8,7 @@ export interface Filesystem {
   /** What a path or a URL stands for: something to fetch, a Blob, or a file that is now open. */
   locate(location: string, task: Task): URL | Blob | Promise<ByteSource>;
   createSpool(head: Uint8Array, task: Task): Spool | Promise<Spool>;
-  replaceFile(location: string, chunks: Chunks, task: Task): Promise<void>;
+  replaceFile(location: string, file: Outflow, task: Task): Promise<void>;
 }
 
 export let filesystem: Filesystem = web;

@@ -1,5 +1,6 @@
 import { blobSource } from './bytes/local.js';
-import type { Chunks, Spool } from './bytes/source.js';
+import type { Outflow } from './bytes/outflow.js';
+import type { Spool } from './bytes/source.js';
 import type { Task } from './task.js';
 import { quote } from './text.js';
 
@@ -7,8 +8,9 @@ import { quote } from './text.js';
 export function locate(location: string, task: Task): URL {
   try {
     return new URL(location, globalThis.document?.baseURI ?? globalThis.location?.href);
-  } catch (error) {
-    throw task.error('ARGUMENT', `${quote(location)} is not a URL`, error);
+  } catch {
+    // Without its host and its query, either of which may hold a secret.
+    throw task.error('ARGUMENT', `${quote(location.replace(/(\/\/|[?#])[^]*/, '$1…'))} is not a URL`);
   }
 }
 
@@ -26,6 +28,6 @@ export function createSpool(head: Uint8Array): Spool {
   };
 }
 
-export function replaceFile(_path: string, _chunks: Chunks, task: Task): Promise<void> {
+export function replaceFile(_path: string, _file: Outflow, task: Task): Promise<void> {
   throw task.error('IO', 'only Node has a file system; in a browser, use toBlob');
 }

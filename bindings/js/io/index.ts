@@ -7,6 +7,7 @@ export type {
   LoadOptions,
   LoadTensorOptions,
   NamedTensors,
+  OpenOptions,
   Progress,
   ReadOptions,
   SaveOptions,

@@ -3,8 +3,9 @@ import { type DType, isFloat, optionalDType } from '../core/dtypes.js';
 import { checkPartialShape, ensureCompatible } from '../core/partial-shape.js';
 import { DISPOSE } from '../lifetime/handle.js';
 import type { Tensor } from '../tensor/tensor.js';
+import { REQUEST_OPTIONS } from './http/options.js';
 import { decode } from './decode.js';
-import { type Container, entryOf, type StoredTensor } from './formats/container.js';
+import { type Container, entryOf, type StoredTensor, warningsOf } from './formats/container.js';
 import { openContainer } from './formats/detect.js';
 import { checkName, findTensor, select, type Selection, totalBytes, unsupportedType } from './selection.js';
 import { Task } from './task.js';
@@ -14,10 +15,12 @@ import type { FileEntry, LoadOptions, LoadTensorOptions, Source, TensorMap } fro
 class LoadedTensors extends Map<string, Tensor> implements TensorMap {
   readonly #metadata: Record<string, string>;
   readonly #skipped: ReadonlyMap<string, FileEntry>;
+  readonly #warnings: readonly string[];
 
-  constructor(metadata: Record<string, string>, skipped: readonly StoredTensor[]) {
+  constructor(container: Container, skipped: readonly StoredTensor[]) {
     super();
-    this.#metadata = metadata;
+    this.#metadata = container.metadata;
+    this.#warnings = warningsOf(container);
     this.#skipped = new Map(skipped.map((stored) => [stored.name, entryOf(stored)]));
   }
 
@@ -27,6 +30,10 @@ class LoadedTensors extends Map<string, Tensor> implements TensorMap {
 
   get skipped(): ReadonlyMap<string, FileEntry> {
     return this.#skipped;
+  }
+
+  get warnings(): readonly string[] {
+    return this.#warnings;
   }
 
   override get(name: string): Tensor | undefined {
@@ -60,7 +67,7 @@ function decodeWithHeader(
  * The content decides the format. An npy file's one tensor is named `arr_0`. The tensors join no scope.
  */
 export async function load(source: Source, options?: LoadOptions): Promise<TensorMap> {
-  const task = Task.begin('load', options, ['dtype', 'names']);
+  const task = Task.begin('load', options, ['dtype', 'names', ...REQUEST_OPTIONS]);
   const dtype = optionalDType(task.op, options?.dtype);
   if (dtype && !isFloat(dtype)) {
     throw task.error('DTYPE', `dtype converts the float tensors, so it must be a float dtype, got ${dtype}`);
@@ -71,7 +78,7 @@ export async function load(source: Source, options?: LoadOptions): Promise<Tenso
       : checkList(task.op, 'names', options.names, (name) => checkName(name, task));
   task.readsAll = !names;
 
-  const container = await openContainer(source, task, { wanted: names });
+  const container = await openContainer(source, task, { wanted: names, request: options });
   try {
     const all = [...container.tensors.values()];
     const named = names && new Set(names.map((name) => findTensor(container, name, task)));
@@ -83,7 +90,7 @@ export async function load(source: Source, options?: LoadOptions): Promise<Tenso
     const selections = all
       .filter((stored) => (named ? named.has(stored) : !skipped.has(stored)))
       .map((stored) => select(stored, task, stored.dtype && isFloat(stored.dtype) ? dtype : undefined));
-    const loaded = new LoadedTensors(container.metadata, [...skipped]);
+    const loaded = new LoadedTensors(container, [...skipped]);
     const tensors = await decodeWithHeader(container, selections, task);
     selections.forEach(({ stored }, index) => loaded.set(stored.name, tensors[index]!));
     return loaded;
@@ -104,14 +111,15 @@ export async function loadTensor<D extends DType = DType>(
   source: Source,
   options?: LoadTensorOptions<D>,
 ): Promise<Tensor<D>> {
-  const task = Task.begin('loadTensor', options, ['name', 'dtype', 'shape']);
+  const task = Task.begin('loadTensor', options, ['name', 'dtype', 'shape', ...REQUEST_OPTIONS]);
   const { name, dtype, shape } = options ?? {};
   if (name !== undefined) checkName(name, task);
   optionalDType(task.op, dtype);
   const partial = shape === undefined ? null : checkPartialShape(task.op, shape);
   task.readsAll = name === undefined;
 
-  const container = await openContainer(source, task, { wanted: name === undefined ? undefined : [name] });
+  const wanted = name === undefined ? undefined : [name];
+  const container = await openContainer(source, task, { wanted, request: options });
   try {
     const stored = name === undefined ? onlyTensor(container, task) : findTensor(container, name, task);
     const selection = select(stored, task, dtype);

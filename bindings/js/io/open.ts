@@ -3,11 +3,13 @@ import { checkPartialShape, ensureCompatible } from '../core/partial-shape.js';
 import type { Tensor } from '../tensor/tensor.js';
 import { isResponse } from './bytes/resolve.js';
 import { decode } from './decode.js';
-import { type Container, entryOf } from './formats/container.js';
+import { type Container, entryOf, warningsOf } from './formats/container.js';
 import { openContainer } from './formats/detect.js';
+import { REQUEST_OPTIONS } from './http/options.js';
 import { checkName, checkRows, findTensor, select } from './selection.js';
 import { Task } from './task.js';
-import type { FileEntry, FileFormat, ReadOptions, Source, TensorFile, TransferOptions } from './types.js';
+import type { FileEntry, FileFormat, OpenOptions, ReadOptions, Source, TensorFile } from './types.js';
+import { Watchdog } from './watchdog.js';
 
 /** Where an engine lacks `Symbol.asyncDispose`, this is the key that compilers of `await using` look for. */
 const ASYNC_DISPOSE: unique symbol = (Symbol.asyncDispose ?? Symbol.for('Symbol.asyncDispose')) as never;
@@ -19,7 +21,9 @@ class OpenFile implements TensorFile {
   readonly format: FileFormat;
   readonly metadata: Record<string, string>;
   readonly entries: ReadonlyMap<string, FileEntry>;
+  readonly warnings: readonly string[];
   readonly #container: Container;
+  readonly #watchdog = new Watchdog();
   readonly #reads = new Set<Promise<unknown>>();
   #closing: Promise<void> | undefined;
 
@@ -27,6 +31,7 @@ class OpenFile implements TensorFile {
     this.format = container.format;
     this.metadata = container.metadata;
     this.entries = new Map([...container.tensors].map(([name, stored]) => [name, entryOf(stored)]));
+    this.warnings = warningsOf(container);
     this.#container = container;
     forgotten.register(this, container, this);
   }
@@ -40,6 +45,7 @@ class OpenFile implements TensorFile {
     const selection = select(findTensor(this.#container, name, task), task, dtype, checkRows(rows, task));
     ensureCompatible(task.op, selection.shape, partial);
     if (this.#closing) throw task.error('DISPOSED', `${this.#container.label} is closed`);
+    task.watchdog = this.#watchdog;
 
     // Begun after this turn, so that no scope of the caller's is open.
     const reading = Promise.resolve().then(() => {
@@ -56,7 +62,15 @@ class OpenFile implements TensorFile {
 
   close(): Promise<void> {
     forgotten.unregister(this);
-    return (this.#closing ??= Promise.allSettled(this.#reads).then(() => this.#container.close()));
+    return (this.#closing ??= this.#finish());
+  }
+
+  async #finish(): Promise<void> {
+    const text = `${this.#container.label} was closed while the server sent nothing`;
+    this.#watchdog.start(() => new Task('read').error('IO', text));
+    await Promise.allSettled(this.#reads);
+    this.#watchdog.stop();
+    await this.#container.close();
   }
 
   declare [Symbol.asyncDispose]: () => Promise<void>;
@@ -70,9 +84,9 @@ class OpenFile implements TensorFile {
  * Reads a file's header, so that its tensors can be listed and then read one by one or by rows.
  * The file may be larger than the heap. Close it when done.
  */
-export async function open(source: Source, options?: TransferOptions): Promise<TensorFile> {
-  const task = Task.begin('open', options, []);
-  const container = await openContainer(source, task, { spool: isResponse(source) });
+export async function open(source: Source, options?: OpenOptions): Promise<TensorFile> {
+  const task = Task.begin('open', options, REQUEST_OPTIONS);
+  const container = await openContainer(source, task, { spool: isResponse(source), request: options });
   try {
     task.expect(container.headerBytes, container.headerBytes);
     return new OpenFile(container);

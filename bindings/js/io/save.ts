@@ -1,16 +1,15 @@
 import { isOptions, refuse, tagOf } from '../core/checks.js';
-import { byteSize } from '../core/dtypes.js';
-import { isTensor, type Tensor } from '../tensor/tensor.js';
-import { readElements, retain, storageBytes, toStringBytes } from '../tensor/transfer.js';
-import type { Chunks } from './bytes/source.js';
+import { isTensor, nativeOf, type Tensor } from '../tensor/tensor.js';
+import { toStringBytes } from '../tensor/transfer.js';
+import { gatherBlob, type Outflow } from './bytes/outflow.js';
+import { CHUNK_BYTES } from './bytes/source.js';
 import { filesystem } from './filesystem.js';
 import { DEFAULT_NAME, type OutgoingTensor } from './formats/container.js';
 import { checkFormat, encode, formatOfPath } from './formats/encode.js';
+import { Snapshot } from './snapshot.js';
 import { Task } from './task.js';
-import { quote } from './text.js';
+import { isRemote, quote, quoteLocation } from './text.js';
 import type { FileFormat, NamedTensors, SaveOptions } from './types.js';
-
-const WRITE_BYTES = 2 ** 22;
 
 /** Files hold UTF-8, which has no form for half of a surrogate pair. */
 function checkText(what: string, text: unknown, task: Task): string {
@@ -36,53 +35,50 @@ function entriesOf(tensors: NamedTensors, task: Task): [unknown, unknown][] {
   return refuse(task.op, 'tensors', 'a Map, a plain object or one tensor', tensors);
 }
 
-function outgoing(name: string, tensor: Tensor, op: string): OutgoingTensor {
-  const { dtype, shape, size } = tensor;
-  if (dtype === 'string') return { name, shape, typeName: dtype, strings: toStringBytes(op, tensor) };
-  const itemSize = byteSize(dtype);
-  function* chunks(): Generator<Uint8Array> {
-    for (let start = 0; start < size; start += WRITE_BYTES / itemSize) {
-      const count = Math.min(WRITE_BYTES / itemSize, size - start);
-      yield tensor.isContiguous
-        ? storageBytes(op, tensor).subarray(start * itemSize, (start + count) * itemSize)
-        : readElements(op, tensor, start, count, dtype);
-    }
-  }
-  return { name, shape, typeName: dtype, numBytes: size * itemSize, chunks };
-}
-
-/** Hands a file's bytes to `consume`, and holds the tensors' storage until that is done. */
+/** Hands a file's bytes to `consume`, in this turn, and holds the tensors' values until that is done. */
 async function write<T>(
   tensors: NamedTensors,
   format: FileFormat,
   options: SaveOptions | undefined,
   task: Task,
-  consume: (chunks: Chunks) => Promise<T>,
+  consume: (file: Outflow) => Promise<T>,
 ): Promise<T> {
   const metadata = checkMetadata(options?.metadata, task);
-  const held: Tensor[] = [];
+  const snapshots: Snapshot[] = [];
+  // The chunks of a file are borrowed one at a time, so its tensors can share a buffer.
+  let buffer: Uint8Array | undefined;
+  const outgoing = (name: string, tensor: Tensor): OutgoingTensor => {
+    nativeOf(`${task.op}: ${quote(name)}`, tensor, 'the value');
+    const { dtype, shape } = tensor;
+    if (dtype === 'string') return { name, shape, typeName: dtype, strings: toStringBytes(task.op, tensor) };
+    const snapshot = new Snapshot(task.op, tensor);
+    snapshots.push(snapshot);
+    const chunks = () => snapshot.chunks((buffer ??= new Uint8Array(CHUNK_BYTES)));
+    return { name, shape, typeName: dtype, numBytes: snapshot.numBytes, chunks };
+  };
   try {
-    const items = entriesOf(tensors, task).map(([key, tensor]) => {
-      const name = checkText("a tensor's name", key, task);
-      held.push(retain(`${task.op}: ${quote(name)}`, tensor as Tensor));
-      return outgoing(name, held.at(-1)!, task.op);
-    });
-    return await consume(await encode(format, items, metadata, task));
+    const items = entriesOf(tensors, task).map(([key, tensor]) =>
+      outgoing(checkText("a tensor's name", key, task), tensor as Tensor),
+    );
+    return await consume(encode(format, items, metadata, task));
   } finally {
-    for (const tensor of held) tensor.dispose();
+    for (const snapshot of snapshots) snapshot.drop();
   }
 }
 
 /**
  * Writes tensors to a file, in Node. The extension picks the format unless `format` does. The file is
- * written beside the target and then renamed, so a failure leaves the old one whole. The tensors may
- * be disposed as soon as the call returns.
+ * written beside the target and then renamed, so a failure leaves the old one whole. It holds the values
+ * at the call: the tensors may be changed or disposed as soon as that returns. Of two saves to one file,
+ * the later wins.
  */
 export async function save(path: string | URL, tensors: NamedTensors, options?: SaveOptions): Promise<void> {
   const task = Task.begin('save', options, ['format', 'metadata']);
   const location: unknown = tagOf(path) === 'URL' ? (path as URL).href : path;
-  if (typeof location !== 'string' || location === '' || /^(https?|blob|data):/i.test(location)) {
-    refuse(task.op, 'the target', 'a path or a file: URL', location);
+  const needs = 'a path or a file: URL';
+  if (typeof location !== 'string' || location === '') refuse(task.op, 'the target', needs, location);
+  if (isRemote(location)) {
+    throw task.error('ARGUMENT', `the target must be ${needs}, got ${quoteLocation(location)}`);
   }
   const format = options?.format === undefined ? formatOfPath(location) : checkFormat(options.format, task);
   if (!format) {
@@ -91,17 +87,12 @@ export async function save(path: string | URL, tensors: NamedTensors, options?: 
       `${quote(location)} must end in .safetensors, .npy or .npz, or come with { format }`,
     );
   }
-  await write(tensors, format, options, task, (chunks) => filesystem.replaceFile(location, chunks, task));
+  await write(tensors, format, options, task, (file) => filesystem.replaceFile(location, file, task));
 }
 
 /** The bytes that `save` writes, as a `Blob`, in any runtime. The format is safetensors by default. */
 export async function toBlob(tensors: NamedTensors, options?: SaveOptions): Promise<Blob> {
   const task = Task.begin('toBlob', options, ['format', 'metadata']);
   const format = options?.format === undefined ? 'safetensors' : checkFormat(options.format, task);
-  return write(tensors, format, options, task, async (chunks) => {
-    const parts = [];
-    // Browsers refuse to make a Blob from a view of shared memory.
-    for await (const chunk of chunks) parts.push(new Blob([new Uint8Array(chunk)]));
-    return new Blob(parts, { type: 'application/octet-stream' });
-  });
+  return write(tensors, format, options, task, gatherBlob);
 }

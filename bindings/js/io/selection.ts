@@ -7,10 +7,6 @@ import { type Container, type StoredTensor } from './formats/container.js';
 import type { Task } from './task.js';
 import { listNames, printable, quote } from './text.js';
 
-/** One call may inflate to this many bytes, plus `MAX_INFLATION` times what it reads. */
-const FREE_INFLATED_BYTES = 2 ** 28;
-const MAX_INFLATION = 100;
-
 /** The rows of a stored tensor that a call wants, and the dtype that it wants them in. */
 export interface Selection {
   readonly stored: StoredTensor;
@@ -82,16 +78,6 @@ export function select(
 
 export function totalBytes(selections: readonly Selection[]): number {
   return selections.reduce((sum, { numBytes }) => sum + numBytes, 0);
-}
-
-/** Refuses to turn a small archive into a great deal of memory. */
-export function checkInflation(selections: readonly Selection[], task: Task): void {
-  const packed = selections.reduce((sum, { stored }) => sum + (stored.packedBytes ?? stored.numBytes), 0);
-  const limit = FREE_INFLATED_BYTES + MAX_INFLATION * packed;
-  const plain = totalBytes(selections);
-  if (plain <= limit) return;
-  const problem = `${packed} bytes would inflate to ${plain}, beyond the limit of ${limit}`;
-  throw task.error('FORMAT', `${problem}: a zip bomb? If the file is sound, open it and read it by rows`);
 }
 
 /** Where the selected bytes start, if the selection is one run. */

@@ -2,6 +2,7 @@ import { checkFunction, checkOptions, refuse } from '../core/checks.js';
 import { TensorError } from '../core/errors.js';
 import { core } from '../core/module.js';
 import type { TransferOptions } from './types.js';
+import type { Watchdog } from './watchdog.js';
 
 const MAX_BUSY_MS = 30;
 
@@ -22,6 +23,8 @@ function nextTurn(): Promise<void> {
 export class Task {
   /** The call will read the file front to back, so one long request beats many exact ones. */
   readsAll = false;
+  /** What may give up on the call's waits for the network. */
+  watchdog: Watchdog | undefined;
   #loaded = 0;
   #total: number | null = null;
   #onProgress: TransferOptions['onProgress'];
@@ -77,6 +80,11 @@ export class Task {
     });
     signal.throwIfAborted();
     return promise;
+  }
+
+  /** The same for what depends on a server, which may never answer. */
+  receive<T>(promise: Promise<T>): Promise<T> {
+    return this.watchdog?.watch(this.race(promise)) ?? this.race(promise);
   }
 
   /** Sets how many bytes the call will move, and reports those that it already has. */

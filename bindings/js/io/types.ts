@@ -23,8 +23,16 @@ export interface TransferOptions {
   onProgress?: (progress: Progress) => void;
 }
 
+/** The options of `open`, which `load` and `loadTensor` take too. Shards inherit them. */
+export interface OpenOptions extends TransferOptions {
+  /** Sent with each request to the URL's own origin, such as `{ Authorization: 'Bearer …' }`. */
+  headers?: RequestInit['headers'];
+  /** Makes the requests, in place of the global `fetch`. It is called only for the URL's own origin. */
+  fetch?: (url: string, init: RequestInit) => Promise<Response>;
+}
+
 /** The options of `load`. */
-export interface LoadOptions extends TransferOptions {
+export interface LoadOptions extends OpenOptions {
   /** A float dtype, to which the float tensors are converted as they stream. Others stay as stored. */
   dtype?: DType;
   /** The tensors to load; all by default. */
@@ -32,7 +40,7 @@ export interface LoadOptions extends TransferOptions {
 }
 
 /** The options of `loadTensor`. */
-export interface LoadTensorOptions<D extends DType = DType> extends TransferOptions {
+export interface LoadTensorOptions<D extends DType = DType> extends OpenOptions {
   /** May be left out when the file holds one tensor. */
   name?: string;
   /** Converts the tensor as it streams. */
@@ -77,6 +85,8 @@ export interface TensorMap extends Map<string, Tensor>, Disposable {
   readonly metadata: Record<string, string>;
   /** The tensors left out because halftensor lacks their type. `get` throws `DTYPE` for these. */
   readonly skipped: ReadonlyMap<string, FileEntry>;
+  /** The harmless flaws in the file that were passed over, a sentence for each. */
+  readonly warnings: readonly string[];
   /** Disposes every tensor in the map. */
   dispose(): void;
 }
@@ -89,8 +99,13 @@ export interface TensorFile extends AsyncDisposable {
   readonly metadata: Record<string, string>;
   /** Every tensor, by name, in the file's order. */
   readonly entries: ReadonlyMap<string, FileEntry>;
+  /** The harmless flaws in the file that were passed over, a sentence for each. */
+  readonly warnings: readonly string[];
   /** Reads one tensor, or some of its rows. The result joins no scope. */
   read<D extends DType = DType>(name: string, options?: ReadOptions<D>): Promise<Tensor<D>>;
-  /** Waits for reads under way, then releases the file. Tensors already read stay valid. */
+  /**
+   * Waits for reads under way, then releases the file. If the server sends nothing for two seconds, they
+   * fail with `IO`. Tensors already read stay valid.
+   */
   close(): Promise<void>;
 }

@@ -62,12 +62,6 @@ export function build<D extends DType>(
   }
 }
 
-/** Another handle on the same elements, in no scope. */
-export function retain(op: string, tensor: Tensor): Tensor {
-  nativeOf(op, tensor, 'the value');
-  return native.alias(op, tensor).keep();
-}
-
 /** A contiguous tensor's bytes, in place. They must not reach users. */
 export function storageBytes(op: string, tensor: Tensor): Uint8Array {
   return heapBytes(native.address(op, tensor), tensor.size * byteSize(tensor.dtype));

@@ -90,6 +90,8 @@ describe('the wrong file is named', () => {
 
 describe('a header that lies', () => {
   const entry = (shape, ...offsets) => ({ dtype: 'U8', shape, data_offsets: offsets });
+  const twice = (...entries) =>
+    safetensorsOf(`{${entries.map((one) => `"a":${JSON.stringify(one)}`)}}`, [1, 2]);
   const length = (value) => new Uint8Array(BigUint64Array.of(value).buffer);
 
   test.each([
@@ -114,8 +116,9 @@ describe('a header that lies', () => {
       safetensorsOf({ a: entry([2], 0, 2), b: entry([2], 1, 3) }, [1, 2, 3]),
       /"b" overlaps/,
     ],
-    ['a gap', safetensorsOf({ a: entry([1], 1, 2) }, [1, 2]), /"a" follows a gap/],
-    ['metadata that is not text', safetensorsOf({ __metadata__: { a: 1 } }), /strings/],
+    ['a name that is used twice', twice(entry([1], 0, 1), entry([1], 1, 2)), /used twice/],
+    ['NUL within the JSON', safetensorsOf('{\0}'), /not JSON/],
+    ['an unfinished string in an npy header', npyOf('|u1', "1,), 'a': ('"), /no valid/],
     ['a header that is not JSON', safetensorsOf('{"a":'), /not JSON/],
     ['code in an npy header', npyOf('|u1', '__import__("os"),'), /no valid/],
     ['a billion empty strings', npyOf('|S0', '1000000000,'), /limit is 5000000/],
@@ -125,8 +128,21 @@ describe('a header that lies', () => {
     await expectRefused(trickle(bytes, 50), message);
   });
 
-  test('bytes after the last tensor', () =>
-    expectRefused(safetensorsOf({ a: entry([1], 0, 1) }, [1, 2]), /1 bytes after/));
+  test('a name that is used twice, first for the last bytes', () =>
+    expectRefused(twice(entry([1], 1, 2), entry([1], 0, 1)), /used twice/));
+
+  // A parser that scans again from each character takes a quarter of an hour over one of these.
+  test.each([
+    ['digits', '', '9'],
+    ['escaped quotes', "'", "\\'"],
+    ['escaped double quotes', '"', '\\"'],
+    ['spaces', '1,', ' '],
+    ['brackets', '', '('],
+  ])('an npy header that ends in a million %s', (_, opening, unit) => {
+    const text = utf8(`{'shape': (${opening}${unit.repeat(1e6 / unit.length)}`);
+    const lengthField = new Uint8Array(Uint32Array.of(text.length).buffer);
+    return expectRefused(join([0x93], utf8('NUMPY'), [2, 0], lengthField, text), /no valid/);
+  });
 
   test.each(['../x', 'a/../../x', '/x', '..\\x', 'C:x', 'https://', '//', '.. /x', 'a\0b'])(
     'the shard %j',

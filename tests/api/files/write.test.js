@@ -2,9 +2,7 @@ import * as ht from 'halftensor';
 import {
   blobBytes,
   describeAndDispose,
-  describeFile,
   describeTensor,
-  expected,
   expectError,
   fixture,
   fixtureNames,
@@ -38,16 +36,12 @@ describe('toBlob', () => {
     },
   );
 
-  test.each(['dtypes', 'names', 'none'])("holds NumPy's own members for %s.npz", async (name) => {
+  test.each(['dtypes', 'names', 'none'])("gives numpy.savez's bytes for %s.npz", async (name) => {
     const bytes = await fixture(`npz/${name}.npz`);
     const loaded = await ht.load(bytes);
     const blob = await ht.toBlob(loaded, { format: 'npz' });
-    expect(await describeFile(blob)).toEqual(expected[`npz/${name}.npz`]);
-    for (const tensor of loaded.values()) {
-      const member = await hexOf(await ht.toBlob(tensor, { format: 'npy' }));
-      expect([toHex(bytes).includes(member), (await hexOf(blob)).includes(member)]).toEqual([true, true]);
-    }
     loaded.dispose();
+    expect(await hexOf(blob)).toBe(toHex(bytes));
   });
 
   test.each(['safetensors', 'npz'])('keeps odd names in %s', async (format) => {
@@ -133,7 +127,6 @@ describe('toBlob', () => {
     ['a name that is a number', new Map([[1, one]]), {}, 'ARGUMENT', /name/],
     ['a name that UTF-8 cannot hold', { '\ud800': one }, {}, 'ARGUMENT', /well-formed/],
     ['a name that Python would cut', { 'a\0b': one }, { format: 'npz' }, 'ARGUMENT', /U\+0000/],
-    ['more tensors than npz takes', { ...Array(65535).fill(one) }, { format: 'npz' }, 'ARGUMENT', /65534/],
     ['an unknown format', one, { format: 'gguf' }, 'ARGUMENT', /gguf/],
     ['an array of tensors', [one], {}, 'ARGUMENT', /Map/],
     ['a value that is no tensor', { one, other: [1] }, {}, 'ARGUMENT', /"other"/],

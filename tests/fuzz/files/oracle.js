@@ -22,7 +22,7 @@ export function safetensorsTensor(bytes, name) {
     dtype: code,
     shape,
     data_offsets: offsets,
-  } = JSON.parse(new TextDecoder().decode(bytes.subarray(8, dataStart)))[name];
+  } = JSON.parse(new TextDecoder().decode(bytes.subarray(8, dataStart)).replaceAll('\0', ' '))[name];
   const dtype = SAFETENSORS_NAMES[code] ?? KINDS[code[0]] + code.slice(1);
   return {
     dtype,

@@ -23,6 +23,8 @@ const run = (...args) =>
     );
   });
 
+const warningsIn = (stderr) => stderr.replaceAll('halftensor: warning: ', '').split('\n').slice(0, -1);
+
 describe('the command line', () => {
   test('--help and --version', async () => {
     expect(await run('--version')).toEqual({ status: 0, stdout: `${version}\n`, stderr: '' });
@@ -40,6 +42,12 @@ describe('the command line', () => {
     [['inspect', WEIGHTS, '--dtype', 'float16'], 2, /does not take --dtype/],
     [['convert', WEIGHTS, 'out.bin'], 2, /must end in/],
     [['convert', WEIGHTS, 'out.npz', '--dtype', 'int8'], 2, /--dtype must be one of float16/],
+    [['http://me:secret@localhost/a?secret'], 2, /unknown command "http:\/\/localhost\/a"\n/],
+    [
+      ['convert', WEIGHTS, 'http://me:secret@localhost/a.npz?secret'],
+      2,
+      /a path, got "http:\/\/localhost\/a.npz"\n/,
+    ],
     [['inspect', 'absent.npy'], 1, /no such file/],
     [['inspect', fixturePath('wrong/checkpoint.pt')], 1, /PyTorch/],
   ])('%j exits with %d and one line', async (args, status, message) => {
@@ -140,19 +148,75 @@ describe('inspect', () => {
 
 describe('convert', () => {
   test.each([
-    ['float16', 3],
-    ['bfloat16', 0],
-  ])("to %s, in place, gives PyTorch's file and warns of %d overflows", async (dtype, overflows) => {
+    [
+      'float16',
+      [
+        '3 values of "edges" overflowed float16 and became infinite',
+        '2 values of "edges" underflowed float16 and became zero',
+      ],
+    ],
+    ['bfloat16', []],
+  ])("to %s, in place, gives PyTorch's file and warns %j", async (dtype, warnings) => {
     const path = join(newFolder(), 'model.safetensors');
     cpSync(WEIGHTS, path);
     const { status, stderr } = await run('convert', path, path, '--dtype', dtype);
     expect(toHex(readFileSync(path))).toBe(
       toHex(readFileSync(fixturePath(`safetensors/weights-${dtype}.safetensors`))),
     );
-    expect([status, stderr]).toEqual([
-      0,
-      overflows ? 'halftensor: warning: 3 values of "edges" overflowed float16 and became infinite\n' : '',
+    expect([status, warningsIn(stderr)]).toEqual([0, warnings]);
+  });
+
+  // The least values above zero are 2^-9 and 2^-16, and the greatest 448 and 57344.
+  test.each([
+    [
+      'float8_e4m3fn',
+      [
+        '2 values of "x" overflowed float8_e4m3fn and became NaN',
+        '3 values of "x" underflowed float8_e4m3fn and became zero',
+        '1 infinite value of "x" became NaN, since float8_e4m3fn has no infinity',
+      ],
+    ],
+    [
+      'float8_e5m2',
+      [
+        '1 value of "x" overflowed float8_e5m2 and became infinite',
+        '1 value of "x" underflowed float8_e5m2 and became zero',
+      ],
+    ],
+    ['float32', ['1 value of "x" underflowed float32 and became zero']],
+  ])('to %s counts each kind of loss, over all blocks, and keeps the integers', async (dtype, warnings) => {
+    const [path, target] = ['in', 'out'].map((name) => join(newFolder(), `${name}.safetensors`));
+    const values = new Float64Array(400_000).fill(1);
+    values.set([5e-4, -Infinity, NaN, 0, -0, 500, 2 ** -9]);
+    values.set([-5e-4, 1e-300, -1e5], 399_000);
+    const saved = { x: ht.tensor(values), steps: ht.tensor([2n ** 60n + 1n]) };
+    await ht.save(path, saved);
+    const { status, stderr } = await run('convert', path, target, '--dtype', dtype);
+    expect([status, warningsIn(stderr)]).toEqual([0, warnings]);
+    const steps = await ht.loadTensor(target, { name: 'steps' });
+    expect(steps.toArray()).toEqual([2n ** 60n + 1n]);
+    for (const tensor of [saved.x, saved.steps, steps]) tensor.dispose();
+  });
+
+  test('tells of the name, the metadata and the bytes that it leaves out, and inspect of the flaws', async () => {
+    const path = join(newFolder(), 'in.safetensors');
+    const header = { __metadata__: { a: 'b', c: 'd' }, x: { dtype: 'U8', shape: [1], data_offsets: [0, 1] } };
+    writeFileSync(path, safetensorsOf(`${JSON.stringify(header)}\0`, [1, 2, 3, 4]));
+    const [padded, unused] = [
+      'has a header padded with NUL, not spaces',
+      'has 3 unused bytes after its last tensor',
+    ].map((text) => `"${path}" ${text}`);
+    expect(warningsIn((await run('inspect', path, '--json')).stderr)).toEqual([padded, unused]);
+    expect(warningsIn((await run('convert', path, `${path}.npy`)).stderr)).toEqual([
+      padded,
+      `left out: ${unused}`,
+      'left out: the metadata (2 keys: "a", "c"), which npy cannot hold',
+      'left out: the name "x", which npy cannot hold',
     ]);
+    expect(await run('convert', path, path)).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(/3 unused.*another file/),
+    });
   });
 
   test.each([

@@ -1,12 +1,6 @@
 import * as ht from 'halftensor';
 import { describeFile, describeLoaded, expected, expectError, failureOf } from '../../api/files/support.js';
-import { LARGE, ranged, SERVERS, tensors, withServer } from './servers.js';
-
-async function expectRows(file, name, start, stop) {
-  const rows = await file.read(name, { rows: [start, stop] });
-  expect(ht.scope(() => rows.equals(tensors[name].slice(`${start}:${stop}`)))).toBe(true);
-  rows.dispose();
-}
+import { expectRows, LARGE, ranged, SERVERS, tensors, withServer } from './servers.js';
 
 describe.each(Object.entries(SERVERS))('a server that %s', (_, answer) => {
   test.each([
@@ -122,20 +116,6 @@ describe('a failing server', () => {
     await withServer(answer, async (url) => {
       expect(await failureOf(() => ht.load(`${url}safetensors`, { signal: controller.signal }))).toBe('stop');
       await dropped;
-    });
-  });
-
-  test('a file that changes between reads is not mixed with its old self', () => {
-    let version = 1;
-    const answer = (request, body) => {
-      const reply = ranged(request, body);
-      return { ...reply, headers: { ...reply.headers, ETag: `"${version}"` } };
-    };
-    return withServer(answer, async (url) => {
-      const file = await ht.open(`${url}safetensors`);
-      version++;
-      await expectError(() => file.read('second'), 'IO', /changed on the server/);
-      await file.close();
     });
   });
 });

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as ht from 'halftensor';
 import { isInstalled } from '../../../scripts/lib/prefixes.js';
@@ -13,13 +14,28 @@ const newFolder = scratchFolders();
 // The download is 600 MB, so only CI starts it unasked.
 const python = process.env.PYTHON ?? ((process.env.CI || isInstalled('python')) && tool('python', 'python'));
 
-skipIf(!python, 'set CI to install Python with these libraries, or PYTHON to name one').test(
-  'what we write opens in NumPy, safetensors and TensorFlow',
-  async () => {
-    const folder = newFolder();
-    const samples = await writeSamples(folder);
-    const paths = samples.map(({ name }) => join(folder, name));
-    const { stdout } = await execute(python, [fixturePath('reference.py'), ...paths]);
-    expect(JSON.parse(stdout)).toEqual(samples.map(contentsOf));
-  },
-);
+const withPython = skipIf(!python, 'set CI to install Python with these libraries, or PYTHON to name one');
+
+withPython.test('what we write opens in NumPy, safetensors and TensorFlow', async () => {
+  const folder = newFolder();
+  const samples = await writeSamples(folder);
+  const paths = samples.map(({ name }) => join(folder, name));
+  const { stdout } = await execute(python, [fixturePath('reference.py'), ...paths]);
+  expect(JSON.parse(stdout)).toEqual(samples.map(contentsOf));
+});
+
+withPython.test('an npz with long members, and more than 65,535, has the bytes of numpy.savez', async () => {
+  const [ours, numpys] = ['ours.npz', 'numpy.npz'].map((name) => join(newFolder(), name));
+  const script = `
+import sys, numpy as np
+short, long = (np.arange(count, dtype='int32') for count in (3, 700_000))
+np.savez(sys.argv[1], **{f'é{at}': long if at in (0, 5, 6) else short for at in range(65_536)})`;
+  const writing = execute(python, ['-c', script, numpys]);
+  const [short, long] = [3, 700_000].map((count) => ht.arange(0, count, 1, { dtype: 'int32' }));
+  const entries = Array.from({ length: 65_536 }, (_, at) => [
+    `é${at}`,
+    [0, 5, 6].includes(at) ? long : short,
+  ]);
+  await Promise.all([ht.save(ours, new Map(entries)), writing]);
+  expect(readFileSync(ours).equals(readFileSync(numpys))).toBe(true);
+});

@@ -33,7 +33,7 @@ export function ranged(request, body, { limit, hidden } = {}) {
   return { status: 206, headers, body: body.subarray(...range) };
 }
 
-const gzipped = (reply) => ({ ...reply, headers: { ...reply.headers, 'Content-Encoding': 'gzip' } });
+const gzipped = (reply) => withHeaders(reply, { 'Content-Encoding': 'gzip' });
 const compressed = new Map();
 const gzip = (body) => compressed.get(body) ?? compressed.set(body, gzipSync(body, { level: 1 })).get(body);
 
@@ -48,7 +48,8 @@ export const SERVERS = {
   'hides Content-Range': (request, body) => ranged(request, body, { hidden: true }),
 };
 
-/** Runs `use(url, log)` against a server of one kind. `log` has each request's range and reply size. */
+/** Runs `use(url, log)` against a server of one kind. `log` has each request's range and reply size.
+ * A reply with `cutAt` breaks off after that many bytes. */
 export async function withServer(answer, use) {
   const log = [];
   const handle = (request, response) => {
@@ -64,7 +65,8 @@ export async function withServer(answer, use) {
       ...reply.headers,
       ...(!reply.chunked && { 'Content-Length': reply.body.length }),
     });
-    response.end(reply.body);
+    if (reply.cutAt === undefined) response.end(reply.body);
+    else response.write(reply.body.subarray(0, reply.cutAt), () => response.socket.end());
   };
   const server = await serve({
     headers: { 'Access-Control-Allow-Origin': '*' },
@@ -76,3 +78,24 @@ export async function withServer(answer, use) {
     await server.close();
   }
 }
+
+export async function expectRows(file, name, start, stop) {
+  const rows = await file.read(name, { rows: [start, stop] });
+  expect(ht.scope(() => rows.equals(tensors[name].slice(`${start}:${stop}`)))).toBe(true);
+  rows.dispose();
+}
+
+export async function expectWhole(source, options) {
+  const loaded = await ht.load(source, options);
+  expect(loaded.get('second').equals(tensors.second)).toBe(true);
+  loaded.dispose();
+}
+
+export const withHeaders = (reply, headers) => ({ ...reply, headers: { ...reply.headers, ...headers } });
+
+/** Answers the first requests in the given ways, and all others in the last. */
+export function inTurn(...answers) {
+  return (...request) => (answers.length > 1 ? answers.shift() : answers[0])(...request);
+}
+
+export const reset = (request) => void request.destroy();

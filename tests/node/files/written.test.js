@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as ht from 'halftensor';
-import { expected, toHex } from '../../api/files/support.js';
+import { describeFile, expected, toHex } from '../../api/files/support.js';
 import { writeSamples } from '../../fixtures/files/write-samples.js';
 import { contentsOf, fixturePath, scratchFolders } from './support.js';
 
@@ -11,9 +11,14 @@ const folder = scratchFolders()();
 const samples = await writeSamples(folder);
 
 describe('what we write', () => {
-  test.each(samples)('$name has the bytes of the first release, which Python read bit for bit', (sample) => {
-    const released = `written/0.1/${sample.name}`;
-    expect(toHex(readFileSync(join(folder, sample.name)))).toBe(toHex(readFileSync(fixturePath(released))));
-    expect(expected[released]).toEqual(contentsOf(sample));
-  });
+  test.each(samples)(
+    '$name holds what it did in the first release, which Python read bit for bit',
+    async (sample) => {
+      const [path, released] = [join(folder, sample.name), `written/0.1/${sample.name}`];
+      // The archives of that release had each checksum after its member. Today's are compared with NumPy's.
+      if (sample.name.endsWith('.npz')) expect(await describeFile(path)).toEqual(expected[released]);
+      else expect(toHex(readFileSync(path))).toBe(toHex(readFileSync(fixturePath(released))));
+      expect(expected[released]).toEqual(contentsOf(sample));
+    },
+  );
 });

@@ -13,6 +13,7 @@ const PROBE_BYTES = 2 ** 16;
 export class Input {
   #head: Uint8Array = new Uint8Array(0);
   #foundSize: number | null = null;
+  #held: readonly { start: number; bytes: Uint8Array }[] = [];
 
   constructor(public source: ByteSource) {}
 
@@ -57,6 +58,8 @@ export class Input {
 
   /** Exactly the bytes from `start` up to `end`. */
   async *chunks(start: number, end: number, task: Task): AsyncGenerator<Uint8Array> {
+    const held = this.#held.find((part) => part.start <= start && end <= part.start + part.bytes.length);
+    if (held) return yield held.bytes.subarray(start - held.start, end - held.start);
     const remembered = this.#head.subarray(start, end);
     if (remembered.length > 0) yield remembered;
     let position = start + remembered.length;
@@ -66,6 +69,13 @@ export class Input {
       yield chunk;
     }
     if (position < end) throw this.#truncated(end, position, task);
+  }
+
+  /** Reads the bytes from `start` up to `end` in one go, and serves the small reads of `work` from them. */
+  async holding<T>(start: number, end: number, task: Task, work: () => Promise<T>): Promise<T> {
+    const part = { start, bytes: await collect(this.chunks(start, end, task)) };
+    this.#held = [...this.#held, part];
+    return work().finally(() => (this.#held = this.#held.filter((other) => other !== part)));
   }
 
   /** Fills `target` from `start`, counting progress. Gives false if the source cannot do so without a copy. */

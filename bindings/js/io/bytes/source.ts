@@ -19,6 +19,8 @@ export interface ByteSource {
   readInto?(target: Uint8Array, position: number, task: Task): Promise<number>;
   /** Opens a file by its path from this one's folder. */
   sibling?(path: readonly string[], task: Task): Promise<ByteSource>;
+  /** Lets go of its descriptor or connection, between reads. The next read takes another. */
+  rest?(): Promise<void> | void;
   close?(): Promise<void> | void;
 }
 

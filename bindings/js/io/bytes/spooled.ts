@@ -1,3 +1,4 @@
+import { Turns } from '../concurrent.js';
 import { filesystem } from '../filesystem.js';
 import type { Task } from '../task.js';
 import { type ByteSource, CHUNK_BYTES, type Spool } from './source.js';
@@ -9,7 +10,8 @@ export class SpooledSource implements ByteSource {
   readonly seekCost = 2 ** 18;
   size: number | null;
   #kept = 0;
-  #turn: Promise<unknown> = Promise.resolve();
+  /** Concurrent reads take turns at the one stream. */
+  readonly #turns = new Turns();
 
   private constructor(
     private readonly upstream: ByteSource,
@@ -38,10 +40,8 @@ export class SpooledSource implements ByteSource {
     for (let position = start; position < end; position += CHUNK_BYTES) {
       const stop = Math.min(position + CHUNK_BYTES, end);
       if (stop > this.#kept) {
-        // Concurrent reads take turns at the one stream.
-        const kept = this.#turn.then(() => this.#keepUpTo(stop, task));
-        this.#turn = kept.catch(() => {});
-        await task.race(kept);
+        const endTurn = await this.#turns.take(task);
+        await this.#keepUpTo(stop, task).finally(endTurn);
       }
       if (position >= this.#kept) return;
       yield* this.spool.chunks(position, Math.min(stop, this.#kept), task);
@@ -49,7 +49,6 @@ export class SpooledSource implements ByteSource {
   }
 
   async close(): Promise<void> {
-    await this.#turn;
     await this.upstream.close?.();
     await this.spool.close();
   }

@@ -1,5 +1,6 @@
 import type { DType } from '../../core/dtypes.js';
 import type { Input } from '../bytes/input.js';
+import type { Outflow } from '../bytes/outflow.js';
 import type { Chunks } from '../bytes/source.js';
 import type { FileEntry, FileFormat } from '../types.js';
 
@@ -26,13 +27,19 @@ export interface StoredTensor {
   readonly input: Input;
   readonly offset: number;
   readonly numBytes: number;
-  /** The bytes that it takes in the file, if it is compressed. */
-  readonly packedBytes?: number;
   /** The first index varies fastest. */
   readonly fortran?: boolean;
   readonly bigEndian?: boolean;
   /** A string tensor holds four-byte code points, not bytes. */
   readonly utf32?: boolean;
+}
+
+/** Something odd in a file that does not change the values of its tensors. */
+export interface Flaw {
+  /** A sentence that starts with the file's name. */
+  readonly text: string;
+  /** It is content that is not read, which a copy made from the tensors would lack. */
+  readonly isUnread: boolean;
 }
 
 /** An open file. */
@@ -43,8 +50,7 @@ export interface Container {
   /** In the order in which they are cheapest to read. */
   readonly tensors: ReadonlyMap<string, StoredTensor>;
   readonly headerBytes: number;
-  /** Bytes after the array of an npy file. They are legal, and may be further arrays. */
-  readonly trailingBytes?: number;
+  readonly flaws: readonly Flaw[];
   close(): Promise<void>;
 }
 
@@ -58,10 +64,9 @@ export type OutgoingTensor = { readonly name: string; readonly shape: readonly n
   | { readonly typeName: 'string'; readonly strings: readonly Uint8Array[] }
 );
 
-/** The bytes of a file, made as they are asked for. */
-export interface Encoded {
+/** The bytes of a file, and how many they will be. */
+export interface Encoded extends Outflow {
   readonly size: number;
-  readonly chunks: Chunks;
 }
 
 export function isShape(value: unknown): value is number[] {
@@ -74,6 +79,14 @@ export function isShape(value: unknown): value is number[] {
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function flawOf(input: Input, text: string, { isUnread = false } = {}): Flaw {
+  return { text: `${input.label} ${text}`, isUnread };
+}
+
+export function warningsOf({ flaws }: Container): readonly string[] {
+  return flaws.map(({ text }) => text);
 }
 
 export function entryOf({ dtype, typeName, shape: sizes, numBytes }: StoredTensor): FileEntry {

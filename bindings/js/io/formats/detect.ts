@@ -1,7 +1,8 @@
 import { Input } from '../bytes/input.js';
 import { resolveSource } from '../bytes/resolve.js';
+import { checkRequestOptions } from '../http/options.js';
 import type { Task } from '../task.js';
-import type { Source } from '../types.js';
+import type { OpenOptions, Source } from '../types.js';
 import type { Container } from './container.js';
 import { NPY_SIGNATURE } from './npy-header.js';
 import { readNpy } from './npy.js';
@@ -15,6 +16,8 @@ interface Plan {
   readonly wanted?: readonly string[];
   /** The source goes only forwards, and the reads may not. */
   readonly spool?: boolean;
+  /** The caller's options, of which `headers` and `fetch` count here. */
+  readonly request?: OpenOptions;
 }
 
 async function readContainer(input: Input, task: Task, { wanted }: Plan): Promise<Container> {
@@ -31,7 +34,7 @@ async function readContainer(input: Input, task: Task, { wanted }: Plan): Promis
 
 /** Opens `source` and reads its header, in whichever format its content shows. */
 export async function openContainer(source: Source, task: Task, plan: Plan = {}): Promise<Container> {
-  const input = new Input(await resolveSource(source, task));
+  const input = new Input(await resolveSource(source, checkRequestOptions(plan.request, task), task));
   try {
     if (plan.spool) await input.spool(task);
     return await readContainer(input, task, plan);

@@ -1,6 +1,6 @@
 import { checkChoice } from '../../core/checks.js';
 import { batched } from '../bytes/chunks.js';
-import type { Chunks } from '../bytes/source.js';
+import type { Outflow } from '../bytes/outflow.js';
 import type { Task } from '../task.js';
 import type { FileFormat } from '../types.js';
 import type { Encoded, OutgoingTensor } from './container.js';
@@ -18,26 +18,29 @@ export function checkFormat(format: unknown, task: Task): FileFormat {
   return FORMATS[checkChoice(task.op, 'format', format, FORMATS)];
 }
 
-async function* withProgress({ size, chunks }: Encoded, task: Task): AsyncGenerator<Uint8Array> {
-  task.expect(size);
-  for await (const chunk of batched(chunks)) {
-    yield chunk;
-    await task.advance(chunk.length);
+function withProgress({ size, chunks, patches }: Encoded, task: Task): Outflow {
+  async function* counted(): AsyncGenerator<Uint8Array> {
+    task.expect(size);
+    for await (const chunk of batched(chunks)) {
+      yield chunk;
+      await task.advance(chunk.length);
+    }
   }
+  return { chunks: counted(), patches };
 }
 
 /** A file's bytes, counted as progress. Whatever the format cannot hold is refused before the first. */
-export async function encode(
+export function encode(
   format: FileFormat,
   tensors: readonly OutgoingTensor[],
   metadata: Readonly<Record<string, string>>,
   task: Task,
-): Promise<Chunks> {
+): Outflow {
   if (format === 'safetensors') return withProgress(encodeSafetensors(tensors, metadata, task), task);
   if (Object.keys(metadata).length > 0) {
     throw task.error('ARGUMENT', `${format} cannot hold metadata; only safetensors can`);
   }
-  if (format === 'npz') return withProgress(await encodeNpz(tensors, task), task);
+  if (format === 'npz') return withProgress(encodeNpz(tensors, task), task);
   if (tensors.length !== 1) {
     throw task.error('ARGUMENT', `npy holds one tensor, got ${tensors.length}; use npz or safetensors`);
   }

@@ -3,59 +3,87 @@ import type { Chunks } from '../bytes/source.js';
 /** Deflate expands up to 1032 times, and a write's output may come all at once, so this bounds a burst. */
 const PIECE_BYTES = 2 ** 14;
 
-async function* pieces(chunks: Chunks): AsyncGenerator<Uint8Array<ArrayBuffer>, void> {
-  for await (const chunk of chunks) {
-    for (let at = 0; at < chunk.length; at += PIECE_BYTES) {
-      yield new Uint8Array(chunk.subarray(at, at + PIECE_BYTES));
+/**
+ * Inflates raw deflate data, over any number of reads. It feeds the decompressor only when no output is
+ * waiting, because a pipe in Node would run thousands of chunks ahead.
+ */
+export class Inflater {
+  /** How many plain bytes have been given out. */
+  position = 0;
+  /** How many packed bytes have been taken in. */
+  packedPosition = 0;
+  readonly #reader: ReadableStreamDefaultReader<Uint8Array>;
+  readonly #writer: WritableStreamDefaultWriter<Uint8Array<ArrayBuffer>>;
+  readonly #output: Uint8Array[] = [];
+  #unfed = new Uint8Array(0);
+  #isHungry = true;
+  #outcome: 'ended' | { cause: unknown } | undefined;
+  #wake = (): void => {};
+
+  constructor() {
+    const { readable, writable } = new DecompressionStream('deflate-raw');
+    this.#reader = readable.getReader();
+    this.#writer = writable.getWriter();
+    void this.#drain();
+  }
+
+  /** The plain bytes up to `end`, or all if there are fewer. `packed` goes on from `packedPosition`. */
+  async *read(packed: Chunks, end: number, damaged: (cause: unknown) => Error): AsyncGenerator<Uint8Array> {
+    const input = (async function* () {
+      yield* packed;
+    })();
+    try {
+      while (this.position < end) {
+        if (this.#output.length > 0) yield this.#take(end - this.position);
+        else if (this.#outcome === 'ended') return;
+        else if (this.#outcome) throw damaged(this.#outcome.cause);
+        else if (this.#isHungry) await this.#feed(input);
+        else await new Promise<void>((resolve) => (this.#wake = resolve));
+      }
+    } finally {
+      await input.return();
     }
   }
-}
 
-/**
- * Inflates raw deflate data. It feeds the decompressor only when no output is waiting, because a pipe
- * in Node would run thousands of chunks ahead.
- */
-export async function* inflate(
-  packed: Chunks,
-  damaged: (cause: unknown) => Error,
-): AsyncGenerator<Uint8Array> {
-  const { readable, writable } = new DecompressionStream('deflate-raw');
-  const reader = readable.getReader();
-  const writer = writable.getWriter();
-  const input = pieces(packed);
-  const output: Uint8Array[] = [];
-  const state: { hungry: boolean; ended: boolean; failure?: Error } = { hungry: true, ended: false };
-  let wake = (): void => {};
-  const update = (change: Partial<typeof state>): void => {
-    Object.assign(state, change);
-    wake();
-  };
-  const drain = async (): Promise<void> => {
-    for (let read = await reader.read(); !read.done; read = await reader.read()) {
-      output.push(new Uint8Array(read.value.buffer, read.value.byteOffset, read.value.byteLength));
-      wake();
+  close(): void {
+    this.#reader.cancel().catch(() => {});
+  }
+
+  #take(most: number): Uint8Array {
+    const chunk = this.#output.shift()!;
+    if (chunk.length > most) this.#output.unshift(chunk.subarray(most));
+    this.position += Math.min(chunk.length, most);
+    return chunk.subarray(0, most);
+  }
+
+  async #feed(input: AsyncGenerator<Uint8Array, void>): Promise<void> {
+    if (this.#unfed.length === 0) {
+      const { value } = await input.next();
+      // A copy, since what one read leaves over is for the next.
+      this.#unfed = new Uint8Array(value ?? []);
+      this.packedPosition += this.#unfed.length;
     }
-  };
-  drain().then(
-    () => update({ ended: true }),
-    (cause: unknown) => update({ failure: damaged(cause) }),
-  );
+    const piece = this.#unfed.subarray(0, PIECE_BYTES);
+    this.#unfed = this.#unfed.subarray(piece.length);
+    this.#isHungry = false;
+    const onWritten = (): void => {
+      this.#isHungry = true;
+      this.#wake();
+    };
+    // A failed write fails the reader too, which reports it.
+    (piece.length > 0 ? this.#writer.write(piece).then(onWritten) : this.#writer.close()).catch(() => {});
+  }
 
-  try {
-    for (;;) {
-      if (output.length > 0) yield* output.splice(0);
-      else if (state.failure) throw state.failure;
-      else if (state.ended) return;
-      else if (!state.hungry) await new Promise<void>((resolve) => (wake = resolve));
-      else {
-        const { done, value } = await input.next();
-        state.hungry = false;
-        // A failed write fails the reader too, which reports it.
-        (done ? writer.close() : writer.write(value).then(() => update({ hungry: true }))).catch(() => {});
+  async #drain(): Promise<void> {
+    try {
+      for (let read = await this.#reader.read(); !read.done; read = await this.#reader.read()) {
+        this.#output.push(new Uint8Array(read.value.buffer, read.value.byteOffset, read.value.byteLength));
+        this.#wake();
       }
+      this.#outcome = 'ended';
+    } catch (cause) {
+      this.#outcome = { cause };
     }
-  } finally {
-    reader.cancel().catch(() => {});
-    await input.return();
+    this.#wake();
   }
 }

@@ -79,7 +79,8 @@ function parseDescr(descr: unknown): ElementType {
     : foreign(`unknown (${descr})`);
 }
 
-const PYTHON_TOKEN = /u?'(?:[^'\\]|\\.)*'|u?"(?:[^"\\]|\\.)*"|,\s*(?=[)\]}])|\d+L|True|False|None|[()]/g;
+/** A string or a number matches even if it is left unfinished, or each of its characters would start a new scan. */
+const PYTHON_TOKEN = /u?(['"])((?:\\[^]?|(?!\1)[^\\])*)(\1?)|(\d+)L?|,\s*(?=[)\]}])|True|False|None|[()]/g;
 const AS_JSON: Readonly<Record<string, string>> = {
   '(': '[',
   ')': ']',
@@ -90,10 +91,13 @@ const AS_JSON: Readonly<Record<string, string>> = {
 
 /** Reads the subset of Python literals that headers use, by respelling it as JSON. */
 function parseLiteral(text: string): unknown {
-  const json = text.replace(PYTHON_TOKEN, (token) => {
-    if (/['"]$/.test(token)) return JSON.stringify(token.replace(/^u?.|.$/g, ''));
-    return AS_JSON[token] ?? (token.endsWith('L') ? token.slice(0, -1) : '');
-  });
+  const json = text.replace(
+    PYTHON_TOKEN,
+    (token, opening?: string, body?: string, closing?: string, digits?: string) => {
+      if (opening) return closing ? JSON.stringify(body) : '"';
+      return digits ?? AS_JSON[token] ?? '';
+    },
+  );
   try {
     return JSON.parse(json);
   } catch {

@@ -1,11 +1,12 @@
 import { elementCount } from '../../core/sizes.js';
 import type { Input } from '../bytes/input.js';
 import type { Task } from '../task.js';
-import { quote } from '../text.js';
+import { plural, quote } from '../text.js';
 import {
   type Container,
   DEFAULT_NAME,
   type Encoded,
+  flawOf,
   type OutgoingTensor,
   type StoredTensor,
 } from './container.js';
@@ -26,13 +27,15 @@ export async function readArray(name: string, input: Input, task: Task): Promise
 
 export async function readNpy(input: Input, task: Task): Promise<Container> {
   const array = await readArray(DEFAULT_NAME, input, task);
+  const surplus = input.size === null ? 0 : input.size - array.offset - array.numBytes;
+  const trailing = `has ${plural(surplus, 'byte')} after its array, perhaps more arrays`;
   return {
     format: 'npy',
     label: input.label,
     metadata: {},
     tensors: new Map([[array.name, array]]),
     headerBytes: array.offset,
-    trailingBytes: input.size === null ? 0 : input.size - array.offset - array.numBytes,
+    flaws: surplus > 0 ? [flawOf(input, trailing, { isUnread: true })] : [],
     close: () => input.close(),
   };
 }

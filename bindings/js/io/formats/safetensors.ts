@@ -2,10 +2,12 @@ import type { DType } from '../../core/dtypes.js';
 import { elementCount } from '../../core/sizes.js';
 import type { Input } from '../bytes/input.js';
 import type { Task } from '../task.js';
-import { quote } from '../text.js';
+import { listNames, plural, quote } from '../text.js';
 import {
   type Container,
   type Encoded,
+  type Flaw,
+  flawOf,
   isRecord,
   isShape,
   MAX_HEADER_BYTES,
@@ -16,6 +18,8 @@ import { parseJson } from './json.js';
 
 const METADATA_KEY = '__metadata__';
 const LENGTH_BYTES = 8;
+/** NUL, and the white space of JSON. */
+const PADDING = [0, 0x09, 0x0a, 0x0d, 0x20];
 
 type TypeRow = readonly [code: string, bits: number, dtype: DType | null, foreignName?: string];
 
@@ -82,6 +86,45 @@ function parseEntry(name: string, entry: unknown, dataStart: number, input: Inpu
   return { name, dtype: row?.[2] ?? null, typeName, shape, input, offset: dataStart + offsets[0]!, numBytes };
 }
 
+/** Metadata is text. Other values are left out, since JSON.parse may have rounded their numbers. */
+function parseMetadata(given: unknown, flaws: Flaw[], input: Input): Record<string, string> {
+  const entries = isRecord(given) ? Object.entries(given) : [];
+  const others = isRecord(given)
+    ? entries.filter(([, value]) => typeof value !== 'string').map(([key]) => key)
+    : [METADATA_KEY];
+  if (others.length > 0) {
+    flaws.push(flawOf(input, `has metadata that is not text: ${listNames(others)}`, { isUnread: true }));
+  }
+  return Object.fromEntries(
+    entries.filter((entry): entry is [string, string] => typeof entry[1] === 'string'),
+  );
+}
+
+/** Checks that the tensors, which are in order, lie apart and within the file. Gives the bytes that none uses. */
+async function checkLayout(
+  tensors: readonly StoredTensor[],
+  dataStart: number,
+  input: Input,
+  task: Task,
+): Promise<{ between: number; after: number }> {
+  let [end, between] = [dataStart, 0];
+  for (const { name, offset, numBytes } of tensors) {
+    // An empty tensor takes no room, wherever it is said to be.
+    if (numBytes === 0) continue;
+    if (offset < end) throw input.invalid(task, `has a bad header: tensor ${quote(name)} overlaps another`);
+    between += offset - end;
+    end = offset + numBytes;
+  }
+  if (!Number.isSafeInteger(end)) throw input.invalid(task, 'has a bad header: its sizes overflow');
+  await input.require(end, task);
+  return { between, after: (input.size ?? end) - end };
+}
+
+/** How many tensors a header describes. JSON.parse keeps only the last of each name. */
+function countEntries(text: Uint8Array): number {
+  return new TextDecoder().decode(text).match(/"data_offsets"\s*:\s*\[/g)?.length ?? 0;
+}
+
 export async function readSafetensors(input: Input, task: Task): Promise<Container> {
   const lengthField = await input.header(LENGTH_BYTES, task);
   const length = new DataView(lengthField.buffer, lengthField.byteOffset).getBigUint64(0, true);
@@ -89,41 +132,33 @@ export async function readSafetensors(input: Input, task: Task): Promise<Contain
     throw input.invalid(task, `promises a header of ${length} bytes; the limit is ${MAX_HEADER_BYTES}`);
   }
   const headerBytes = LENGTH_BYTES + Number(length);
-  const text = (await input.header(headerBytes, task)).subarray(LENGTH_BYTES);
+  const padded = (await input.header(headerBytes, task)).subarray(LENGTH_BYTES);
+  const text = padded.subarray(0, padded.findLastIndex((byte) => !PADDING.includes(byte)) + 1);
   const header = parseJson(text, 'has a header that is not JSON', input, task);
   if (!isRecord(header)) throw input.invalid(task, 'has a header that is not a JSON object');
 
-  const metadata = header[METADATA_KEY] ?? {};
-  if (!isRecord(metadata) || Object.values(metadata).some((value) => typeof value !== 'string')) {
-    throw input.invalid(task, `has a bad header: ${METADATA_KEY} must map strings to strings`);
-  }
+  const flaws = padded.includes(0, text.length)
+    ? [flawOf(input, 'has a header padded with NUL, not spaces')]
+    : [];
+  const metadata = parseMetadata(header[METADATA_KEY] ?? {}, flaws, input);
   const tensors = Object.entries(header)
     .filter(([name]) => name !== METADATA_KEY)
     .map(([name, entry]) => parseEntry(name, entry, headerBytes, input, task))
     .sort((a, b) => a.offset - b.offset || a.numBytes - b.numBytes);
 
-  let end = headerBytes;
-  for (const { name, offset, numBytes } of tensors) {
-    if (offset !== end) {
-      const fault = offset < end ? 'overlaps another' : 'follows a gap, or a name is used twice';
-      throw input.invalid(task, `has a bad header: tensor ${quote(name)} ${fault}`);
-    }
-    end += numBytes;
+  const { between, after } = await checkLayout(tensors, headerBytes, input, task);
+  if (between + after > 0 && countEntries(text) > tensors.length) {
+    throw input.invalid(task, 'has a bad header: a name is used twice');
   }
-  if (!Number.isSafeInteger(end)) throw input.invalid(task, 'has a bad header: its sizes overflow');
-  await input.require(end, task);
-  if (input.size !== null && input.size > end) {
-    throw input.invalid(
-      task,
-      `has ${input.size - end} bytes after its last tensor, which safetensors forbids`,
-    );
-  }
+  const unused = (count: number, place: string): Flaw[] =>
+    count > 0 ? [flawOf(input, `has ${plural(count, 'unused byte')} ${place}`, { isUnread: true })] : [];
   return {
     format: 'safetensors',
     label: input.label,
-    metadata: metadata as Record<string, string>,
+    metadata,
     tensors: new Map(tensors.map((tensor) => [tensor.name, tensor])),
     headerBytes,
+    flaws: [...flaws, ...unused(between, 'between its tensors'), ...unused(after, 'after its last tensor')],
     close: () => input.close(),
   };
 }

@@ -18,7 +18,9 @@ export const PYTORCH_SIGNATURE = /^PK[^]{28}[^/]*\/data\.pkl(?!\.npy)/;
 
 /** Bytes as text with one character each, for matching signatures. */
 export function asLatin1(bytes: Uint8Array): string {
-  return Array.from(bytes, (byte) => String.fromCharCode(byte)).join('');
+  let text = '';
+  for (const byte of bytes) text += String.fromCharCode(byte);
+  return text;
 }
 
 /* eslint-disable no-control-regex -- signatures are binary */

@@ -1,23 +1,31 @@
+import { CHUNK_BYTES } from '../bytes/source.js';
+import { StreamReader } from '../bytes/stream.js';
 import type { Task } from '../task.js';
-import { quote, reasonOf } from '../text.js';
-import { CHUNK_BYTES } from './source.js';
-import { StreamReader } from './stream.js';
+import { networkError } from './failures.js';
 
 const ignore = (): void => {};
-
-/** A URL for messages, without the query and credentials, which may be secret. */
-export function labelOf(url: URL): string {
-  return url.host ? quote(`${url.protocol}//${url.host}${url.pathname}`) : `the ${url.protocol} URL`;
-}
 
 export function isCompressed(response: Response): boolean {
   return (response.headers.get('Content-Encoding') ?? 'identity') !== 'identity';
 }
 
 /** Another origin's Content-Encoding is hidden from a page, but decoding changes a short body's length, or fails. */
-export async function wasDecoded(response: Response, promised: number): Promise<boolean> {
-  const body = await response.clone().arrayBuffer().catch(ignore);
-  return body?.byteLength !== Number(response.headers.get('Content-Length') ?? promised);
+export async function wasDecoded(
+  response: Response,
+  promised: number,
+  label: string,
+  task: Task,
+): Promise<boolean> {
+  const copy = new Body(response.clone(), label);
+  try {
+    let length = 0;
+    for await (const chunk of copy.chunks(0, Infinity, task)) length += chunk.length;
+    return length !== Number(response.headers.get('Content-Length') ?? promised);
+  } catch (error) {
+    copy.close();
+    discard(response);
+    throw error;
+  }
 }
 
 /**
@@ -31,13 +39,6 @@ export function sureLength(response: Response): number | null {
 
 export function discard(response: Response): void {
   response.body?.cancel().catch(ignore);
-}
-
-export function checkStatus(response: Response, label: string, task: Task): void {
-  if (response.ok) return;
-  discard(response);
-  const status = `HTTP ${response.status} ${response.statusText}`.trim();
-  throw task.error('IO', `cannot fetch ${label}: ${reasonOf(status)}`);
 }
 
 /** A response's body, read forwards. It holds the file's bytes from `position` up to `end` at most. */
@@ -56,11 +57,16 @@ export class Body {
     this.#reader = response.body && new StreamReader(response.body);
   }
 
+  /** What to say if it ends here. */
+  get truncation(): string {
+    return `the download of ${this.label} was truncated after ${this.position} bytes`;
+  }
+
   /** Skips to `start`, which must not have been passed, and reads up to `end`. */
   async *chunks(start: number, end: number, task: Task): AsyncGenerator<Uint8Array> {
     while (this.position < Math.min(end, this.end)) {
       if (this.#unread.length === 0) {
-        const arrived = await task.race((this.#pending ??= this.#receive(task)));
+        const arrived = await task.receive((this.#pending ??= this.#receive(task)));
         this.#pending = undefined;
         if (!arrived) return;
         this.#unread = arrived;
@@ -82,8 +88,7 @@ export class Body {
     try {
       return await this.#reader?.read();
     } catch (error) {
-      const text = `the download of ${this.label} was truncated after ${this.position} bytes`;
-      throw task.error('IO', `${text}: ${reasonOf(error)}`, error);
+      throw networkError(task, this.truncation, error);
     }
   }
 }

@@ -1,0 +1,70 @@
+// What a conversion loses, beyond the rounding that it was asked for.
+import { type DType, factsOf } from '../core/dtypes.js';
+import { scope } from '../entries/node.js';
+import { type Container, DEFAULT_NAME, type StoredTensor } from '../io/formats/container.js';
+import { listNames, plural, printable, quote } from '../io/text.js';
+import type { FileFormat } from '../io/types.js';
+import type { Tensor } from '../tensor/tensor.js';
+import { countTrue } from './blocks.js';
+
+/** Counts the values of one tensor that change their kind on the way to another float dtype. */
+export class ValueLosses {
+  #overflowed = 0;
+  #flushed = 0;
+  #infinities = 0;
+
+  constructor(
+    private readonly name: string,
+    private readonly dtype: DType,
+  ) {}
+
+  add(before: Tensor, after: Tensor): void {
+    scope(() => {
+      const finite = countTrue(after.isFinite());
+      if (finite < after.size) {
+        this.#overflowed += countTrue(before.isFinite()) - finite;
+        if (!factsOf(this.dtype).hasInfinity) this.#infinities += countTrue(before.isInf());
+      }
+      const zeros = countTrue(after.equal(0));
+      if (zeros > 0) this.#flushed += zeros - countTrue(before.equal(0));
+    });
+  }
+
+  describe(): string[] {
+    const { name, dtype } = this;
+    const line = (count: number, noun: string, fate: string): string[] =>
+      count > 0 ? [`${plural(count, noun)} of ${quote(name)} ${fate}`] : [];
+    const overflow = factsOf(dtype).hasInfinity ? 'infinite' : 'NaN';
+    return [
+      ...line(this.#overflowed, 'value', `overflowed ${dtype} and became ${overflow}`),
+      ...line(this.#flushed, 'value', `underflowed ${dtype} and became zero`),
+      ...line(this.#infinities, 'infinite value', `became NaN, since ${dtype} has no infinity`),
+    ];
+  }
+}
+
+export function describeUnwritable({ name, typeName }: StoredTensor, format: FileFormat): string {
+  return `${quote(name)} is ${printable(typeName)}, which cannot be written to ${format}`;
+}
+
+/** What a file in `format` that holds the tensors `kept` lacks of `container`. */
+export function listOmissions(
+  container: Container,
+  kept: readonly StoredTensor[],
+  format: FileFormat,
+): string[] {
+  const written = new Set(kept);
+  const omissions = [...container.tensors.values()]
+    .filter((stored) => !written.has(stored))
+    .map((stored) => describeUnwritable(stored, format));
+  const keys = Object.keys(container.metadata);
+  if (format !== 'safetensors' && keys.length > 0) {
+    omissions.push(
+      `the metadata (${plural(keys.length, 'key')}: ${listNames(keys)}), which ${format} cannot hold`,
+    );
+  }
+  if (format === 'npy' && kept.length === 1 && kept[0]!.name !== DEFAULT_NAME) {
+    omissions.push(`the name ${quote(kept[0]!.name)}, which npy cannot hold`);
+  }
+  return omissions;
+}

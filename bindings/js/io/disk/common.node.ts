@@ -1,0 +1,28 @@
+import type { Stats } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import type { Task } from '../task.js';
+import { reasonOf } from '../text.js';
+
+/** Runs a file operation, and reports its failure as `IO`. */
+export type Attempt = <T>(operation: () => Promise<T> | T) => Promise<T>;
+
+export function attempting(action: string, task: Task): Attempt {
+  return async (operation) => {
+    try {
+      return await operation();
+    } catch (error) {
+      // Node ends its messages with the system call and the path, which may be our temporary one.
+      throw task.error('IO', `cannot ${action}: ${reasonOf(error).replace(/, \w+( '.*)?$/, '')}`, error);
+    }
+  };
+}
+
+/** Asked before opening, because opening a pipe waits for its other end. */
+export function requireFile(found: Stats): void {
+  if (!found.isFile()) throw new Error(found.isDirectory() ? 'it is a folder' : 'it is not a regular file');
+}
+
+export const toPath = (location: string): string =>
+  /^file:/i.test(location) ? fileURLToPath(location) : location;
+
+export const temporaryName = (): string => `.halftensor-${Math.random().toString(36).slice(2)}.tmp`;

@@ -1,0 +1,50 @@
+import { byteSize } from '../core/dtypes.js';
+import { dropSnapshot } from '../core/native.generated.js';
+import { snapshotValues, takeSnapshot } from '../tensor/native.generated.js';
+import type { Tensor } from '../tensor/tensor.js';
+import { readInto, storageBytes } from '../tensor/transfer.js';
+
+/** Engines copy shared memory by words only if source and target agree in this alignment. */
+const WORD = 8;
+
+/** A numeric tensor's values as they are now. The core copies them only if they are about to be written. */
+export class Snapshot {
+  readonly numBytes: number;
+  readonly #address: number;
+
+  constructor(
+    private readonly op: string,
+    tensor: Tensor,
+  ) {
+    this.numBytes = tensor.size * byteSize(tensor.dtype);
+    this.#address = takeSnapshot(op, tensor);
+  }
+
+  /**
+   * The bytes in row-major order, passed through `buffer`. A view of the heap could change while the system
+   * writes it to a file.
+   */
+  *chunks(buffer: Uint8Array): Generator<Uint8Array> {
+    const step = buffer.length - WORD;
+    for (let start = 0; start < this.numBytes; start += step) {
+      yield this.#read(start, Math.min(step, this.numBytes - start), buffer);
+    }
+  }
+
+  drop(): void {
+    dropSnapshot(this.op, this.#address);
+  }
+
+  #read(start: number, length: number, buffer: Uint8Array): Uint8Array {
+    const { op } = this;
+    const values = snapshotValues(op, this.#address);
+    try {
+      const lead = values.isContiguous ? storageBytes(op, values).byteOffset % WORD : 0;
+      const chunk = buffer.subarray(lead, lead + length);
+      readInto(op, values, start / byteSize(values.dtype), chunk, values.dtype);
+      return chunk;
+    } finally {
+      values.dispose();
+    }
+  }
+}
