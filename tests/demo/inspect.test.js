@@ -66,7 +66,7 @@ describeInChromium('Inspect and convert', () => {
     expect(saved.get('values').toArray()).toEqual([1, -500, Infinity, 0, NaN, Infinity]);
     expect(saved.get('ids').toArray()).toEqual([70001]);
     expect(saved.metadata).toEqual({ by: 'me' });
-    await demo.text('#convert-status', '1 value overflowed');
+    await demo.text('#convert-status', '1 value overflowed. 1 value became zero.');
     expect(await demo.heapUsed()).toBe('0 B');
   });
 

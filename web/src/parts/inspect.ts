@@ -83,11 +83,19 @@ export function setUpInspect(): void {
       const dtype = byId<HTMLSelectElement>('convert-dtype').value as FloatDType;
       const format = formats.value as FileFormat;
       const name = `${opened.name.replace(/\.[^.]*$/, '')}.${dtype}.${format}`;
-      const { blob, overflowed, lostMetadata } = await engine.convert(port, opened, dtype, format);
+      const { blob, overflowed, underflowed, infinities, lostMetadata, flaws } = await engine.convert(
+        port,
+        opened,
+        dtype,
+        format,
+      );
       saveFile(blob, name);
       const warnings = [
         ...(overflowed > 0 ? [`${plural(overflowed, 'value')} overflowed.`] : []),
+        ...(underflowed > 0 ? [`${plural(underflowed, 'value')} became zero.`] : []),
+        ...(infinities > 0 ? [`${plural(infinities, 'infinite value')} became NaN.`] : []),
         ...(lostMetadata ? [`The metadata was left out, as ${format} cannot hold it.`] : []),
+        ...flaws.map((flaw) => `${flaw}.`),
       ];
       const saved = `Saved ${name}, ${formatBytes(blob.size)}.`;
       convertStatus.say([saved, ...warnings].join(' '), warnings.length > 0 ? 'warned' : 'idle');

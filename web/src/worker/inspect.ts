@@ -48,18 +48,22 @@ export async function examine(job: Job, file: File, name: string): Promise<Tenso
   }
 }
 
-/** Fills `target` from a float tensor of its shape, and counts the finite values that it cannot hold. */
+/** How many values a conversion made infinite or NaN, how many it made zero, and how many infinities it made NaN. */
+type Losses = Record<'overflowed' | 'underflowed' | 'infinities', number>;
+
+/** Fills `target` from a float tensor of its shape, and counts the values that it cannot hold. */
 async function convertInto(
   target: ht.Tensor,
   source: ht.Tensor,
+  losses: Losses,
   checkpoint: (fraction: number) => Promise<void>,
 ) {
-  let overflowed = 0;
   await forEachBlock(source, checkpoint, (block, range) => {
     const stored = target.flatten().slice(range).copyFrom(block);
-    overflowed += count(block.isFinite()) - count(stored.isFinite());
+    losses.overflowed += count(block.isFinite()) - count(stored.isFinite());
+    losses.underflowed += count(stored.equal(0)) - count(block.equal(0));
+    losses.infinities += count(block.isInf().logicalAnd(stored.isNaN()));
   });
-  return overflowed;
 }
 
 export function convert(job: Job, file: File, dtype: ht.FloatDType, format: ht.FileFormat) {
@@ -68,7 +72,8 @@ export function convert(job: Job, file: File, dtype: ht.FloatDType, format: ht.F
     const checkpoint = job.step('Converting');
     const converted = new Map<string, ht.Tensor>();
     try {
-      let [done, overflowed] = [0, 0];
+      const losses = { overflowed: 0, underflowed: 0, infinities: 0 };
+      let done = 0;
       for (const [name, { numBytes }] of opened.entries) {
         await checkpoint(done / (total || 1));
         const original = await opened.read(name, { signal: job.signal });
@@ -76,7 +81,7 @@ export function convert(job: Job, file: File, dtype: ht.FloatDType, format: ht.F
         if (isFloat(original.dtype) && original.dtype !== dtype) {
           const target = ht.zeros(original.shape, { dtype });
           converted.set(name, target);
-          overflowed += await convertInto(target, original, (fraction) =>
+          await convertInto(target, original, losses, (fraction) =>
             checkpoint((done + fraction * numBytes) / total),
           ).finally(() => original.dispose());
         }
@@ -84,7 +89,8 @@ export function convert(job: Job, file: File, dtype: ht.FloatDType, format: ht.F
       }
       const metadata = format === 'safetensors' ? opened.metadata : undefined;
       const blob = await ht.toBlob(converted, { format, metadata, ...job.streaming('Writing') });
-      return { blob, overflowed, lostMetadata: !metadata && Object.keys(opened.metadata).length > 0 };
+      const lostMetadata = !metadata && Object.keys(opened.metadata).length > 0;
+      return { blob, ...losses, lostMetadata, flaws: opened.warnings };
     } finally {
       for (const tensor of converted.values()) tensor.dispose();
     }
