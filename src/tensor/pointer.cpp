@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/sizes.h"
+#include "tensor/snapshot.h"
 
 namespace ht {
 namespace {
@@ -110,7 +111,8 @@ std::span<std::byte> Pointer::bytes(int64_t count) const {
 
 std::span<std::byte> Pointer::writableBytes(int64_t count) const {
   const std::span<std::byte> span = bytes(count);
-  Tensor(claim_->storage, span.data(), DType::kUint8, {count}).requireWritable();
+  if (Snapshot::anySharesStorage())
+    Snapshot::prepareWrite({claim_->storage, span.data(), DType::kUint8, {count}});
   return span;
 }
 

@@ -20,6 +20,8 @@ Snapshot::Snapshot(Tensor tensor) : values_(std::move(tensor)) {
 
 Snapshot::~Snapshot() { sharing().erase({values_.storage().get(), this}); }
 
+bool Snapshot::anySharesStorage() { return !sharing().empty(); }
+
 void Snapshot::prepareWrite(const Tensor& target) {
   const Storage* storage = target.storage().get();
   auto entry = sharing().lower_bound({storage, nullptr});

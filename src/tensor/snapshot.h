@@ -15,6 +15,9 @@ class Snapshot {
   // A copy of this handle does not follow the values when they move, so it is good until the next write.
   [[nodiscard]] const Tensor& values() const { return values_; }
 
+  // While none does, a write needs no preparing.
+  static bool anySharesStorage();
+
   // Moves each snapshot that `target` may overlap to storage of its own. Fails if there is no room.
   static void prepareWrite(const Tensor& target);
 

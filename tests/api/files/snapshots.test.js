@@ -42,10 +42,10 @@ describe('toBlob gives the values at the call', () => {
     ['safetensors', (table) => table.slice('1:')],
     ['npy', (table) => table.slice('::-1', '1::2')],
     ['npz', (table) => table.transpose()],
-    ['safetensors', (table) => table.get(1).broadcastTo([1000, 1001])],
+    ['safetensors', (table) => table.get(1).broadcastTo([3000, 1001])],
   ])('after a write half-way through a view, in %s', async (format, viewOf) => {
     const [table, view, wanted] = ht.scope(() => {
-      const whole = counting(1000 * 1001).reshape([1000, 1001]);
+      const whole = counting(3000 * 1001).reshape([3000, 1001]);
       return [whole, viewOf(whole), viewOf(whole).clone()];
     });
     const onProgress = ({ loaded }) => loaded > 1e6 && table.fill(-1);
