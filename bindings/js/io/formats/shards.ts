@@ -86,7 +86,7 @@ function combine(
     flaws: [
       ...flaw(absent, 'lists tensors that their shards lack'),
       ...flaw(misplaced, 'names the wrong shard for some tensors'),
-      ...flaw(unlisted, 'does not list some tensors that its shards hold', true),
+      ...flaw(unlisted, 'does not list some tensors under the shards that hold them', true),
       ...flaw([...disputed], 'has shards whose metadata differs, and the last counts', true),
       ...all.flatMap(({ flaws }) => flaws),
     ],
