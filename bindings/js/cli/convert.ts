@@ -15,7 +15,7 @@ import { isRemote, plural, printable, quote, quoteLocation } from '../io/text.js
 import type { FileFormat } from '../io/types.js';
 import { storageBytes, toStringBytes } from '../tensor/transfer.js';
 import { rowMajorBlocks } from './blocks.js';
-import { describeUnwritable, listOmissions, ValueLosses } from './losses.js';
+import { describeTextLosses, describeUnwritable, listOmissions, ValueLosses } from './losses.js';
 import { formatSize, UsageError, warn, withProgressBar } from './terminal.js';
 
 export const FLOAT_DTYPES = DTYPES.filter(isFloat);
@@ -110,7 +110,11 @@ export async function convert(
 
     const losses: ValueLosses[] = [];
     const tensors: OutgoingTensor[] = [];
-    for (const stored of kept) tensors.push(await outgoing(stored, dtype, losses, reading));
+    const textLosses: string[] = [];
+    for (const stored of kept) {
+      tensors.push(await outgoing(stored, dtype, losses, reading));
+      textLosses.push(...(await describeTextLosses(stored, reading)));
+    }
     await withProgressBar(async (onProgress) => {
       const writing = new Task('convert', { signal, onProgress });
       const { chunks, patches } = encode(
@@ -129,7 +133,7 @@ export async function convert(
 
     for (const { text, isUnread } of container.flaws) warn(isUnread ? `left out: ${text}` : text);
     for (const omission of omissions) warn(`left out: ${omission}`);
-    for (const text of losses.flatMap((loss) => loss.describe())) warn(text);
+    for (const text of [...losses.flatMap((loss) => loss.describe()), ...textLosses]) warn(text);
     process.stdout.write(
       `Wrote ${plural(kept.length, 'tensor')} to ${printable(target)} (${formatSize((await stat(toPath(target))).size)})\n`,
     );

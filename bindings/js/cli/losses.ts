@@ -1,7 +1,10 @@
 // What a conversion loses, beyond the rounding that it was asked for.
 import { type DType, factsOf } from '../core/dtypes.js';
 import { scope } from '../entries/node.js';
+import { wholeItems } from '../io/bytes/chunks.js';
 import { type Container, DEFAULT_NAME, type StoredTensor } from '../io/formats/container.js';
+import { select, selectedChunks } from '../io/selection.js';
+import type { Task } from '../io/task.js';
 import { listNames, plural, printable, quote } from '../io/text.js';
 import type { FileFormat } from '../io/types.js';
 import type { Tensor } from '../tensor/tensor.js';
@@ -41,6 +44,22 @@ export class ValueLosses {
       ...line(this.#infinities, 'infinite value', `became NaN, since ${dtype} has no infinity`),
     ];
   }
+}
+
+/** NumPy's text may hold halves of surrogate pairs, and the UTF-8 that strings pass through may not. */
+export async function describeTextLosses(stored: StoredTensor, task: Task): Promise<string[]> {
+  if (!stored.utf32) return [];
+  let count = 0;
+  for await (const chunk of wholeItems(selectedChunks(select(stored, task), task), 4)) {
+    const points = new DataView(chunk.buffer, chunk.byteOffset);
+    for (let at = 0; at < chunk.length; at += 4) {
+      const point = points.getUint32(at, !stored.bigEndian);
+      if (point >= 0xd800 && point <= 0xdfff) count++;
+    }
+  }
+  return count > 0
+    ? [`${plural(count, 'surrogate')} in the text of ${quote(stored.name)} could not be kept`]
+    : [];
 }
 
 export function describeUnwritable({ name, typeName }: StoredTensor, format: FileFormat): string {

@@ -198,6 +198,17 @@ describe('convert', () => {
     for (const tensor of [saved.x, saved.steps, steps]) tensor.dispose();
   });
 
+  test('counts the surrogates that text loses', async () => {
+    const path = join(newFolder(), 'in.npy');
+    writeFileSync(
+      path,
+      npyOf('<U2', '2,', new Uint8Array(Uint32Array.of(0xdc80, 0x61, 0xfffd, 0x1f600).buffer)),
+    );
+    expect(warningsIn((await run('convert', path, `${path}.npz`)).stderr)).toEqual([
+      '1 surrogate in the text of "arr_0" could not be kept',
+    ]);
+  });
+
   test('tells of the name, the metadata and the bytes that it leaves out, and inspect of the flaws', async () => {
     const path = join(newFolder(), 'in.safetensors');
     const header = { __metadata__: { a: 'b', c: 'd' }, x: { dtype: 'U8', shape: [1], data_offsets: [0, 1] } };
