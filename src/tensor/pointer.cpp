@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/sizes.h"
+#include "tensor/snapshot.h"
 
 namespace ht {
 namespace {
@@ -106,6 +107,13 @@ std::span<std::byte> Pointer::bytes(int64_t count) const {
                              " that are allocated"});
   }
   return {offsetBy(storage()->data(), start), static_cast<size_t>(count)};
+}
+
+std::span<std::byte> Pointer::writableBytes(int64_t count) const {
+  const std::span<std::byte> span = bytes(count);
+  if (Snapshot::anySharesStorage())
+    Snapshot::prepareWrite({claim_->storage, span.data(), DType::kUint8, {count}});
+  return span;
 }
 
 std::span<std::byte> Pointer::remaining() const {
