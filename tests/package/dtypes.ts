@@ -41,6 +41,10 @@ typeOf(ht.concat([half, half.to('bfloat16')]).dtype).is<'float16' | 'bfloat16' |
 typeOf(half.to('int8').mul(total).dtype).is<'int8' | 'float32'>(true);
 typeOf(half.matmul(loaded)).is<ht.Tensor>(true);
 typeOf(ht.tensor(JSON.parse('[]'))).is<ht.Tensor>(true);
+const weights = await ht.load('model.safetensors', { dtype: 'float16' });
+typeOf(weights.get('w')!.dtype).is<'float16' | ht.IntegerDType | 'bool' | 'string'>(true);
+weights.set('more', ht.zeros([1])) satisfies ht.TensorMap;
+typeOf(await ht.load('model.safetensors')).is<ht.TensorMap>(true);
 // A type argument states what the compiler cannot know.
 typeOf(loaded.matmul<'float32'>(loaded)).is<ht.TFloat32>(true);
 
@@ -48,6 +52,8 @@ typeOf(loaded.matmul<'float32'>(loaded)).is<ht.TFloat32>(true);
 export const mean: ht.TInt64 = half.mean();
 // @ts-expect-error Nor here.
 export const product: ht.TInt64 = half.matmul(half);
+// @ts-expect-error Nor here.
+export const stored: ht.TInt64 = await ht.loadTensor('model.safetensors');
 // @ts-expect-error Nor here.
 export const blank: ht.TInt64 = ht.zeros([1]);
 // @ts-expect-error A float16 tensor is not a float32 one.

@@ -1,7 +1,9 @@
+import { refuseSurplus } from '../core/arity.js';
 import { checkList } from '../core/checks.js';
 import { type DType, isFloat, optionalDType } from '../core/dtypes.js';
 import { checkPartialShape, ensureCompatible } from '../core/partial-shape.js';
 import { DISPOSE } from '../lifetime/handle.js';
+import type { Loaded } from '../tensor/result-types.js';
 import type { Tensor } from '../tensor/tensor.js';
 import { REQUEST_OPTIONS } from './http/options.js';
 import { decode } from './decode.js';
@@ -66,7 +68,11 @@ function decodeWithHeader(
  * Reads the tensors of a safetensors, npy or npz file, or of a sharded set through its `.index.json`.
  * The content decides the format. An npy file's one tensor is named `arr_0`. The tensors join no scope.
  */
-export async function load(source: Source, options?: LoadOptions): Promise<TensorMap> {
+export async function load<D extends DType = DType>(
+  source: Source,
+  options?: LoadOptions<D>,
+): Promise<TensorMap<Loaded<D>>> {
+  refuseSurplus('load', arguments, 2);
   const task = Task.begin('load', options, ['dtype', 'names', ...REQUEST_OPTIONS]);
   const dtype = optionalDType(task.op, options?.dtype);
   if (dtype && !isFloat(dtype)) {
@@ -93,7 +99,7 @@ export async function load(source: Source, options?: LoadOptions): Promise<Tenso
     const loaded = new LoadedTensors(container, [...skipped]);
     const tensors = await decodeWithHeader(container, selections, task);
     selections.forEach(({ stored }, index) => loaded.set(stored.name, tensors[index]!));
-    return loaded;
+    return loaded as TensorMap as TensorMap<Loaded<D>>;
   } finally {
     await container.close();
   }
@@ -110,7 +116,8 @@ function onlyTensor({ tensors, label }: Container, task: Task): StoredTensor {
 export async function loadTensor<D extends DType = DType>(
   source: Source,
   options?: LoadTensorOptions<D>,
-): Promise<Tensor<D>> {
+): Promise<Tensor<NoInfer<D>>> {
+  refuseSurplus('loadTensor', arguments, 2);
   const task = Task.begin('loadTensor', options, ['name', 'dtype', 'shape', ...REQUEST_OPTIONS]);
   const { name, dtype, shape } = options ?? {};
   if (name !== undefined) checkName(name, task);

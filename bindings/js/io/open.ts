@@ -1,3 +1,4 @@
+import { refuseSurplus } from '../core/arity.js';
 import { type DType, optionalDType } from '../core/dtypes.js';
 import { checkPartialShape, ensureCompatible } from '../core/partial-shape.js';
 import type { Tensor } from '../tensor/tensor.js';
@@ -37,6 +38,7 @@ class OpenFile implements TensorFile {
   }
 
   async read<D extends DType = DType>(name: string, options?: ReadOptions<D>): Promise<Tensor<D>> {
+    refuseSurplus('read', arguments, 2);
     const task = Task.begin('read', options, ['dtype', 'shape', 'rows']);
     const { dtype, shape, rows } = options ?? {};
     checkName(name, task);
@@ -85,6 +87,7 @@ class OpenFile implements TensorFile {
  * The file may be larger than the heap. Close it when done.
  */
 export async function open(source: Source, options?: OpenOptions): Promise<TensorFile> {
+  refuseSurplus('open', arguments, 2);
   const task = Task.begin('open', options, REQUEST_OPTIONS);
   const container = await openContainer(source, task, { spool: isResponse(source), request: options });
   try {

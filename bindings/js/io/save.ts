@@ -1,3 +1,4 @@
+import { refuseSurplus } from '../core/arity.js';
 import { isOptions, refuse, tagOf } from '../core/checks.js';
 import { isTensor, nativeOf, type Tensor } from '../tensor/tensor.js';
 import { toStringBytes } from '../tensor/transfer.js';
@@ -73,6 +74,7 @@ async function write<T>(
  * the later wins.
  */
 export async function save(path: string | URL, tensors: NamedTensors, options?: SaveOptions): Promise<void> {
+  refuseSurplus('save', arguments, 3);
   const task = Task.begin('save', options, ['format', 'metadata']);
   const location: unknown = tagOf(path) === 'URL' ? (path as URL).href : path;
   const needs = 'a path or a file: URL';
@@ -92,6 +94,7 @@ export async function save(path: string | URL, tensors: NamedTensors, options?: 
 
 /** The bytes that `save` writes, as a `Blob`, in any runtime. The format is safetensors by default. */
 export async function toBlob(tensors: NamedTensors, options?: SaveOptions): Promise<Blob> {
+  refuseSurplus('toBlob', arguments, 2);
   const task = Task.begin('toBlob', options, ['format', 'metadata']);
   const format = options?.format === undefined ? 'safetensors' : checkFormat(options.format, task);
   return write(tensors, format, options, task, gatherBlob);

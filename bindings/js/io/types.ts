@@ -32,9 +32,9 @@ export interface OpenOptions extends TransferOptions {
 }
 
 /** The options of `load`. */
-export interface LoadOptions extends OpenOptions {
+export interface LoadOptions<D extends DType = DType> extends OpenOptions {
   /** A float dtype, to which the float tensors are converted as they stream. Others stay as stored. */
-  dtype?: DType;
+  dtype?: D;
   /** The tensors to load; all by default. */
   names?: readonly string[];
 }
@@ -80,7 +80,9 @@ export type FileEntry = { readonly shape: readonly number[]; readonly numBytes: 
 );
 
 /** The tensors that `load` read, by name, in the file's order. */
-export interface TensorMap extends Map<string, Tensor>, Disposable {
+export interface TensorMap<D extends DType = DType> extends Map<string, Tensor<D>>, Disposable {
+  /** Adds or replaces a tensor. Its dtype is not checked against the type. */
+  set(name: string, tensor: Tensor): this;
   /** The file's metadata; empty if it has none. */
   readonly metadata: Record<string, string>;
   /** The tensors left out because halftensor lacks their type. `get` throws `DTYPE` for these. */
@@ -102,7 +104,7 @@ export interface TensorFile extends AsyncDisposable {
   /** The harmless flaws in the file that were passed over, a sentence for each. */
   readonly warnings: readonly string[];
   /** Reads one tensor, or some of its rows. The result joins no scope. */
-  read<D extends DType = DType>(name: string, options?: ReadOptions<D>): Promise<Tensor<D>>;
+  read<D extends DType = DType>(name: string, options?: ReadOptions<D>): Promise<Tensor<NoInfer<D>>>;
   /**
    * Waits for reads under way, then releases the file. If the server sends nothing for two seconds, they
    * fail with `IO`. Tensors already read stay valid.

@@ -138,3 +138,6 @@ export type Selected<A, B> = A extends { readonly dtype: infer D extends DType }
   : B extends { readonly dtype: infer D extends DType }
     ? Promoted<D, A>
     : OfTensors<DefaultOf<A>, DefaultOf<B>>;
+
+/** The dtypes in a file whose floats are converted as they load. */
+export type Loaded<D extends DType> = NoInfer<DType extends D ? DType : D | Exclude<DType, FloatDType>>;

@@ -19,6 +19,7 @@ describe('toBlob gives the values at the call', () => {
     ['setFloat', (tensor) => tensor.setFloat(-1, 3)],
     ['setObject', (tensor) => tensor.setObject(-1, 3)],
     ['copyFrom an array', (tensor) => tensor.copyFrom(new Int32Array(8).fill(-1))],
+    ['arithmetic with out', (tensor) => tensor.add(1, { out: tensor })],
     ['copyTo', (tensor) => tensor.slice('::-1').copyTo(tensor)],
     ['a write to a view', (tensor) => tensor.reshape([2, 4]).transpose().get(1).fill(-1)],
     ['a typed array made after the call', (tensor) => tensor.view().fill(-1)],
