@@ -6,7 +6,7 @@ import { TaskError, announce, outputOf, root, run, runQuietly } from '../lib/pro
 import { emscriptenEnvironment, provision, tool } from '../lib/toolchain.js';
 import { writeBindings } from './bindings/index.js';
 import { replaceFiles } from './files.js';
-import { separateCallsFromHandlers } from './webkit.js';
+import { avoidWebKitFaults } from './webkit.js';
 
 /**
  * Compiles what is stale, and hands the bundler the binaries, their glue and the TypeScript that calls them.
@@ -35,7 +35,7 @@ export async function buildCore(variant) {
     );
     if (!variant.sanitizers) {
       checkInterchangeable(files['simd.js'], files['relaxed.js']);
-      for (const name of ['simd.wasm', 'relaxed.wasm']) files[name] = await separateCallsFromHandlers(files[name]);
+      for (const name of ['simd.wasm', 'relaxed.wasm']) files[name] = await avoidWebKitFaults(files[name]);
     }
     const description = outputOf(process.execPath, [join(variant.cmakeFolder, 'describe.cjs')]);
     await exclusively(variant.linkedFolder, async () => {

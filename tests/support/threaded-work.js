@@ -39,6 +39,21 @@ export async function digestResults(ht) {
 }
 
 /**
+ * Grows the heap in every turn of the event loop while the workers of a default `init()` start. So each has loaded
+ * before its stack is allocated, in pages that it has not seen. Gives the count of threads.
+ */
+export async function growWhileWorkersJoin(ht, threads) {
+  await ht.init();
+  const kept = [];
+  for (let turn = 0; turn < 200 && ht.features().threads < threads; turn++) {
+    for (const start = Date.now(); Date.now() - start < 100; );
+    for (const before = ht.memory().physicalBytes; ht.memory().physicalBytes === before; ) kept.push(ht.zeros([1 << 17]));
+    await new Promise((resolve) => setTimeout(resolve));
+  }
+  return ht.features().threads;
+}
+
+/**
  * Copies into new pages of the heap, again and again, while the workers are still awake from the last operation.
  * A worker that has not noticed the growth traps there, and the caller then waits for ever.
  */
