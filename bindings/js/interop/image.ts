@@ -1,4 +1,6 @@
-import { describe, tagOf } from '../core/checks.js';
+import { dtypeOfArray } from '../core/arrays.js';
+import { describe } from '../core/checks.js';
+import { byteSize } from '../core/dtypes.js';
 import { TensorError } from '../core/errors.js';
 import { fromBytes, full } from '../tensor/create.js';
 import { nativeOf, type Tensor } from '../tensor/tensor.js';
@@ -7,7 +9,7 @@ import { readElements } from '../tensor/transfer.js';
 const RGBA = 4;
 const OPAQUE = 255;
 
-/** What `fromImageData` takes: an `ImageData`, or anything else with four bytes to a pixel. */
+/** What `fromImageData` takes: an `ImageData`, or anything else with four bytes or four float16 values to a pixel. */
 export interface ImageDataLike {
   readonly data: ArrayBufferView;
   readonly width: number;
@@ -22,22 +24,27 @@ export interface RgbaImage {
   readonly colorSpace: 'srgb';
 }
 
-/** Copies an image's pixels to a `uint8` tensor of `[height, width, 4]`. */
-export function fromImageData(image: ImageDataLike): Tensor<'uint8'> {
+/** Copies an image's pixels to a tensor of `[height, width, 4]`: `uint8`, or `float16` for an `rgba-float16` image. */
+export function fromImageData<Data extends ArrayBufferView>(
+  image: ImageDataLike & { readonly data: Data },
+): Tensor<Data extends { readonly [Symbol.toStringTag]: 'Float16Array' } ? 'float16' : 'uint8'>;
+export function fromImageData(image: ImageDataLike): Tensor {
   const { data, width, height } = Object(image) as ImageDataLike;
   if (!ArrayBuffer.isView(data) || !Number.isInteger(width) || !Number.isInteger(height)) {
     throw new TensorError('ARGUMENT', `fromImageData: needs { data, width, height }, got ${describe(image)}`);
   }
-  if (!/^Uint8(Clamped)?Array$/.test(tagOf(data))) {
-    throw new TensorError('DTYPE', `fromImageData: data must be bytes, got a ${tagOf(data)}`);
-  }
-  if (width < 0 || height < 0 || data.byteLength !== width * height * RGBA) {
+  const dtype = dtypeOfArray(data);
+  if (dtype !== 'uint8' && dtype !== 'float16') {
     throw new TensorError(
-      'SHAPE',
-      `fromImageData: ${data.byteLength} bytes are not ${width}x${height} RGBA pixels`,
+      'DTYPE',
+      `fromImageData: data must be bytes or a Float16Array, got ${describe(data)}`,
     );
   }
-  return fromBytes(data, { shape: [height, width, RGBA], dtype: 'uint8' });
+  const length = data.byteLength / byteSize(dtype);
+  if (width < 0 || height < 0 || length !== width * height * RGBA) {
+    throw new TensorError('SHAPE', `fromImageData: ${length} values are not ${width}x${height} RGBA pixels`);
+  }
+  return fromBytes(data, { shape: [height, width, RGBA], dtype });
 }
 
 /** Grey is repeated over red, green and blue by broadcasting. */
