@@ -1,6 +1,5 @@
 import { reasonOf } from '../text.js';
 import { type ByteSource, CHUNK_BYTES } from './source.js';
-import { StreamReader } from './stream.js';
 
 export function memorySource(bytes: Uint8Array): ByteSource {
   return {
@@ -15,6 +14,19 @@ export function memorySource(bytes: Uint8Array): ByteSource {
   };
 }
 
+type Transferable = ArrayBuffer & { transfer?(length: number): unknown };
+
+/** The Blobs of jsdom have no `stream`, and in the version that Jest installs only a FileReader reads them. */
+function readWhole(blob: Blob): Promise<Transferable> {
+  if (typeof blob.arrayBuffer === 'function') return blob.arrayBuffer();
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(reader.result as ArrayBuffer);
+    reader.onerror = () => reject(reader.error);
+    reader.readAsArrayBuffer(blob);
+  });
+}
+
 export function blobSource(blob: Blob, label: string): ByteSource {
   return {
     label,
@@ -24,16 +36,12 @@ export function blobSource(blob: Blob, label: string): ByteSource {
       const fail = (error: unknown): never => {
         throw task.error('IO', `cannot read ${label}: ${reasonOf(error)}`, error);
       };
-      // Slices bound how far a stream reads ahead.
       for (let position = start; position < Math.min(end, blob.size); position += CHUNK_BYTES) {
-        const reader = new StreamReader(
-          blob.slice(position, Math.min(position + CHUNK_BYTES, end, blob.size)).stream(),
-        );
-        try {
-          for (let chunk; (chunk = await reader.read().catch(fail));) yield chunk;
-        } finally {
-          reader.close();
-        }
+        const slice = blob.slice(position, Math.min(position + CHUNK_BYTES, end, blob.size));
+        const buffer = await readWhole(slice).catch(fail);
+        yield new Uint8Array(buffer);
+        // Frees it now. The collector would let 64 MB pile up.
+        buffer.transfer?.(0);
       }
     },
   };
