@@ -33,8 +33,8 @@ void sleepWhileIdle() { __builtin_wasm_memory_atomic_wait32(reinterpret_cast<int
 void wakeWorkers() { __builtin_wasm_memory_atomic_notify(reinterpret_cast<int*>(&unclaimed), UINT32_MAX); }
 size_t heapPages() { return __builtin_wasm_memory_size(0); }
 
-// In V8, a worker that was awake while the caller grew the memory keeps the old bound. Where bounds are checked
-// by code, as on 32-bit systems, it would trap in the new pages. Growing by nothing makes it look again.
+// A worker that was awake while the caller grew the memory keeps the old bound. Growing by nothing makes V8
+// look again. WebKit may not, which scripts/build/webkit.js sees to.
 void catchUpWithHeap(size_t pages) {
   if (heapPages() < pages) __builtin_wasm_memory_grow(0, 0);
 }

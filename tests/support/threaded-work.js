@@ -46,8 +46,9 @@ export async function growWhileWorkersJoin(ht, threads) {
   await ht.init();
   const kept = [];
   for (let turn = 0; turn < 200 && ht.features().threads < threads; turn++) {
-    for (const start = Date.now(); Date.now() - start < 100; );
-    for (const before = ht.memory().physicalBytes; ht.memory().physicalBytes === before; ) kept.push(ht.zeros([1 << 17]));
+    for (const start = Date.now(); Date.now() - start < 100;);
+    for (const before = ht.memory().physicalBytes; ht.memory().physicalBytes === before;)
+      kept.push(ht.zeros([1 << 17]));
     await new Promise((resolve) => setTimeout(resolve));
   }
   return ht.features().threads;
