@@ -5,7 +5,7 @@ import { build } from 'esbuild';
 import { exclusively } from '../lib/lock.js';
 import { TaskError, root } from '../lib/process.js';
 import { manifest, replaceFiles } from './files.js';
-import { runtimeFiles } from './runtime.js';
+import { runtimeOf } from './runtime.js';
 
 /** @typedef {Record<string, { external: string } | { source: string }>} Modules By the name that imports them. */
 
@@ -104,14 +104,16 @@ async function nodeFiles(common, names) {
   const modules = { ...common, '#installed': { external: './installed.cjs' } };
   // CommonJS, so that `import` and `require` reach the same copy.
   const library = { path: './library.cjs', names };
-  const asCommonJs = /** @type {const} */ ({ platform: 'node', format: 'cjs' });
+  const inject = ['bindings/js/entries/globals.node.ts'];
+  const asCommonJs = /** @type {const} */ ({ platform: 'node', format: 'cjs', inject });
   const command = { platform: /** @type {const} */ ('node'), banner: { js: '#!/usr/bin/env node' } };
   return {
-    'library.cjs': (await bundleEntry('entries/library.ts', common, asCommonJs)).text,
+    'library.cjs': (await bundleEntry('entries/library.node.ts', common, asCommonJs)).text,
     'node.cjs': await thinEntry('entries/node.ts', library, modules, asCommonJs),
-    // Node starts sooner by this wrapper. A server that is bundled as an ES module cannot `require`, and needs the next.
+    // Node starts sooner by this wrapper.
     'node.mjs': `import entry from './node.cjs';\nexport const { ${names.join(', ')} } = entry;\n`,
-    'server.mjs': await thinEntry('entries/node.ts', library, modules, { platform: 'node' }),
+    // Jest's jsdom has the export conditions of a page's bundler, but only the bundler applies `browser` to this line.
+    'required.cjs': "module.exports = require('./node.cjs');\n",
     'installed.cjs': readFileSync(join(root, 'bindings/js/loader/installed.cjs')),
     'cli.mjs': (await bundleEntry('cli/main.ts', modules, command)).text,
   };
@@ -120,29 +122,37 @@ async function nodeFiles(common, names) {
 /**
  * @param {Modules} common
  * @param {string[]} names
- * @param {Record<string, string | Buffer>} runtime
+ * @param {import('./runtime.js').Runtime} runtime
  */
-async function webFiles(common, names, runtime) {
-  const glueSource = String(runtime['glue.js']);
-  const binaries = Object.entries(runtime).filter(([name]) => name.endsWith('.wasm'));
-  const binariesInBase64 = Object.fromEntries(
-    binaries.map(([name, bytes]) => [name, bytes.toString('base64')]),
-  );
-  const web = { ...common, '#glue': { external: './glue.js' } };
-  const inline = {
+async function bundlerAndPageFiles(common, names, { files, serverGlue }) {
+  const wasmFiles = Object.entries(files).filter(([name]) => name.endsWith('.wasm'));
+  const binaries = constants({
+    binariesInBase64: Object.fromEntries(wasmFiles.map(([name, bytes]) => [name, bytes.toString('base64')])),
+  });
+  const holding = (/** @type {string} */ glue, /** @type {string} */ workerSource) => ({
     ...common,
-    '#glue': { source: glueSource },
-    '#inlined': constants({ binariesInBase64, glueSource }),
-  };
+    '#binaries': { external: './binaries.js' },
+    '#glue': { source: glue },
+    '#worker': constants({ workerSource }),
+  });
+  const web = { ...common, '#glue': { external: './glue.js' } };
+  const inline = holding(String(files['glue.js']), String(files['glue.js']));
+  const server = holding(serverGlue, String(files['glue.cjs']));
+  // Node may run these entries unbundled, so package.json chooses their library.
+  const eitherLibrary = { path: '#library', names };
   const options = { minify: true };
   return {
     'library.js': (await bundleEntry('entries/library.ts', common, options)).text,
+    'binaries.js': binaries.source,
     'browser.js': await thinEntry('entries/web.ts', { path: './library.js', names }, web, options),
-    // This one runs in Node too, so package.json chooses its library.
-    'embedded.js': await thinEntry('entries/inline.ts', { path: '#library', names }, inline, options),
-    // For pages with no bundler, the same two with the library inside.
+    'embedded.js': await thinEntry('entries/inline.ts', eitherLibrary, inline, options),
+    'server.mjs': await thinEntry('entries/server.ts', eitherLibrary, server, {
+      ...options,
+      platform: 'node',
+    }),
+    // For pages with no bundler, the two entries with the library inside.
     'web.js': (await bundleEntry('entries/web.ts', web, options)).text,
-    'inline.js': (await bundleEntry('entries/inline.ts', inline, options)).text,
+    'inline.js': (await bundleEntry('entries/inline.ts', { ...inline, '#binaries': binaries }, options)).text,
   };
 }
 
@@ -152,12 +162,15 @@ async function webFiles(common, names, runtime) {
  */
 export async function bundle(variant) {
   await exclusively(variant.linkedFolder, async () => {
-    const { stamp, files } = await runtimeFiles(variant);
-    const common = { '#build': constants({ stamp, version: manifest.version, pages: variant.pages }) };
+    const runtime = await runtimeOf(variant);
+    const { stamp, workerName, files } = runtime;
+    const common = {
+      '#build': constants({ stamp, workerName, version: manifest.version, pages: variant.pages }),
+    };
     const { exports: names } = await bundleEntry('index.ts', common, {});
     const entries = await Promise.all([
       nodeFiles(common, names),
-      variant.sanitizers ? {} : webFiles(common, names, files),
+      variant.sanitizers ? {} : bundlerAndPageFiles(common, names, runtime),
     ]);
     replaceFiles(variant.packageFolder, Object.assign(files, ...entries));
   });

@@ -2,9 +2,17 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { transform } from 'esbuild';
 import { TaskError } from '../lib/process.js';
 import { manifest } from './files.js';
+import { forBundledServer, forNode, forWeb, withWorkerName } from './glue.js';
+
+/**
+ * @typedef {object} Runtime
+ * @property {string} stamp
+ * @property {string} workerName It holds the stamp, so the glue of another build does not answer to it.
+ * @property {string} serverGlue Goes inside the entry for bundled servers.
+ * @property {Record<string, string | Buffer>} files
+ */
 
 /**
  * Appends a custom section, by which the loader knows a binary of another version.
@@ -17,39 +25,23 @@ function withStamp(binary, stamp) {
 }
 
 /**
- * The loader makes the workers, so the glue need not replace the global `Worker`, which breaks other libraries.
- * @param {Buffer} glue
- */
-async function forNode(glue) {
-  const define = { 'global.Worker': 'module.Worker' };
-  return (await transform(glue, { define, minify: true })).code;
-}
-
-/**
- * Emscripten's own ES module names a binary and a worker script that bundlers would then look for.
- * @param {Buffer} glue
- */
-async function forWeb(glue) {
-  const define = { exports: 'undefined', module: 'undefined', define: 'undefined' };
-  return (await transform(`${glue};export default createCore`, { define, format: 'esm', minify: true })).code;
-}
-
-/**
  * @param {import('./variants.js').Variant} variant
- * @returns {Promise<{ stamp: string, files: Record<string, string | Buffer> }>}
+ * @returns {Promise<Runtime>}
  */
-export async function runtimeFiles({ linkedFolder, sanitizers }) {
+export async function runtimeOf({ linkedFolder, sanitizers }) {
   const read = (/** @type {string} */ name) => readFileSync(join(linkedFolder, name));
   if (!existsSync(join(linkedFolder, 'simd.js')))
     throw new TaskError('there is no core yet; run `npm run build`');
 
   const digest = createHash('sha256').update(read('simd.js')).digest('hex');
   const stamp = `${manifest.version}+${digest.slice(0, 8)}`;
+  const workerName = `${manifest.name} ${stamp}`;
+  const nodeGlue = withWorkerName(read('simd.js'), workerName);
   const files = {
-    'glue.cjs': await forNode(read('simd.js')),
+    'glue.cjs': await forNode(nodeGlue),
     'halftensor.wasm': withStamp(read('simd.wasm'), stamp),
     'halftensor-relaxed.wasm': withStamp(read(sanitizers ? 'simd.wasm' : 'relaxed.wasm'), stamp),
-    ...(!sanitizers && { 'glue.js': await forWeb(read('relaxed.js')) }),
+    ...(!sanitizers && { 'glue.js': await forWeb(withWorkerName(read('relaxed.js'), workerName)) }),
   };
-  return { stamp, files };
+  return { stamp, workerName, serverGlue: await forBundledServer(nodeGlue), files };
 }

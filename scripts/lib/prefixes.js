@@ -18,6 +18,8 @@ const PACKAGES = {
   // From 22 on, clang-tidy skips the system headers, which makes it several times faster.
   clang: ['clang-tools=22', 'clangxx=22', 'compiler-rt=22', 'gtest', 'cmake', 'ninja'],
   node20: ['nodejs=20'],
+  // The least that `engines` in package.json allows.
+  'node20.12': ['nodejs=20.12'],
   // The readers that must open our files, and the sources of the fixtures' expected values.
   python: ['python=3.12', 'numpy', 'scipy', 'ml_dtypes', 'safetensors', 'pytorch-cpu', 'tensorflow-cpu'],
   ruff: ['ruff'],

@@ -17,7 +17,8 @@ describe.each(['halftensor.wasm', 'halftensor-relaxed.wasm'])('with %s', (binary
 test.each([
   ['web.js', ['./glue.js']],
   ['browser.js', ['./glue.js', './library.js']],
-  ['embedded.js', ['#library']],
+  ['embedded.js', ['./binaries.js', '#library']],
+  ['binaries.js', []],
   ['library.js', []],
   ['glue.js', []],
   ['inline.js', []],

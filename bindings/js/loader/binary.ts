@@ -1,8 +1,9 @@
 // Chooses, fetches and compiles the binary, and explains each way in which that fails.
 import { stamp } from '#build';
+import { tagOf } from '../core/checks.js';
 import { TensorError } from '../core/errors.js';
 import type { BinaryName, Host } from './host.js';
-import type { Settings } from './options.js';
+import type { CompiledModule, Settings } from './options.js';
 
 const MAGIC = [0x00, 0x61, 0x73, 0x6d];
 
@@ -29,7 +30,7 @@ function bestBinary(): BinaryName {
   if (typeof WebAssembly !== 'object' || !accepts(...ZERO_VECTOR, DROP)) {
     throw new TensorError(
       'INIT',
-      'init: this runtime has no WebAssembly SIMD. Use Node 20, Safari 16.4 or later, or a current Chrome or Firefox, ' +
+      'init: this runtime has no WebAssembly SIMD. Use Node 20.12, Safari 16.4 or later, or a current Chrome or Firefox, ' +
         'and no mode that turns WebAssembly off',
     );
   }
@@ -55,9 +56,19 @@ async function readBytes(source: Response | ArrayBuffer | ArrayBufferView): Prom
   return new Uint8Array(await source.arrayBuffer());
 }
 
-/** The compiled binary, known to belong to this build of the JavaScript. */
-export async function compileBinary(host: Host, wasm: Settings['wasm']): Promise<WebAssembly.Module> {
-  const name = bestBinary();
+interface Binary {
+  module: WebAssembly.Module;
+  /** What messages call it. */
+  label: string;
+}
+
+const isCompiled = (wasm: unknown): wasm is CompiledModule => tagOf(wasm) === 'WebAssembly.Module';
+
+async function compile(
+  host: Host,
+  wasm: Exclude<Settings['wasm'], CompiledModule>,
+  name: BinaryName,
+): Promise<Binary> {
   let label = wasm === undefined ? name : 'the given binary';
   let bytes;
   try {
@@ -75,10 +86,19 @@ export async function compileBinary(host: Host, wasm: Settings['wasm']): Promise
 
   const module = await WebAssembly.compile(bytes).catch((error: unknown) => {
     const remedy = WebAssembly.validate(bytes)
-      ? CSP_REMEDY
+      ? `${CSP_REMEDY}, or on a server that forbids compiling, pass init({ wasm }) a WebAssembly.Module`
       : `The file is damaged or too new for this runtime, which needs ${name}`;
     throw failure(`cannot compile ${label}`, remedy, error);
   });
+  return { module, label };
+}
+
+/** The compiled binary, known to belong to this build of the JavaScript. */
+export async function loadBinary(host: Host, wasm: Settings['wasm']): Promise<WebAssembly.Module> {
+  const name = bestBinary();
+  const { module, label } = isCompiled(wasm)
+    ? { module: wasm, label: 'the given module' }
+    : await compile(host, wasm, name);
 
   const [section] = WebAssembly.Module.customSections(module, 'halftensor');
   const found = section && new TextDecoder().decode(section);

@@ -1,4 +1,5 @@
 // What the web entry and the inlined entry have in common.
+import { workerName } from '#build';
 import createCore from '#glue';
 
 export const browserHost = {
@@ -8,7 +9,7 @@ export const browserHost = {
 };
 
 export function workerFromUrl(url: string | URL): Worker {
-  return new Worker(url, { type: 'module', name: 'em-pthread' });
+  return new Worker(url, { type: 'module', name: workerName });
 }
 
 let blobUrl: string | undefined;

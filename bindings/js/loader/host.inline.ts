@@ -1,4 +1,5 @@
-import { binariesInBase64, glueSource } from '#inlined';
+import { binariesInBase64 } from '#binaries';
+import { workerSource } from '#worker';
 import { browserHost, workerFromSource } from './browser.js';
 import type { Host } from './host.js';
 
@@ -9,5 +10,5 @@ export const host: Host = {
     const text = atob(binariesInBase64[name]);
     return new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
   },
-  createWorker: () => workerFromSource(glueSource),
+  createWorker: () => workerFromSource(workerSource),
 };

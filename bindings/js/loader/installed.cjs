@@ -1,5 +1,4 @@
-// The package's files, as Node finds them. This is CommonJS since a server that is bundled as CommonJS has no
-// `import.meta`. It is lazy since one that is bundled as an ES module cannot run either line, and uses
-// `halftensor/inline` instead.
+// The package's files, as Node finds them. This is CommonJS for `__dirname`. It is lazy since a bundler that ignores
+// the `module` condition may put it in an ES module, which cannot run either line and uses `halftensor/inline`.
 exports.folder = () => __dirname;
 exports.glue = () => require('./glue.cjs');

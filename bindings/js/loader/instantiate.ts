@@ -2,7 +2,7 @@ import { pages } from '#build';
 import { openExchange } from '../core/exchange.js';
 import { attachCore } from '../core/module.js';
 import * as native from '../core/native.generated.js';
-import { CSP_REMEDY, compileBinary, failure } from './binary.js';
+import { CSP_REMEDY, failure, loadBinary } from './binary.js';
 import type { Host, LoadedCore } from './host.js';
 import type { Settings } from './options.js';
 
@@ -25,7 +25,7 @@ function createMemory(): { memory: WebAssembly.Memory; limit: number } {
 
 /** Starts the core on one thread, and hands it to the rest of the library. */
 export async function instantiate(host: Host, { wasm, maxBytes }: Settings): Promise<LoadedCore> {
-  const binary = await compileBinary(host, wasm);
+  const binary = await loadBinary(host, wasm);
   const { memory, limit } = createMemory();
   const module = await new Promise<LoadedCore>((resolve, reject) => {
     const created = host.createCore({

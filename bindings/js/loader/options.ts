@@ -1,10 +1,17 @@
 import { checkOptions, describe, parseByteSize, refuse, tagOf } from '../core/checks.js';
 
 /**
- * Where the binary comes from: a URL or, in Node, a path; its bytes; or a response that holds them.
+ * Where the binary comes from: a URL or, in Node, a path; its bytes; a response that holds them; or the
+ * `WebAssembly.Module` compiled from them, which is spelt out here since Node's types lack it.
  * A URL or path that ends in `/` is a folder with both of the package's binaries, and the better one is used.
  */
-export type WasmSource = string | URL | Response | ArrayBuffer | ArrayBufferView;
+export type WasmSource =
+  | string
+  | URL
+  | Response
+  | ArrayBuffer
+  | ArrayBufferView
+  | { readonly [Symbol.toStringTag]?: 'WebAssembly.Module' };
 
 /** Options of `init`. */
 export interface InitOptions {
@@ -20,6 +27,9 @@ export interface InitOptions {
   wasm?: WasmSource;
 }
 
+/** @internal */
+export type CompiledModule = WebAssembly.Module & { readonly [Symbol.toStringTag]: 'WebAssembly.Module' };
+
 /**
  * Checked options, with a URL as its text so that two calls can be compared.
  * @internal
@@ -27,7 +37,7 @@ export interface InitOptions {
 export interface Settings {
   threads: number | undefined;
   maxBytes: number | undefined;
-  wasm: Exclude<WasmSource, URL> | undefined;
+  wasm: string | Response | ArrayBuffer | ArrayBufferView | CompiledModule | undefined;
 }
 
 const MAX_THREADS = 64;
@@ -44,10 +54,13 @@ function readMaxBytes(value: number | string): number {
 function readWasm(value: WasmSource): Settings['wasm'] {
   const tag = tagOf(value);
   if (tag === 'URL') return (value as URL).href;
-  if (['String', 'Response', 'ArrayBuffer'].includes(tag) || ArrayBuffer.isView(value)) {
+  if (
+    ['String', 'Response', 'ArrayBuffer', 'WebAssembly.Module'].includes(tag) ||
+    ArrayBuffer.isView(value)
+  ) {
     return value as Settings['wasm'];
   }
-  return refuse('init', 'wasm', 'a URL, a path, a Response or bytes', value);
+  return refuse('init', 'wasm', 'a URL, a path, a Response, bytes or a WebAssembly.Module', value);
 }
 
 /** @internal */

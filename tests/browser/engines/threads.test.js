@@ -28,7 +28,7 @@ async function sumOnThreads(entry = '/dist/web.js') {
 
 /** Serves the glue to the page as it is, and runs `statement` first when it starts as a worker. */
 const glueAfter = (statement) => ({
-  '/dist/glue.js': `if (self.name === 'em-pthread') { ${statement} }\n${readFileSync('dist/glue.js', 'utf8')}`,
+  '/dist/glue.js': `if (!globalThis.document) { ${statement} }\n${readFileSync('dist/glue.js', 'utf8')}`,
 });
 
 describeInEachEngine('threads', (engine, inPage) => {
@@ -51,6 +51,32 @@ describeInEachEngine('threads', (engine, inPage) => {
     const routes = { '/worker.js': `postMessage(await (${compute})(3));` };
     const pooled = await inPage(computeInWorker, { isolated: true, routes });
     expect(pooled).toMatchObject({ threads, digests: alone.digests, right: 12 });
+  });
+
+  test('workers that join a default init() after the heap has grown get those bits too', async () => {
+    const computeLate = async (threads) => {
+      const ht = await import('/dist/web.js');
+      const { digestResults, growWhileWorkersJoin } = await import('/tests/support/threaded-work.js');
+      return { isPooled: (await growWhileWorkersJoin(ht, threads)) > 1, digests: await digestResults(ht) };
+    };
+    const late = await inPage(computeLate, { input: Math.min(threads, 2), isolated: true });
+    expect(late).toEqual({ isPooled: threads > 1, digests: alone.digests });
+  });
+
+  test('the library leaves alone a worker of another Emscripten program, and can start in one', async () => {
+    const inTheirWorker = () =>
+      new Promise((resolve) => {
+        new Worker('/theirs.js', { type: 'module', name: 'em-pthread' }).onmessage = ({ data }) =>
+          resolve(data);
+      });
+    const routes = {
+      '/theirs.js': `
+        const handler = (self.onmessage = () => {});
+        const result = await (${sumOnThreads})();
+        postMessage({ ...result, hasItsHandler: self.onmessage === handler });`,
+    };
+    const result = await inPage(inTheirWorker, { isolated: true, routes });
+    expect(result).toEqual({ threads, sum: 1 << 22, hasItsHandler: true });
   });
 
   test('a copy on another origin has threads', async () => {

@@ -41,6 +41,16 @@ describe('failures, then a retry', () => {
     ['an empty file', new ArrayBuffer(0), /not WebAssembly/],
     ['a truncated binary', binary.subarray(0, 5000), /damaged/],
     ["another program's binary", binary.subarray(0, 8), /is not halftensor's/],
+    [
+      "another program's module",
+      new WebAssembly.Module(binary.subarray(0, 8)),
+      /given module is not halftensor's/,
+    ],
+    [
+      'a module of another version',
+      new WebAssembly.Module(otherVersion),
+      /given module is from halftensor 9\./,
+    ],
     ['a binary of another version', otherVersion, /is from halftensor 9\..*but the JavaScript is.*installed/],
   ])('%s is named as the cause', async (_, wasm, message) => {
     await expect(ht.init({ wasm })).rejects.toMatchObject(failure('INIT', message));
@@ -91,22 +101,26 @@ describe('the choice of binary', () => {
     }
   });
 
-  test.each(['path', 'URL', 'Buffer', 'ArrayBuffer', 'Response'])('wasm may be a %s', async (form) => {
-    const work = async (ht, { form, path }) => {
-      const bytes = (await import('node:fs')).readFileSync(path);
-      const forms = {
-        path,
-        URL: (await import('node:url')).pathToFileURL(path),
-        Buffer: Buffer.concat([Buffer.of(1), bytes]).subarray(1),
-        ArrayBuffer: new Uint8Array(bytes).buffer,
-        Response: new Response(bytes),
+  test.each(['path', 'URL', 'Buffer', 'ArrayBuffer', 'Response', 'Module'])(
+    'wasm may be a %s',
+    async (form) => {
+      const work = async (ht, { form, path }) => {
+        const bytes = (await import('node:fs')).readFileSync(path);
+        const forms = {
+          path,
+          URL: (await import('node:url')).pathToFileURL(path),
+          Buffer: Buffer.concat([Buffer.of(1), bytes]).subarray(1),
+          ArrayBuffer: new Uint8Array(bytes).buffer,
+          Response: new Response(bytes),
+          Module: new WebAssembly.Module(bytes),
+        };
+        await ht.init({ wasm: forms[form], threads: 2 });
+        return ht.features();
       };
-      await ht.init({ wasm: forms[form], threads: 2 });
-      return ht.features();
-    };
-    const input = { form, path: `${folder}halftensor.wasm` };
-    expect(await inNode(work, { input })).toEqual({ simd: true, relaxedSimd: false, threads: 2 });
-  });
+      const input = { form, path: `${folder}halftensor.wasm` };
+      expect(await inNode(work, { input })).toEqual({ simd: true, relaxedSimd: false, threads: 2 });
+    },
+  );
 });
 
 describe('a limited runtime', () => {

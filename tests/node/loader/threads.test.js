@@ -75,20 +75,36 @@ test.each([
   expect(await inNode(work, { input: threads })).toEqual([]);
 });
 
-test("threads work inside the program's own worker", async () => {
-  const result = await inNode(async () => {
+test.each([
+  ["the program's own worker", undefined],
+  ['a worker of another Emscripten program', 'em-pthread'],
+])('threads work inside %s', async (_, workerData) => {
+  const work = async (_, workerData) => {
     const { Worker } = await import('node:worker_threads');
+    // Resolved here, since a worker made from text does not preload the hook that picks the sanitized build.
     const source = `
-      const ht = require('halftensor');
-      ht.init({ threads: 2 }).then(() => {
+      import(${JSON.stringify(import.meta.resolve('halftensor'))}).then(async (ht) => {
+        await ht.init({ threads: 2 });
         const sum = ht.ones([1 << 22]).sum().item();
         require('node:worker_threads').parentPort.postMessage({ threads: ht.features().threads, sum });
       });`;
     return new Promise((resolve) =>
-      new Worker(source, { eval: true, execArgv: [] }).once('message', resolve),
+      new Worker(source, { eval: true, execArgv: [], workerData }).once('message', resolve),
     );
-  });
-  expect(result).toEqual({ threads: 2, sum: 1 << 22 });
+  };
+  expect(await inNode(work, { input: workerData })).toEqual({ threads: 2, sum: 1 << 22 });
+});
+
+test('another Emscripten program that is preloaded does not take our workers for its own', async () => {
+  const work = async (ht) => {
+    process.env.NODE_OPTIONS += ' --require=./tests/node/loader/other-glue.cjs';
+    const heard = new Promise((resolve) =>
+      process.once('worker', (worker) => worker.once('message', resolve)),
+    );
+    await ht.init({ threads: 2 });
+    return [await heard, ht.features().threads];
+  };
+  expect(await inNode(work)).toEqual([{ isMine: false }, 2]);
 });
 
 test('where Node forbids workers there is one thread and no error', async () => {
