@@ -5,7 +5,7 @@ import sirv from 'sirv';
 
 export const repository = fileURLToPath(new URL('../../', import.meta.url));
 
-const ISOLATION = {
+export const ISOLATION = {
   'Cross-Origin-Opener-Policy': 'same-origin',
   'Cross-Origin-Embedder-Policy': 'require-corp',
 };

@@ -1,18 +1,14 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
-import { describeInChromium, launchChromium, openPage, repository, serve } from '../../support/browser.js';
+import { describeInChromium, repository, serve } from '../../support/browser.js';
+import { ISOLATION } from '../../support/server.js';
 import { expected, job } from './job.js';
+import { pageVisitor, pageWith } from './pages.js';
 import { addSubpathEntry, projectWithTarball, tools } from './project.js';
 
 const project = await projectWithTarball();
 addSubpathEntry(project);
 
 const ENTRIES = ['halftensor', 'halftensor/inline'];
-
-const pageWith = (script) =>
-  `<!doctype html><link rel="icon" href="data:,"><script type="module" src="${script}"></script>`;
 
 /** Does the job on the page and in a Worker, which import in opposite orders, and shows both results. */
 const application = (from, subpath = "import { makeQuery } from 'halftensor/subpath';") => ({
@@ -33,18 +29,7 @@ const application = (from, subpath = "import { makeQuery } from 'halftensor/subp
 });
 
 describeInChromium('on a page and in its Worker, with threads', () => {
-  let browser;
-  beforeAll(async () => (browser = await launchChromium()));
-  afterAll(() => browser.close());
-
-  async function visit(url) {
-    const { page, errors } = await openPage(browser, url);
-    const outcome = await (
-      await page.waitForFunction('window.outcome', null, { timeout: 60_000 })
-    ).jsonValue();
-    await page.close();
-    return { outcome, errors };
-  }
+  const visit = pageVisitor();
 
   /** Opens a folder of the project under its own name, so that a build has to work below a path. */
   async function visitFolder(name) {
@@ -67,29 +52,12 @@ describeInChromium('on a page and in its Worker, with threads', () => {
     });
 
     test.each(ENTRIES)('dev, with %s', async (entry) => {
-      const headers = {
-        'Cross-Origin-Opener-Policy': 'same-origin',
-        'Cross-Origin-Embedder-Policy': 'require-corp',
-      };
       project.write({
         ...application(entry),
-        'isolated.mjs': `export default ${JSON.stringify({ server: { headers } })}`,
+        'isolated.mjs': `export default ${JSON.stringify({ server: { headers: ISOLATION } })}`,
       });
-      const server = spawn(process.execPath, [vite, '--config=isolated.mjs', '--host=127.0.0.1', '--force'], {
-        cwd: project.folder,
-        env: { ...project.env, NO_COLOR: '1' },
-        stdio: ['pipe', 'pipe', 'inherit'],
-      });
-      const exited = once(server, 'exit');
-      try {
-        let url;
-        for await (const line of createInterface(server.stdout))
-          if ((url = /http:\S+/.exec(line)?.[0])) break;
-        expect(await visit(url)).toEqual(success);
-      } finally {
-        server.kill();
-        await exited;
-      }
+      const args = [vite, '--config=isolated.mjs', '--host=127.0.0.1', '--force'];
+      await project.whileServing(args, {}, async (url) => expect(await visit(url)).toEqual(success));
     });
   });
 
@@ -122,6 +90,20 @@ describeInChromium('on a page and in its Worker, with threads', () => {
 
     test('with the inlined entry', async () => {
       expect(await bundleFrom('halftensor/inline')).toEqual(success);
+    });
+
+    test("with conditions of one's own, gives require the entry for pages", async () => {
+      project.write({
+        'required/index.html': pageWith('./main.js'),
+        'required.js': `
+          const ht = require('halftensor');
+          ht.init({ threads: 1, wasm: '../node_modules/halftensor/dist/' })
+            .then(() => ht.ones([3]).sum().item(), String)
+            .then((outcome) => (window.outcome = outcome));`,
+      });
+      const args = ['required.js', '--bundle', '--format=esm', '--conditions=', '--outfile=required/main.js'];
+      await project.run(join(repository, 'node_modules/.bin/esbuild'), args);
+      expect(await visitFolder('required')).toEqual({ outcome: 3, errors: [] });
     });
 
     test('with the main entry, whose binary it leaves behind, is pointed to the inlined one', async () => {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { currentNode, oldestNode } from '../../../scripts/lib/toolchain.js';
 import { repository } from '../../support/server.js';
 import { expected, job } from './job.js';
-import { addSubpathEntry, projectWithTarball, tools } from './project.js';
+import { addSubpathEntry, projectWithTarball, scratchProject, tools } from './project.js';
 
 const project = await projectWithTarball();
 addSubpathEntry(project);
@@ -66,7 +66,7 @@ describe.each([
   });
 });
 
-test.each(['node.mjs', 'browser.js', 'embedded.js', 'web.js', 'inline.js'])(
+test.each(['node.mjs', 'server.mjs', 'browser.js', 'embedded.js', 'web.js', 'inline.js'])(
   'importing %s on a server does nothing until init()',
   async (entry) => {
     const source = `
@@ -84,9 +84,11 @@ test.each(['node.mjs', 'browser.js', 'embedded.js', 'web.js', 'inline.js'])(
 );
 
 describe('a server that is bundled into one file', () => {
-  async function bundled(source, format) {
+  const deployment = scratchProject();
+
+  async function bundled(source, format, ...flags) {
     project.write({ 'server.js': source });
-    const args = ['server.js', '--bundle', '--platform=node', `--format=${format}`];
+    const args = ['server.js', '--bundle', '--platform=node', `--format=${format}`, ...flags];
     return (await project.run(join(repository, 'node_modules/.bin/esbuild'), args, { maxBuffer: Infinity }))
       .stdout;
   }
@@ -111,12 +113,35 @@ describe('a server that is bundled into one file', () => {
     expect(await output(oldestNode(), name, await bundled(server, format))).toEqual([1, 2]);
   });
 
-  test('runs the main entry if its files are copied beside it', async () => {
-    const files = ['halftensor.wasm', 'glue.cjs'];
-    const read = (name) => readFileSync(join(project.folder, 'node_modules/halftensor/dist', name));
-    project.write(Object.fromEntries(files.map((name) => [`deployed/${name}`, read(name)])));
-    const source = await bundled(withSubpath('halftensor'), 'cjs');
-    expect(await output(oldestNode(), 'deployed/server.cjs', source)).toEqual(expected);
+  test.each([
+    ['cjs', 'server.cjs'],
+    ['esm', 'server.mjs'],
+  ])('as %s runs the main entry with threads, and needs no other file', async (format, name) => {
+    deployment.write({ [name]: await bundled(withSubpath('halftensor'), format) });
+    const { stdout, stderr } = await deployment.run(oldestNode(), [name]);
+    expect([JSON.parse(stdout), stderr]).toEqual([expected, '']);
+  });
+
+  describe('by a bundler that ignores the module condition', () => {
+    test('runs the main entry if its files are copied beside it', async () => {
+      const files = ['halftensor.wasm', 'glue.cjs'];
+      const read = (name) => readFileSync(join(project.folder, 'node_modules/halftensor/dist', name));
+      project.write(Object.fromEntries(files.map((name) => [`deployed/${name}`, read(name)])));
+      const source = await bundled(withSubpath('halftensor'), 'cjs', '--conditions=');
+      expect(await output(oldestNode(), 'deployed/server.cjs', source)).toEqual(expected);
+    });
+
+    test.each([
+      ['cjs', 'bundled.cjs'],
+      ['esm', 'bundled.mjs'],
+    ])('as %s runs the inlined entry', async (format, name) => {
+      const source = await bundled(
+        `import * as ht from 'halftensor/inline'; ${print}`,
+        format,
+        '--conditions=',
+      );
+      expect(await output(oldestNode(), name, source)).toEqual({ ...expected, threads: 1 });
+    });
   });
 });
 

@@ -1,4 +1,5 @@
 // A user's program, which is compiled against the installed declarations and never run.
+/// <reference lib="esnext.float16" />
 import * as ht from 'halftensor';
 import { Tensor as InlinedTensor } from 'halftensor/inline';
 
@@ -22,6 +23,14 @@ export function dtypesAreCarried(unknown: unknown) {
   return new Blob([half.toBytes()]);
 }
 
+export async function takesWhatThePlatformGives(wasm: WebAssembly.Module, image: ImageData) {
+  await ht.init({ wasm });
+  ht.fromImageData(image) satisfies ht.Tensor<'uint8'>;
+  ht.fromImageData(JSON.parse('{}')) satisfies ht.Tensor<'uint8'>;
+  ht.fromImageData({ data: new Float16Array(4), width: 1, height: 1 }) satisfies ht.Tensor<'float16'>;
+  [image as ht.ImageDataLike].map(ht.fromImageData) satisfies ht.Tensor<'uint8'>[];
+}
+
 export function mistakesAreCaught(half: ht.Tensor<'float16'>) {
   // @ts-expect-error Another dtype.
   half satisfies ht.Tensor<'int32'>;
@@ -29,6 +38,8 @@ export function mistakesAreCaught(half: ht.Tensor<'float16'>) {
   half.to('half');
   // @ts-expect-error No such option.
   half.sum(0, { keepdims: true });
+  // @ts-expect-error A response must be awaited.
+  void ht.init({ wasm: fetch('halftensor.wasm') });
   // @ts-expect-error Only functions make tensors.
   new ht.Tensor();
 }
