@@ -1,3 +1,4 @@
+import { refuseSurplus } from '../core/arity.js';
 import { dtypeOfArray } from '../core/arrays.js';
 import { describe } from '../core/checks.js';
 import { byteSize } from '../core/dtypes.js';
@@ -29,6 +30,7 @@ export function fromImageData<Data extends ArrayBufferView>(
   image: ImageDataLike & { readonly data: Data },
 ): Tensor<Data extends { readonly [Symbol.toStringTag]: 'Float16Array' } ? 'float16' : 'uint8'>;
 export function fromImageData(image: ImageDataLike): Tensor {
+  refuseSurplus('fromImageData', arguments, 1);
   const { data, width, height } = Object(image) as ImageDataLike;
   if (!ArrayBuffer.isView(data) || !Number.isInteger(width) || !Number.isInteger(height)) {
     throw new TensorError('ARGUMENT', `fromImageData: needs { data, width, height }, got ${describe(image)}`);

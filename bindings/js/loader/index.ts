@@ -1,3 +1,4 @@
+import { refuseSurplus } from '../core/arity.js';
 import { TensorError } from '../core/errors.js';
 import * as native from '../core/native.generated.js';
 import { currentHost } from './host.js';
@@ -32,6 +33,7 @@ async function start(settings: Settings): Promise<void> {
  * the first; one that asks for other options is an `INIT` error.
  */
 export async function init(options?: InitOptions): Promise<void> {
+  refuseSurplus('init', arguments, 1);
   const settings = readOptions(options);
   if (first) {
     const conflict = findConflict(first.settings, settings);
@@ -55,5 +57,6 @@ export async function init(options?: InitOptions): Promise<void> {
 /** The instruction sets and the number of threads in use now. */
 export function features(): Features {
   const op = 'features';
+  refuseSurplus(op, arguments, 0);
   return { simd: true, relaxedSimd: native.hasRelaxedSimd(op), threads: native.threadCount(op) };
 }

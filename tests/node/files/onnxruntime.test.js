@@ -1,60 +1,12 @@
-import { BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
 import { currentNode } from '../../../scripts/lib/toolchain.js';
 import { inNode } from '../../support/child.js';
-
-/** A protocol buffer from `[field, value]` pairs; an array for a value is a nested message. */
-function message(fields) {
-  const writer = new BinaryWriter();
-  for (const [field, value] of fields) {
-    if (typeof value === 'number') writer.tag(field, WireType.Varint).int64(value);
-    else if (typeof value === 'string') writer.tag(field, WireType.LengthDelimited).string(value);
-    else writer.tag(field, WireType.LengthDelimited).bytes(message(value));
-  }
-  return writer.finish();
-}
+import { message } from '../../support/protobuf.js';
 
 const FLOAT16 = 10;
-const matrix = (name) => [
-  [1, name],
-  [
-    2,
-    [
-      [
-        1,
-        [
-          [1, FLOAT16],
-          [
-            2,
-            [
-              [1, [[1, 2]]],
-              [1, [[1, 2]]],
-            ],
-          ],
-        ],
-      ],
-    ],
-  ],
-];
-const addNode = [
-  [1, 'x'],
-  [1, 'x'],
-  [2, 'y'],
-  [4, 'Add'],
-];
+const matrix = (name) => ({ 1: name, 2: { 1: { 1: FLOAT16, 2: { 1: [{ 1: 2 }, { 1: 2 }] } } } });
+const graph = { 1: { 1: ['x', 'x'], 2: 'y', 4: 'Add' }, 2: 'double', 11: matrix('x'), 12: matrix('y') };
 /** An ONNX model of y = x + x, on float16 [2, 2]. */
-const model = message([
-  [1, 8],
-  [
-    7,
-    [
-      [1, addNode],
-      [2, 'double'],
-      [11, matrix('x')],
-      [12, matrix('y')],
-    ],
-  ],
-  [8, [[2, 17]]],
-]);
+const model = message({ 1: 8, 7: graph, 8: { 2: 17 } });
 
 async function throughSession(ht, { bytes, withFloat16Array }) {
   if (!withFloat16Array) delete globalThis.Float16Array;

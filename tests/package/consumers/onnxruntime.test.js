@@ -1,7 +1,7 @@
 // onnxruntime's workers run the script that it was bundled into, and so whatever else the bundler put there.
 import { join } from 'node:path';
-import { BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
 import { describeInChromium, repository, serve } from '../../support/browser.js';
+import { message } from '../../support/protobuf.js';
 import { expected, job } from './job.js';
 import { pageVisitor, pageWith } from './pages.js';
 import { addPackages, projectWithTarball } from './project.js';
@@ -10,17 +10,6 @@ const project = await projectWithTarball();
 addPackages(project, join(repository, 'node_modules'), ['onnxruntime-web']);
 // Vite's polyfill reads `document`, which stops those workers with or without halftensor.
 project.write({ 'vite.config.mjs': 'export default { build: { modulePreload: { polyfill: false } } };' });
-
-/** A protocol buffer from its values by field number. */
-function message(fields) {
-  const writer = new BinaryWriter();
-  for (const [field, value] of Object.entries(fields)) {
-    if (typeof value === 'number') writer.tag(Number(field), WireType.Varint).int64(value);
-    else if (typeof value === 'string') writer.tag(Number(field), WireType.LengthDelimited).string(value);
-    else writer.tag(Number(field), WireType.LengthDelimited).bytes(message(value));
-  }
-  return writer.finish();
-}
 
 const floatsNamed = (name) => ({ 1: name, 2: { 1: { 1: 1 } } });
 const graph = { 1: { 1: 'x', 2: 'y', 4: 'Neg' }, 2: 'negate', 11: floatsNamed('x'), 12: floatsNamed('y') };
