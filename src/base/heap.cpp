@@ -22,7 +22,8 @@ constexpr int64_t kLargestBlock = (int64_t{1} << 32) - kHeadroom;
 constexpr int64_t kCacheLine = 64;
 constexpr int64_t kAlignedFrom = 1024;
 
-constexpr int64_t kLargeFrom = 16 << 20;
+// ASan's allocator does not choose by fit, so gaps would serve nothing there.
+constexpr int64_t kLargeFrom = __has_feature(address_sanitizer) ? INT64_MAX : 16 << 20;
 constexpr size_t kBytesPerGapByte = 64;
 
 HeapAccounts accounts;

@@ -93,7 +93,8 @@ test('100,000 caught errors leak none of the heap, counted or not', async () => 
       }
       return ht.memory();
     }
-    return { warm: fail(50_000), end: fail(100_000) };
+    // ASan's quarantine and its pools take about 150,000 to fill.
+    return { warm: fail(300_000), end: fail(100_000) };
   });
   expect(end).toEqual(warm);
 });
