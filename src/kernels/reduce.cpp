@@ -98,7 +98,7 @@ bool anyAbove(const void* values, size_t count, uint64_t limit) {
   constexpr Bits kMagnitude = std::numeric_limits<Bits>::max() / 2;
   const auto distance = static_cast<Bits>(kMagnitude - limit);
   Bits carries = 0;
-#pragma clang loop unroll(disable) interleave_count(4)
+#pragma clang loop interleave_count(4)
   for (size_t i = 0; i < count; ++i) carries |= (static_cast<const Bits*>(values)[i] & kMagnitude) + distance;
   return carries > kMagnitude;
 }
