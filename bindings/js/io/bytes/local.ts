@@ -1,5 +1,6 @@
 import { reasonOf } from '../text.js';
 import { type ByteSource, CHUNK_BYTES } from './source.js';
+import { StreamReader } from './stream.js';
 
 export function memorySource(bytes: Uint8Array): ByteSource {
   return {
@@ -14,11 +15,8 @@ export function memorySource(bytes: Uint8Array): ByteSource {
   };
 }
 
-type Transferable = ArrayBuffer & { transfer?(length: number): unknown };
-
 /** The Blobs of jsdom have no `stream`, and in the version that Jest installs only a FileReader reads them. */
-function readWhole(blob: Blob): Promise<Transferable> {
-  if (typeof blob.arrayBuffer === 'function') return blob.arrayBuffer();
+function readWhole(blob: Blob): Promise<ArrayBuffer> {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
     reader.onload = () => resolve(reader.result as ArrayBuffer);
@@ -36,12 +34,19 @@ export function blobSource(blob: Blob, label: string): ByteSource {
       const fail = (error: unknown): never => {
         throw task.error('IO', `cannot read ${label}: ${reasonOf(error)}`, error);
       };
+      // Slices bound how far a stream reads ahead. `arrayBuffer` would leave three times the garbage.
       for (let position = start; position < Math.min(end, blob.size); position += CHUNK_BYTES) {
         const slice = blob.slice(position, Math.min(position + CHUNK_BYTES, end, blob.size));
-        const buffer = await readWhole(slice).catch(fail);
-        yield new Uint8Array(buffer);
-        // Frees it now. The collector would let 64 MB pile up.
-        buffer.transfer?.(0);
+        if (typeof slice.stream !== 'function') {
+          yield new Uint8Array(await readWhole(slice).catch(fail));
+          continue;
+        }
+        const reader = new StreamReader(slice.stream());
+        try {
+          for (let chunk; (chunk = await reader.read().catch(fail));) yield chunk;
+        } finally {
+          reader.close();
+        }
       }
     },
   };
