@@ -1,6 +1,7 @@
 // The Embind classes and functions.
 
 #include <emscripten/bind.h>
+#include <emscripten/threading.h>
 
 #include "registry.h"
 
@@ -22,6 +23,8 @@ void addMethod(const char* name, int (*entry)(HandleOf<Pointer>&)) {
 }
 
 EMSCRIPTEN_BINDINGS(halftensor) {
+  // Each worker runs this too. It would allocate, which fails in one that has not seen the heap grow.
+  if (!emscripten_is_main_runtime_thread()) return;
   emscripten::function("resultsAddress", resultsAddress);
   emscripten::function("reserveArguments", reserveArguments);
   emscripten::function("createTensor", createHandle<Tensor>, emscripten::allow_raw_pointers());
