@@ -24,7 +24,8 @@ set(core_link_options
   -sFILESYSTEM=0
   # No eval, so that a page's CSP needs only 'wasm-unsafe-eval'.
   -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT
-  -sALLOW_MEMORY_GROWTH -sMEMORY_GROWTH_GEOMETRIC_CAP=32MB -sABORTING_MALLOC=0
+  # Growing is cheap, so the heap need not run far ahead of its use.
+  -sALLOW_MEMORY_GROWTH -sMEMORY_GROWTH_GEOMETRIC_CAP=8MB -sABORTING_MALLOC=0
   -sINITIAL_MEMORY=16MB -sSTACK_SIZE=1MB -sDEFAULT_PTHREAD_STACK_SIZE=1MB)
 
 function(add_core name environment)

@@ -39,7 +39,7 @@ const unsanitized = skipIfSanitized('ASan holds freed blocks back, so its heap a
 
 unsanitized.test('no operation copies a whole operand, and attention keeps few scores', async () => {
   const grown = await inNode(growths);
-  // The heap grows in steps of a fifth.
+  // The heap grows in steps, and products keep their workspaces.
   expect(grown.filter(([, bytes]) => bytes > 32 * MEBIBYTE)).toEqual([]);
 });
 
