@@ -7,7 +7,8 @@ export async function execute(program, args, options) {
   try {
     return await promisify(execFile)(program, args, { env: process.env, timeout: 100_000, ...options });
   } catch (error) {
-    throw new Error(`${error.killed ? 'Timed out. ' : ''}${error.message}${error.stdout}`, { cause: error });
+    const end = error.killed ? 'Timed out' : `Ended with ${error.signal ?? error.code}`;
+    throw new Error(`${end}. ${error.message}${error.stdout}`, { cause: error });
   }
 }
 
