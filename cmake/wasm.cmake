@@ -24,8 +24,7 @@ set(core_link_options
   -sFILESYSTEM=0
   # No eval, so that a page's CSP needs only 'wasm-unsafe-eval'.
   -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT
-  # Growing is cheap, so the heap need not run far ahead of its use.
-  -sALLOW_MEMORY_GROWTH -sMEMORY_GROWTH_GEOMETRIC_CAP=8MB -sABORTING_MALLOC=0
+  -sALLOW_MEMORY_GROWTH -sABORTING_MALLOC=0
   -sINITIAL_MEMORY=16MB -sSTACK_SIZE=1MB -sDEFAULT_PTHREAD_STACK_SIZE=1MB)
 
 function(add_core name environment)
@@ -45,6 +44,8 @@ if(HALFTENSOR_SANITIZE)
   list(APPEND core_link_options
     # ASan sizes its shadow as if for 8/7 of the maximum, which must stay within 4 GiB.
     -sMAXIMUM_MEMORY=3584MB
+    # It takes a new region for the first block of each size, and those should not show as growth.
+    -sMEMORY_GROWTH_GEOMETRIC_CAP=32MB
     --profiling-funcs
     --pre-js=${CMAKE_CURRENT_LIST_DIR}/sanitizer-options.js
     --post-js=${CMAKE_CURRENT_LIST_DIR}/sanitizer-names.js)
@@ -54,7 +55,8 @@ else()
   set_source_files_properties(${kernel_sources} PROPERTIES COMPILE_OPTIONS -O3)
   # For the layers that hold no loop over elements, since the download has a budget.
   set(size_options -Os)
-  list(APPEND core_link_options -sMAXIMUM_MEMORY=4GB)
+  # Growing is cheap, so the heap need not run far ahead of its use.
+  list(APPEND core_link_options -sMAXIMUM_MEMORY=4GB -sMEMORY_GROWTH_GEOMETRIC_CAP=8MB)
   add_core(simd node)
   add_core(relaxed web,worker -mrelaxed-simd)
 endif()
