@@ -18,7 +18,6 @@ void bindViews() {
   method<axisOf>("resolveAxis", {"the axis"});
   method<textBytes>("textBytes");
 
-  method("alias", {}, [](const Tensor& x) { return x; });
   method<contiguous>("contiguous");
   method<bitcast>("bitcast", {"dtype"});
   method<select>("select", {"the coordinates"});

@@ -36,7 +36,7 @@ void copyElements(const Tensor& target, const Tensor& source, Rounding rounding)
   });
 }
 
-Tensor snapshot(const Tensor& source) {
+Tensor scratchCopy(const Tensor& source) {
   Tensor copy(source.dtype(), source.shape(), Storage::Kind::kScratch);
   copyElements(copy, source);
   return copy;

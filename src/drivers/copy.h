@@ -13,7 +13,7 @@ namespace ht {
 void copyElements(const Tensor& target, const Tensor& source, Rounding rounding = {});
 
 // A row-major copy, outside the accounts.
-Tensor snapshot(const Tensor& source);
+Tensor scratchCopy(const Tensor& source);
 
 // Rank 0, outside the accounts. Fails for an integer that the dtype cannot hold.
 Tensor scalarTensor(const Scalar& scalar, DType dtype);

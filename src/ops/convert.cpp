@@ -89,7 +89,7 @@ void assign(const Tensor& target, const Tensor& source) {
   // As in NumPy, the source may have more axes if the extra ones have size 1.
   const size_t extra = source.rank() - std::min(source.rank(), target.rank());
   broadcastTo(squeeze(source, allAxes(extra) & axesOfSizeOne(source)), target.shape());
-  copyElements(target, target.mayOverlap(source) ? snapshot(source) : source);
+  copyElements(target, target.mayOverlap(source) ? scratchCopy(source) : source);
 }
 
 Tensor withOwnText(Tensor tensor) {

@@ -72,7 +72,7 @@ Tensor run(const kernels::MapKernels& kernels, const Types& types, const Tensor&
 Tensor readableBeside(const Tensor& out, const Tensor& input) {
   const bool isSame = input.data() == out.data() && byteSize(input.dtype()) == byteSize(out.dtype()) &&
                       input.shape() == out.shape() && input.strides() == out.strides();
-  return isSame || !out.mayOverlap(input) ? input : snapshot(input);
+  return isSame || !out.mayOverlap(input) ? input : scratchCopy(input);
 }
 
 void requireOut(const Tensor& out, DType result, const Dims& shape) {
