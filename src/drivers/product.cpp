@@ -5,8 +5,8 @@
 
 #include "base/heap.h"
 #include "base/parallel.h"
+#include "drivers/streamed_product.h"
 #include "kernels/gemm.h"
-#include "kernels/gemv.h"
 #include "kernels/reduce.h"
 
 namespace ht {
@@ -21,9 +21,6 @@ constexpr size_t kLongestStretch = 16384;
 
 // Working memory for one thread. Only the parts that a product needs are ever touched.
 struct alignas(64) Workspace {
-  static constexpr size_t kStreamedDepth = 8192;
-  static constexpr size_t kStreamedColumns = 4096;
-
   struct Packed {
     std::byte left[kBlockRows * kernels::kDepthBytes];
     std::byte right[kBandColumns * kBandDepthBytes];
@@ -32,15 +29,9 @@ struct alignas(64) Workspace {
     std::byte totals[kBlockRows * kBlockColumns * 8];
     static_assert(sizeof(spare) >= sizeof(right));
   };
-  struct Streamed {
-    float left[kMostStreamedRows][kStreamedDepth];
-    float widened[4 * kStreamedDepth];
-    float partial[kStreamedColumns];
-    float totals[kMostStreamedRows][kStreamedColumns];
-  };
   union {
     Packed packed;
-    Streamed streamed;
+    StreamedSpace streamed;
   };
 
   // For a deep product: the sums of one stretch of its terms, and of all so far.
@@ -52,12 +43,6 @@ struct alignas(64) Workspace {
 
 // One for each thread.
 constinit std::vector<Scratch> workspaces;
-
-void copyBias(const Product& product, const Matrix& to, size_t rows) {
-  uint64_t zero = 0;
-  const Matrix none{reinterpret_cast<std::byte*>(&zero), product.compute, 0, 0};
-  copyMatrix(product.bias.data != nullptr ? product.bias : none, to, rows, product.columns);
-}
 
 // Equal pieces of at most `limit`, so that none is left too short to be efficient.
 size_t evenPiece(size_t count, size_t limit, size_t multiple) {
@@ -107,75 +92,9 @@ void multiplyBlock(const Product& product, const Blocking& blocking, Workspace::
   if (!direct) copyMatrix(totals, product.out, product.rows, product.columns);
 }
 
-void addTo(float* totals, const float* values, size_t count) {
-  forType(kernels::kSum, DType::kFloat32).combine(totals, values, count);
-}
-
-// With several left rows, the right ones are taken in groups that stay in the cache between them.
-constexpr size_t kCachedElements = 32768;
-
-// Each result is a dot product with one row of `right`.
-void streamDots(const Product& product, size_t k, size_t depth, bool inPlace, Workspace::Streamed& space) {
-  const kernels::Stored stored = inPlace ? readAs(product.right.matrix()->dtype) : kernels::Stored::kFloat32;
-  for (size_t row = 0; row < product.rows; ++row) {
-    kernels::prepareQuery(space.left[row], depth, stored, kernels::Measure::kDot, space.left[row]);
-  }
-  // The kernels take 3, 4 or 6 at a time.
-  const size_t cached = kCachedElements / depth;
-  const size_t group = !inPlace ? cached : product.rows == 1 ? product.columns : divideUp(cached, 12) * 12;
-  forEachPiece(product.columns, group, [&](size_t column, size_t count) {
-    const kernels::StoredRows rows =
-        storedRows(product.right, {product.firstRight + column, count, k, depth}, inPlace, space.widened);
-    for (size_t row = 0; row < product.rows; ++row) {
-      kernels::measureRows(rows, space.left[row], kernels::Measure::kDot, space.partial, nullptr);
-      addTo(space.totals[row] + column, space.partial, count);
-    }
-  });
-}
-
-// The results are a weighted sum of the columns of `right`, which lie along memory.
-void streamSums(const Product& product, size_t k, size_t depth, bool inPlace, Workspace::Streamed& space) {
-  const Matrix columns = product.right.matrix()->at(product.firstRight, k).transposed();
-  // The groups fix the order of the sum, so their size cannot depend on how the columns were split.
-  constexpr size_t kMostRows = 64;
-  const size_t group = std::min(kernels::longestChain(product.depth) & ~size_t{3}, kMostRows);
-  const size_t width = inPlace ? product.columns : std::size(space.widened) / kMostRows;
-  forEachPiece(depth, group, [&](size_t first, size_t count) {
-    forEachPiece(product.columns, width, [&](size_t column, size_t length) {
-      const kernels::StoredRows rows =
-          storedRows(columns.at(first, column), count, length, inPlace, space.widened);
-      for (size_t row = 0; row < product.rows; ++row) {
-        kernels::combineRows(rows, space.left[row] + first, space.partial);
-        addTo(space.totals[row] + column, space.partial, length);
-      }
-    });
-  });
-}
-
-// At most kMostStreamedRows by kStreamedColumns.
-void multiplyStreamed(const Product& product, Workspace::Streamed& space) {
-  static_assert(kCachedElements <= sizeof(space.widened) / sizeof(float));
-  const Matrix totals = Matrix::dense(space.totals, DType::kFloat32, Workspace::kStreamedColumns);
-  copyBias(product, totals, product.rows);
-  const Matrix* right = product.right.matrix();
-  const bool sums =
-      right != nullptr && right->transposed().hasContiguousRows() && !right->hasContiguousRows();
-  forEachPiece(product.depth, Workspace::kStreamedDepth, [&](size_t done, size_t depth) {
-    const size_t k = product.firstTerm + done;
-    product.left.copy({product.firstLeft, product.rows, k, depth},
-                      Matrix::dense(space.left, DType::kFloat32, Workspace::kStreamedDepth));
-    bool inPlace = right != nullptr && canStream(sums ? right->transposed() : *right);
-    for (size_t row = 0; inPlace && row < product.rows; ++row) {
-      inPlace = kernels::suitsStored(space.left[row], depth, readAs(right->dtype));
-    }
-    (sums ? streamSums : streamDots)(product, k, depth, inPlace, space);
-  });
-  copyMatrix(totals, product.out, product.rows, product.columns);
-}
-
 void multiplyStretch(const Product& product, Method method, Workspace& workspace) {
   if (method == Method::kStreamed) {
-    return forEachPiece(product.columns, Workspace::kStreamedColumns, [&](size_t column, size_t columns) {
+    return forEachPiece(product.columns, StreamedSpace::kColumns, [&](size_t column, size_t columns) {
       multiplyStreamed(product.part(0, column, product.rows, columns), workspace.streamed);
     });
   }
@@ -208,6 +127,12 @@ void multiplyDeep(const Product& product, Method method, Workspace& workspace) {
 }
 
 }  // namespace
+
+void copyBias(const Product& product, const Matrix& to, size_t rows) {
+  uint64_t zero = 0;
+  const Matrix none{reinterpret_cast<std::byte*>(&zero), product.compute, 0, 0};
+  copyMatrix(product.bias.data != nullptr ? product.bias : none, to, rows, product.columns);
+}
 
 void reserveWorkspaces() {
   while (workspaces.size() < threadCount()) workspaces.emplace_back(sizeof(Workspace));

@@ -52,6 +52,9 @@ inline constexpr size_t kBlockRows = 264;  // Whole tiles in either binary.
 inline constexpr size_t kBlockColumns = 512;
 inline constexpr size_t kPackedColumns = 64;
 
+// Writes the bias, or zeros, to each of `rows` rows.
+void copyBias(const Product& product, const Matrix& to, size_t rows);
+
 // Gives each thread of the pool its working memory, which then stays. Call it before parallelFor.
 void reserveWorkspaces();
 
