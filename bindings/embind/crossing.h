@@ -84,16 +84,17 @@ struct Crossing<Tensor> {
   static void give(Call& call, Tensor&& tensor);
 };
 
-template <>
-struct Crossing<Pointer> {
-  static constexpr const char* kKind = "pointer";
-  static Pointer& take(Call& call) { return static_cast<HandleOf<Pointer>&>(call.takeHandle()).get(); }
-  static void give(Call& call, const Pointer& pointer) {
-    static_cast<HandleOf<Pointer>&>(call.takeHandle()).value.emplace(pointer);
+// These cross as the handle alone.
+template <HandleValue T>
+struct Crossing<T> {
+  static constexpr const char* kKind = std::is_same_v<T, Pointer> ? "pointer" : "quantized";
+  static T& take(Call& call) { return static_cast<HandleOf<T>&>(call.takeHandle()).get(); }
+  static void give(Call& call, const T& value) {
+    static_cast<HandleOf<T>&>(call.takeHandle()).value.emplace(value);
   }
 };
 
-// Of either class.
+// Of any class.
 template <>
 struct Crossing<Handle> {
   static constexpr const char* kKind = "handle";

@@ -87,6 +87,7 @@ HandleOf<T>* createHandle() {
 }
 
 template HandleOf<Tensor>* createHandle();
+template HandleOf<QuantizedTensor>* createHandle();
 template HandleOf<Pointer>* createHandle();
 
 }  // namespace ht::bindings

@@ -22,6 +22,9 @@ inline constexpr size_t kMostResults = 4 * kLongestList;
 // Elements on their way in or out pass through a buffer of this size.
 inline constexpr size_t kTransferBytes = 256 << 10;
 
+// The extra bytes let JavaScript start at any alignment.
+alignas(64) inline std::byte transferBuffer[kTransferBytes + 16];
+
 inline double addressOf(const void* data) { return reinterpret_cast<uintptr_t>(data); }
 
 // One call's place in the two rows.

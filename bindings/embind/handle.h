@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "tensor/pointer.h"
+#include "tensor/quantized.h"
 #include "tensor/tensor.h"
 
 namespace ht::bindings {
@@ -26,13 +27,20 @@ class Handle {
 };
 
 template <class T>
-concept HandleValue = std::is_same_v<T, Tensor> || std::is_same_v<T, Pointer>;
+inline constexpr const char* kClassName = nullptr;
+template <>
+inline constexpr const char* kClassName<Tensor> = "Tensor";
+template <>
+inline constexpr const char* kClassName<QuantizedTensor> = "QuantizedTensor";
+template <>
+inline constexpr const char* kClassName<Pointer> = "Pointer";
+
+template <class T>
+concept HandleValue = (kClassName<T> != nullptr);
 
 template <HandleValue T>
 class HandleOf final : public Handle {
  public:
-  static constexpr const char* kClassName = std::is_same_v<T, Tensor> ? "Tensor" : "Pointer";
-
   std::optional<T> value;
 
   void clear() override { value.reset(); }

@@ -10,17 +10,22 @@ namespace {
 
 template <HandleValue T>
 const emscripten::class_<HandleOf<T>>& classOf() {
-  static const emscripten::class_<HandleOf<T>> registered(HandleOf<T>::kClassName);
+  static const emscripten::class_<HandleOf<T>> registered(kClassName<T>);
   return registered;
 }
 
 }  // namespace
 
 void addFunction(const char* name, int (*entry)()) { emscripten::function(name, entry); }
-void addMethod(const char* name, int (*entry)(HandleOf<Tensor>&)) { classOf<Tensor>().function(name, entry); }
-void addMethod(const char* name, int (*entry)(HandleOf<Pointer>&)) {
-  classOf<Pointer>().function(name, entry);
+
+template <HandleValue T>
+void addMethod(const char* name, int (*entry)(HandleOf<T>&)) {
+  classOf<T>().function(name, entry);
 }
+
+template void addMethod(const char*, int (*)(HandleOf<Tensor>&));
+template void addMethod(const char*, int (*)(HandleOf<QuantizedTensor>&));
+template void addMethod(const char*, int (*)(HandleOf<Pointer>&));
 
 EMSCRIPTEN_BINDINGS(halftensor) {
   // Each worker runs this too. It would allocate, which fails in one that has not seen the heap grow.
@@ -28,6 +33,7 @@ EMSCRIPTEN_BINDINGS(halftensor) {
   emscripten::function("resultsAddress", resultsAddress);
   emscripten::function("reserveArguments", reserveArguments);
   emscripten::function("createTensor", createHandle<Tensor>, emscripten::allow_raw_pointers());
+  emscripten::function("createQuantized", createHandle<QuantizedTensor>, emscripten::allow_raw_pointers());
   emscripten::function("createPointer", createHandle<Pointer>, emscripten::allow_raw_pointers());
   bindAll();
 }

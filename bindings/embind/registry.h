@@ -24,6 +24,7 @@ void bindCreation();
 void bindViews();
 void bindTransfer();
 void bindPointer();
+void bindQuantized();
 void bindOperations();
 
 inline void bindAll() {
@@ -33,12 +34,13 @@ inline void bindAll() {
   bindViews();
   bindTransfer();
   bindPointer();
+  bindQuantized();
   bindOperations();
 }
 
 void addFunction(const char* name, int (*entry)());
-void addMethod(const char* name, int (*entry)(HandleOf<Tensor>&));
-void addMethod(const char* name, int (*entry)(HandleOf<Pointer>&));
+template <HandleValue T>
+void addMethod(const char* name, int (*entry)(HandleOf<T>&));
 
 template <auto kBody>
 struct Binding;
@@ -85,7 +87,7 @@ void function(const char* name, Labels labels, Lambda /*body*/) {
   function<+Lambda{}>(name, labels);
 }
 
-// The first parameter, a Tensor or a Pointer, is the receiver. It has no label.
+// The first parameter, of a class that handles hold, is the receiver. It has no label.
 template <auto kBody>
 void method(const char* name, Labels labels = {}) {
   Binding<kBody>::template add<true>(name, labels);

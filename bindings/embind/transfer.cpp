@@ -12,9 +12,6 @@
 namespace ht::bindings {
 namespace {
 
-// The extra bytes let JavaScript start at any alignment.
-alignas(64) std::byte transferBuffer[kTransferBytes + 16];
-
 // These come from the library's own JavaScript, but users' getters can sway its arithmetic.
 void checkRange(const Tensor& x, int64_t start, int64_t count, DType transferred) {
   const bool fits = start >= 0 && count >= 0 && start + count <= x.size() &&

@@ -1,5 +1,6 @@
 // The public API. Whatever is exported here must keep working in every later release.
 export type { StorageOf, TypedArray, ValuesOf } from './core/arrays.js';
+export type { BlockFormat, QuantizeFormat } from './core/blocks.generated.js';
 export type { DType, ElementOf, FloatDType, IntegerDType, NarrowDType, Scalar } from './core/dtypes.js';
 export { type ErrorCode, TensorError } from './core/errors.js';
 export type { PartialShapeLike, ShapeLike } from './core/partial-shape.js';
@@ -17,6 +18,7 @@ export { type Features, type InitOptions, type WasmSource, features, init } from
 export * from './tensor/create.js';
 export * from './tensor/functions.js';
 export * from './tensor/methods/index.js';
+export { type QuantizedOptions, QuantizedTensor } from './tensor/quantized.js';
 export { Tensor } from './tensor/tensor.js';
 export type { Axes, Nested, Ranked } from './tensor/types.js';
 export * from './tensorflow/index.js';

@@ -12,29 +12,6 @@
 namespace ht {
 namespace {
 
-// Checked, non-negative uint32 positions, so that the copy itself cannot fail.
-Tensor resolvePositions(const Tensor& indices, const Tensor& x, size_t axis) {
-  if (!isInteger(indices.dtype())) {
-    fail(ErrorCode::kDType, {"indices into ", x.shape(), " must be integers, got ", name(indices.dtype()),
-                             " ", indices.shape()});
-  }
-  Tensor positions(DType::kUint32, indices.shape(), Storage::Kind::kScratch);
-  auto* resolved = positions.data<uint32_t>();
-  const int64_t length = x.shape()[axis];
-  const bool wraps = indices.dtype() == DType::kUint64;
-  Block block;
-  forEachPiece(indices.size(), kBlockSize, [&](size_t start, size_t count) {
-    readRange(indices, start, count, DType::kInt64, &block);
-    for (size_t i = 0; i < count; ++i) {
-      const int64_t index = block.as<int64_t>()[i];
-      const bool isPlain = index >= 0 && index < length;
-      resolved[start + i] =
-          isPlain ? index : resolveIndex(wraps && index < 0 ? INT64_MAX : index, axis, x.shape());
-    }
-  });
-  return positions;
-}
-
 // `origins` is x at position 0 of the indexed axis. It and `positions` broadcast to `shape`.
 Tensor gather(const Tensor& origins, const Tensor& positions, size_t positionStep, Dims shape) {
   Tensor out(origins.dtype(), std::move(shape));
@@ -58,8 +35,30 @@ void forEachNonZero(const Tensor& x, FunctionRef<void(size_t)> visit) {
 
 }  // namespace
 
+Tensor resolvePositions(const Tensor& indices, const Dims& shape, size_t axis) {
+  if (!isInteger(indices.dtype())) {
+    fail(ErrorCode::kDType, {"indices into ", shape, " must be integers, got ", name(indices.dtype()),
+                             " ", indices.shape()});
+  }
+  Tensor positions(DType::kUint32, indices.shape(), Storage::Kind::kScratch);
+  auto* resolved = positions.data<uint32_t>();
+  const int64_t length = shape[axis];
+  const bool wraps = indices.dtype() == DType::kUint64;
+  Block block;
+  forEachPiece(indices.size(), kBlockSize, [&](size_t start, size_t count) {
+    readRange(indices, start, count, DType::kInt64, &block);
+    for (size_t i = 0; i < count; ++i) {
+      const int64_t index = block.as<int64_t>()[i];
+      const bool isPlain = index >= 0 && index < length;
+      resolved[start + i] =
+          isPlain ? index : resolveIndex(wraps && index < 0 ? INT64_MAX : index, axis, shape);
+    }
+  });
+  return positions;
+}
+
 Tensor take(const Tensor& x, const Tensor& indices, size_t axis) {
-  const Tensor positions = resolvePositions(indices, x, axis);
+  const Tensor positions = resolvePositions(indices, x.shape(), axis);
   Dims shape = x.shape();
   Dims originStrides = x.strides();
   Dims positionStrides(x.rank() - 1, 0);
@@ -80,7 +79,7 @@ Tensor takeAlongAxis(const Tensor& x, const Tensor& indices, size_t axis) {
     fail(ErrorCode::kShape,
          {"indices ", indices.shape(), " must match ", x.shape(), " on every axis but ", int64_t(axis)});
   }
-  const Tensor positions = resolvePositions(indices, x, axis);
+  const Tensor positions = resolvePositions(indices, x.shape(), axis);
   return gather(x.view(originShape, x.strides()), positions, x.step(axis),
                 broadcastShapes(originShape, indices.shape()));
 }

@@ -1,10 +1,13 @@
 #include "ops/matmul.h"
 
+#include <initializer_list>
 #include <utility>
 
 #include "base/error.h"
 #include "drivers/batched_product.h"
+#include "drivers/copy.h"
 #include "drivers/finite.h"
+#include "drivers/quantized_product.h"
 #include "tensor/views.h"
 
 namespace ht {
@@ -21,6 +24,28 @@ void multiplyInRange(const Tensor& out, const Tensor& a, const Tensor& b, const 
   if (compute != DType::kFloat32 || largestSum < facts(compute).largest || allFinite(out)) return;
   if (allFinite(a) && allFinite(b) && (bias == nullptr || allFinite(*bias)))
     multiplyBatches(out, a, b, bias, DType::kFloat64);
+}
+
+Dims linearShape(const Tensor& x, const Dims& weight, const Tensor* bias) {
+  if (x.rank() == 0 || weight.size() != 2 || x.shape().back() != weight[1]) {
+    fail(ErrorCode::kShape, {"needs [..., in] and a weight of [out, in], got ", x.shape(), " and ", weight});
+  }
+  if (bias != nullptr && bias->shape() != Dims{weight[0]}) {
+    fail(ErrorCode::kShape, {"needs a bias of [out], got ", bias->shape(), " for the weight ", weight});
+  }
+  Dims shape = x.shape();
+  shape.back() = weight[0];
+  return shape;
+}
+
+DType linearCompute(std::initializer_list<const Tensor*> operands) {
+  DType compute = DType::kFloat32;
+  for (const Tensor* operand : operands) {
+    if (operand == nullptr) continue;
+    operand->requireNumeric();
+    if (operand->dtype() == DType::kFloat64) compute = DType::kFloat64;
+  }
+  return compute;
 }
 
 }  // namespace
@@ -57,22 +82,8 @@ Tensor matmul(const Tensor& a, const Tensor& b, std::optional<DType> dtype) {
 }
 
 Tensor linear(const Tensor& x, const Tensor& weight, const Tensor* bias) {
-  if (x.rank() == 0 || weight.rank() != 2 || x.shape().back() != weight.shape()[1]) {
-    fail(ErrorCode::kShape,
-         {"needs [..., in] and a weight of [out, in], got ", x.shape(), " and ", weight.shape()});
-  }
-  if (bias != nullptr && bias->shape() != Dims{weight.shape()[0]}) {
-    fail(ErrorCode::kShape,
-         {"needs a bias of [out], got ", bias->shape(), " for the weight ", weight.shape()});
-  }
-  DType compute = DType::kFloat32;
-  for (const Tensor* operand : {&x, &weight, bias}) {
-    if (operand == nullptr) continue;
-    operand->requireNumeric();
-    if (operand->dtype() == DType::kFloat64) compute = DType::kFloat64;
-  }
-  Dims shape = x.shape();
-  shape.back() = weight.shape()[0];
+  Dims shape = linearShape(x, weight.shape(), bias);
+  const DType compute = linearCompute({&x, &weight, bias});
   Tensor out(floatType(x.dtype()), std::move(shape));
   const Tensor right = swapAxes(weight, 0, 1);
   if (x.rank() == 1) {
@@ -80,6 +91,27 @@ Tensor linear(const Tensor& x, const Tensor& weight, const Tensor* bias) {
   } else {
     multiplyInRange(out, x, right, bias, compute);
   }
+  return out;
+}
+
+Tensor linearQuantized(const Tensor& x, const QuantizedTensor& weight, const Tensor* bias) {
+  Dims shape = linearShape(x, weight.shape(), bias);
+  const DType compute = linearCompute({&x, bias});
+  Tensor out(floatType(x.dtype()), std::move(shape));
+  if (out.empty()) return out;
+  if (x.empty()) {
+    copyElements(out, bias != nullptr ? *bias : scalarTensor(0, out.dtype()));
+    return out;
+  }
+  const Tensor rows = x.rank() <= 2 || x.isContiguous() ? x : scratchCopy(x);
+  const QuantizedProduct product{
+      .x = x.rank() <= 2 ? Matrix::of(rows) : Matrix::dense(rows.data(), x.dtype(), weight.rowLength()),
+      .weight = weight,
+      .bias = bias != nullptr ? Matrix::of(*bias) : Matrix{},
+      .out = Matrix::dense(out.data(), out.dtype(), weight.rowCount()),
+      .rows = x.size() / weight.rowLength()};
+  multiplyDecoded(product, compute);
+  if (compute == DType::kFloat32 && !allFinite(out) && allFinite(x)) multiplyDecoded(product, DType::kFloat64);
   return out;
 }
 

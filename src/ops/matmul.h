@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "tensor/quantized.h"
 #include "tensor/tensor.h"
 
 namespace ht {
@@ -11,5 +12,6 @@ Tensor matmul(const Tensor& a, const Tensor& b, std::optional<DType> dtype);
 
 // x * weight^T + bias. The bias may be null.
 Tensor linear(const Tensor& x, const Tensor& weight, const Tensor* bias);
+Tensor linearQuantized(const Tensor& x, const QuantizedTensor& weight, const Tensor* bias);
 
 }  // namespace ht

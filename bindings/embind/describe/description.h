@@ -55,6 +55,8 @@ void describeNames() {
                       !isNamed<static_cast<DType>(std::size(kDTypes))>(),
                   "kDTypes needs one row for each DType");
     for (const DTypeFacts& row : kDTypes) print("\"", row.name, "\",");
+  } else if constexpr (std::is_same_v<Enum, BlockFormat>) {
+    for (const BlockFormatFacts& row : kBlockFormats) print("\"", row.name, "\",");
   } else if constexpr (isNamed<static_cast<Enum>(kValue)>()) {
     print("\"", valueName<static_cast<Enum>(kValue)>(), "\",");
     describeNames<Enum, kValue + 1>();

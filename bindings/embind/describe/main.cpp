@@ -17,6 +17,13 @@ void describeDTypes() {
   }
 }
 
+void describeBlockFormats() {
+  for (const BlockFormatFacts& row : kBlockFormats) {
+    std::printf(R"({"name":"%s","values":%d,"bytes":%d,"canEncode":%s},)", row.name, row.values, row.bytes,
+                row.largest > 0 ? "true" : "false");
+  }
+}
+
 void describeCore() {
   std::printf(R"({"limits":{"MAX_RANK":%zu,"MAX_PARTIAL_RANK":%zu,"LONGEST_LIST":%zu,"MOST_RESULTS":%zu,)"
               R"("TRANSFER_BYTES":%zu},)",
@@ -29,6 +36,8 @@ void describeCore() {
   describeType<Kind>();
   print(R"(,"dtypes":[)");
   describeDTypes();
+  print(R"(null],"blockFormats":[)");
+  describeBlockFormats();
   print(R"(null],"bindings":[)");
   bindAll();
   print("null]}\n");

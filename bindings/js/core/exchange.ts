@@ -8,20 +8,23 @@ import { DTYPES, type DType, codeOf } from './dtypes.js';
 import { type ErrorCode, TensorError } from './errors.js';
 import { type CoreModule, type EmbindObject, core, heap, readText } from './module.js';
 
+type Creator = 'createTensor' | 'createQuantized' | 'createPointer';
+
 /** An Embind class, with the empty objects of it that wait for a result. */
-interface HandleClass<Create extends 'createTensor' | 'createPointer' = 'createTensor' | 'createPointer'> {
+interface HandleClass<Create extends Creator = Creator> {
   readonly create: Create;
   readonly spares: NativeHandle<Create>[];
 }
 
 /** An Embind object, which holds a reference to storage unless it is a spare. */
-export interface NativeHandle<Create extends HandleClass['create'] = HandleClass['create']> {
+export interface NativeHandle<Create extends Creator = Creator> {
   readonly object: EmbindObject;
   readonly address: number;
   readonly owner: HandleClass<Create>;
 }
 
 export type NativeTensor = NativeHandle<'createTensor'>;
+export type NativeQuantized = NativeHandle<'createQuantized'>;
 export type NativePointer = NativeHandle<'createPointer'>;
 
 export interface ReturnedTensor {
@@ -31,6 +34,7 @@ export interface ReturnedTensor {
 }
 
 export const TENSORS: HandleClass<'createTensor'> = { create: 'createTensor', spares: [] };
+export const QUANTIZED: HandleClass<'createQuantized'> = { create: 'createQuantized', spares: [] };
 export const POINTERS: HandleClass<'createPointer'> = { create: 'createPointer', spares: [] };
 const MOST_SPARES = 256;
 
@@ -132,7 +136,7 @@ export function takeIntegers(): number[] {
   return items;
 }
 
-export function takeHandle<Create extends HandleClass['create']>(
+export function takeHandle<Create extends Creator>(
   owner: HandleClass<Create>,
 ): NativeHandle<Create> {
   return owner.spares.pop()!;

@@ -12,6 +12,7 @@ export type CoreModule = Bindings & {
   resultsAddress(): number;
   reserveArguments(count: number): number;
   createTensor(): EmbindObject | null;
+  createQuantized(): EmbindObject | null;
   createPointer(): EmbindObject | null;
 };
 

@@ -1,11 +1,12 @@
 // Tensors from JavaScript's own values: scalars, nested arrays and typed arrays.
 import { bytesOf, dtypeOfArray, newBytes, refuseAmbiguousBits } from '../core/arrays.js';
-import { describe } from '../core/checks.js';
+import { checkIntegers, describe } from '../core/checks.js';
 import { MAX_RANK } from '../core/constants.generated.js';
 import { type DType, byteSize, isFloat, isMorePrecise } from '../core/dtypes.js';
 import { TensorError } from '../core/errors.js';
 import { checkElementCount } from '../core/partial-shape.js';
 import { elementCount } from '../core/sizes.js';
+import { scope } from '../lifetime/scope.js';
 import * as native from './native.generated.js';
 import { type Tensor, isTensor } from './tensor.js';
 import { arrayCount, build, checkItemCount, fromStringBytes, writeElements } from './transfer.js';
@@ -176,4 +177,11 @@ export function fromValues(op: string, values: unknown, shape?: readonly number[
   return build(op, dtype ?? from, shape ?? nesting, (target) =>
     rows.forEach((bytes, row) => writeElements(op, target, row * length, bytes, from)),
   );
+}
+
+/** Calls `use` with indices as a tensor, which lasts for that call if they came as an array. */
+export function withIndices<T>(op: string, indices: Tensor | readonly number[], use: (indices: Tensor) => T): T {
+  if (!Array.isArray(indices)) return use(indices as Tensor);
+  const list = Float64Array.from(checkIntegers(op, 'the indices', indices));
+  return scope(() => use(fromValues(op, list, undefined, 'int64')));
 }

@@ -5,6 +5,9 @@ import { typesIn } from './description.js';
 
 /** @typedef {import('./description.js').Binding} Binding */
 
+/** What core/exchange.ts calls the class of each kind of handle. */
+const HANDLE_CLASSES = { tensor: 'TENSORS', quantized: 'QUANTIZED', pointer: 'POINTERS' };
+
 /** @param {Binding} binding */
 const typesOf = ({ parameters, result }) => [...parameters, result].flatMap(typesIn);
 
@@ -15,7 +18,7 @@ const typesOf = ({ parameters, result }) => [...parameters, result].flatMap(type
 function layerOf(binding) {
   const kinds = typesOf(binding).map(({ kind }) => kind);
   if (kinds.includes('pointer')) return 'tensorflow';
-  return kinds.includes('tensor') || kinds.includes('operand') ? 'tensor' : 'core';
+  return kinds.some((kind) => ['tensor', 'operand', 'quantized'].includes(kind)) ? 'tensor' : 'core';
 }
 
 /**
@@ -39,16 +42,16 @@ function callOf({ name, isMethod, labels, parameters, result }) {
   const args = parameterNames(labels).map((value, i) => ({ type: types[i], value, label: `'${labels[i]}'` }));
   const declared = [...(receiver ? [{ type: receiver, value: 'self' }] : []), ...args];
   const count = (/** @type {string} */ kind) => typesIn(result).filter((type) => type.kind === kind).length;
-  const [tensors, pointers] = [count('tensor'), count('pointer')];
-  if (tensors && pointers) throw new TaskError(`the binding ${name} gives both a tensor and a pointer`);
+  const handles = Object.entries(HANDLE_CLASSES).filter(([kind]) => count(kind) > 0);
+  if (handles.length > 1) throw new TaskError(`the binding ${name} gives handles of two classes`);
+  const tensors = count('tensor');
 
   const target = receiver?.kind === 'tensor' ? 'tensors.nativeOf(op, self)' : 'self';
   const body = [
     ...args.map(({ type, value, label }) => copy(type, value, label)),
     receiver ? `const { object } = ${target};\nexchange.begin(op);` : 'const object = exchange.begin(op);',
     ...args.map(({ type, value, label }) => put(type, value, label)),
-    tensors && `exchange.putSpares(exchange.TENSORS, ${tensors});`,
-    pointers && `exchange.putSpares(exchange.POINTERS, ${pointers});`,
+    ...handles.map(([kind, owner]) => `exchange.putSpares(exchange.${owner}, ${count(kind)});`),
     `exchange.finish(object.${name}());`,
   ];
   // Making a Tensor may call the core again, so every result is read first.

@@ -72,6 +72,11 @@ const CROSSINGS = {
     put: (_, value) => `exchange.put(${value}.address);`,
     take: () => 'exchange.takeHandle(exchange.POINTERS)',
   },
+  quantized: {
+    type: () => 'exchange.NativeQuantized',
+    put: (_, value) => `exchange.put(${value}.address);`,
+    take: () => 'exchange.takeHandle(exchange.QUANTIZED)',
+  },
   handle: { type: () => 'exchange.NativeHandle', put: (_, value) => `exchange.put(${value}.address);` },
   optional: {
     type: (type) => `${typeOf(type.item)} | ${takesNull(type) ? 'null | ' : ''}undefined`,

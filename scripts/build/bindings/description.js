@@ -31,6 +31,7 @@
  * @property {Type} scalarKind
  * @property {Type} dtypeKind
  * @property {DTypeRow[]} dtypes
+ * @property {{ name: string, values: number, bytes: number, canEncode: boolean }[]} blockFormats
  * @property {Binding[]} bindings
  */
 

@@ -1,4 +1,4 @@
-// The dtypes, limits and codes of the core, as TypeScript.
+// The dtypes, block formats, limits and codes of the core, as TypeScript.
 
 /** @typedef {import('./description.js').Description} Description */
 
@@ -57,6 +57,25 @@ export const DTYPE_FACTS = {
 }
 
 /** @param {Description} description */
+function blocksModule({ blockFormats }) {
+  const union = (/** @type {{ name: string }[]} */ rows) => rows.map(({ name }) => `'${name}'`).join(' | ');
+  const facts = blockFormats.map(({ name, ...rest }) => `${name}: ${JSON.stringify(rest)}`);
+  return `/** The block formats that \`quantize\` makes. */
+export type QuantizeFormat = ${union(blockFormats.filter(({ canEncode }) => canEncode))};
+
+/** The block formats that a \`QuantizedTensor\` can hold. */
+export type BlockFormat = QuantizeFormat | ${union(blockFormats.filter(({ canEncode }) => !canEncode))};
+
+/**
+ * The values and bytes in one block of each format.
+ * @internal
+ */
+export const BLOCK_FORMATS: Record<BlockFormat, { values: number; bytes: number; canEncode: boolean }> = {
+  ${facts.join(',\n  ')},
+};`;
+}
+
+/** @param {Description} description */
 function constantsModule({ limits, errorCode, scalarKind }) {
   // The first stands for success.
   const failures = errorCode.names
@@ -77,6 +96,7 @@ function constantsModule({ limits, errorCode, scalarKind }) {
 export function factModules(description) {
   return {
     'core/dtypes.generated.ts': dtypesModule(description),
+    'core/blocks.generated.ts': blocksModule(description),
     'core/constants.generated.ts': constantsModule(description),
   };
 }

@@ -18,13 +18,14 @@ for (const [reference, families] of Object.entries(REFERENCES)) {
   }
 }
 
-/** What computes nothing, by the folder of tests/ that tests it instead. */
+/** What computes nothing, or has fixtures of another kind, by the folder of tests/ that tests it instead. */
 const NOT_OPERATIONS = {
   'api/tensor':
     'constructor fromBytes item toTypedArray toBytes getObject view toString elements scalars copyTo setFloat valueOf toJSON',
   'api/lifetimes': 'scope memory trackAllocations liveAllocations',
   'api/files':
     'load loadTensor open toBlob fromOnnx toOnnx fromImageData toImageData fromTensorProto toTensorProto',
+  'api/quantized': 'quantize',
   'api/types': 'ensureShape pointer',
   node: 'init features save',
 };

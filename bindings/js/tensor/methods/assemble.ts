@@ -1,7 +1,7 @@
 import { checkIntegers, checkList, refuse } from '../../core/checks.js';
 import type { DType, Scalar } from '../../core/dtypes.js';
 import { scope } from '../../lifetime/scope.js';
-import { fromValues } from '../from-values.js';
+import { fromValues, withIndices } from '../from-values.js';
 import * as native from '../native.generated.js';
 import { type Tensor, addMethods, nativeOf } from '../tensor.js';
 
@@ -19,9 +19,7 @@ class AssembleMethods {
   /** The slices at integer `indices` along an axis, whose place the indices' shape takes. Negatives count from the end. */
   take<D extends DType>(this: Tensor<D>, indices: Tensor | readonly number[], axis: number): Tensor<D> {
     const op = 'take';
-    if (!Array.isArray(indices)) return native.take(op, this, indices as Tensor, axis);
-    const list = Float64Array.from(checkIntegers(op, 'the indices', indices));
-    return scope(() => native.take(op, this, fromValues(op, list, undefined, 'int64'), axis));
+    return withIndices(op, indices, (tensor) => native.take<D>(op, this, tensor, axis));
   }
 
   /** One element for each of the `indices`, which have this tensor's rank, as `argSort` and `topK` give them. */

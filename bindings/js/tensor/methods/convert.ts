@@ -1,7 +1,11 @@
+import { BLOCK_FORMATS, type QuantizeFormat } from '../../core/blocks.generated.js';
 import { checkChoice, checkOptions } from '../../core/checks.js';
 import type { DType } from '../../core/dtypes.js';
 import * as native from '../native.generated.js';
+import { type QuantizedTensor, adoptQuantized } from '../quantized.js';
 import { type Tensor, addMethods } from '../tensor.js';
+
+const QUANTIZE_FORMATS = Object.entries(BLOCK_FORMATS).flatMap(([name, { canEncode }]) => (canEncode ? [name] : []));
 
 /** Options of `to`. */
 export interface ConvertOptions {
@@ -22,6 +26,16 @@ class ConvertMethods {
     const { saturate = false, rounding = 'nearest' } = checkOptions(op, options, ['saturate', 'rounding']);
     const truncate = checkChoice(op, 'rounding', rounding, ['nearest', 'truncate']) === 1;
     return native.convert(op, this, dtype, saturate, truncate);
+  }
+
+  /**
+   * The values in blocks along the last axis, whose size must be a multiple of 32, or of 256 for `'q4_k'` and
+   * `'q6_k'`. `'q8_0'` and `'q4_0'` give the bytes that ggml gives. NaN and infinity are refused.
+   */
+  quantize(this: Tensor, format: QuantizeFormat): QuantizedTensor {
+    const op = 'quantize';
+    checkChoice(op, 'the format', format, QUANTIZE_FORMATS);
+    return adoptQuantized(native.quantize(op, this, format), format, this.shape);
   }
 
   /** A row-major copy. */

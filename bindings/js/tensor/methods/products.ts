@@ -1,7 +1,9 @@
 import { checkOptions } from '../../core/checks.js';
 import type { DType } from '../../core/dtypes.js';
+import { nativeBlocks } from '../blocks.js';
 import type { DTypeOptions } from '../create.js';
 import * as native from '../native.generated.js';
+import { type QuantizedTensor, isQuantized } from '../quantized.js';
 import type { Chosen, Floating, Promoted } from '../result-types.js';
 import { type Tensor, addMethods } from '../tensor.js';
 import type { Ranked } from '../types.js';
@@ -29,9 +31,14 @@ class ProductMethods {
     return native.matmul(op, this, other, checkOptions(op, options, ['dtype']).dtype);
   }
 
-  /** `x · weightᵀ + bias`, with `weight` as `[out, in]`. Floats may mix, and the result has this tensor's dtype. */
-  linear<D extends DType>(this: Tensor<D>, weight: Tensor, bias?: Tensor | null): Tensor<Floating<D>> {
-    return native.linear('linear', this, weight, bias);
+  /**
+   * `x · weightᵀ + bias`, with `weight` as `[out, in]`. Floats may mix, and the result has this tensor's dtype.
+   * For a quantised weight, this tensor's values may be rounded to 8 bits in blocks, unless they are `float64`.
+   */
+  linear<D extends DType>(this: Tensor<D>, weight: Tensor | QuantizedTensor, bias?: Tensor | null): Tensor<Floating<D>> {
+    const op = 'linear';
+    if (!isQuantized(weight)) return native.linear(op, this, weight, bias);
+    return native.linearQuantized(op, this, nativeBlocks(op, weight, 'the weight'), bias);
   }
 
   /**

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+
+#include "drivers/matrix.h"
+#include "tensor/quantized.h"
+
+namespace ht {
+
+// out[i][j] = bias[j] + the dot product of row i of `x` and row j of `weight`. None of the sizes is 0.
+struct QuantizedProduct {
+  Matrix x;
+  const QuantizedTensor& weight;
+  Matrix bias;  // One row; null data is none.
+  Matrix out;
+  size_t rows;
+
+  [[nodiscard]] QuantizedProduct part(size_t row, size_t partRows) const {
+    return {.x = x.at(row, 0), .weight = weight, .bias = bias, .out = out.at(row, 0), .rows = partRows};
+  }
+};
+
+// By the float product of the decoded weights, shared out among the threads.
+void multiplyDecoded(const QuantizedProduct& product, DType compute);
+
+}  // namespace ht
