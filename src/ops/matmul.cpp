@@ -5,9 +5,10 @@
 
 #include "base/error.h"
 #include "drivers/batched_product.h"
+#include "drivers/blocks.h"
 #include "drivers/copy.h"
 #include "drivers/finite.h"
-#include "drivers/quantized_product.h"
+#include "drivers/integer_product.h"
 #include "tensor/views.h"
 
 namespace ht {
@@ -110,6 +111,10 @@ Tensor linearQuantized(const Tensor& x, const QuantizedTensor& weight, const Ten
       .bias = bias != nullptr ? Matrix::of(*bias) : Matrix{},
       .out = Matrix::dense(out.data(), out.dtype(), weight.rowCount()),
       .rows = x.size() / weight.rowLength()};
+  if (compute == DType::kFloat32 && codecOf(weight.format()).integer != nullptr) {
+    multiplyRounded(product);
+    return out;
+  }
   multiplyDecoded(product, compute);
   if (compute == DType::kFloat32 && !allFinite(out) && allFinite(x)) multiplyDecoded(product, DType::kFloat64);
   return out;

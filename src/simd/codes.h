@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstring>
-
 #include "simd/vec.h"
 
 // Small integer codes, sixteen to a vector. They travel as U32, since x86 cannot shift single bytes.
@@ -16,8 +14,7 @@ inline V loadInEachLane(const void* from) {
   return as<V>(wasm_v128_load32_splat(from));
 }
 
-// Four 16-bit values, each in the upper half of its lane.
-inline U32 loadUpperHalves(const void* from) { return joinLow(U16{}, as<U16>(wasm_v128_load64_zero(from))); }
+inline U16 loadFourHalves(const void* from) { return as<U16>(wasm_v128_load64_zero(from)); }
 
 constexpr uint32_t inEachByte(uint8_t byte) { return 0x01010101U * byte; }
 
@@ -49,6 +46,13 @@ inline U32 narrowToSignedBytes(const I32* wide) {
   return as<U32>(wasm_i8x16_narrow_i16x8(wasm_i16x8_narrow_i32x4(wide[0], wide[1]),
                                          wasm_i16x8_narrow_i32x4(wide[2], wide[3])));
 }
+
+#ifdef __wasm_relaxed_simd__
+// Each 16-bit lane is the sum of two products. Engines agree only while the bytes of `small` are below 128.
+inline U16 multiplyBytePairs(U32 signedBytes, U32 small) {
+  return as<U16>(wasm_i16x8_relaxed_dot_i8x16_i7x16(as<v128_t>(signedBytes), as<v128_t>(small)));
+}
+#endif
 
 inline F32 toFloats(I32 integers) { return __builtin_convertvector(integers, F32); }
 

@@ -1,4 +1,5 @@
 #include "kernels/blocks/encoding.h"
+#include "kernels/blocks/woven_reading.h"
 
 namespace ht::kernels {
 namespace {
@@ -29,11 +30,23 @@ struct Q40 {
   }
 };
 
+struct Q40Reader : NibbleReader {
+  static constexpr Weave kWeave{.bytes = sizeof(Q40), .halfAt = offsetof(Q40, scale)};
+  static constexpr uint8_t kGroupLength = 32;
+  static constexpr uint8_t kCentre = 8;
+  static constexpr bool kHasMinimum = false;
+
+  void read(WovenBlock block, auto& sink) const {
+    sink.add(widen(block.half(kWeave.halfAt)).first, {},
+             [&](size_t quad) { return nibble(block.word(offsetof(Q40, codes) + (quad % 4 * 4)), quad / 4); });
+  }
+};
+
 }  // namespace
 
 template <>
 BlockCodec blockCodecFor<"q4_0">() {
-  return {.decode = decodeEach<Q40>, .encode = encodeEach<Q40>};
+  return {.decode = decodeEach<Q40>, .encode = encodeEach<Q40>, .integer = &kIntegerKernels<Q40Reader>};
 }
 
 }  // namespace ht::kernels

@@ -1,5 +1,6 @@
 #include "kernels/blocks/encoding.h"
 #include "kernels/blocks/six_bit_scales.h"
+#include "kernels/blocks/woven_reading.h"
 
 namespace ht::kernels {
 namespace {
@@ -99,11 +100,31 @@ struct Q4K {
   }
 };
 
+struct Q4KReader : SixBitScalesReader {
+  static constexpr Weave kWeave{.bytes = sizeof(Q4K)};
+  static constexpr uint8_t kCentre = 0;
+
+  void read(WovenBlock block, auto& sink) const {
+    Factors factors;
+    readFactors(block, factors);
+#pragma nounroll
+    for (size_t pair = 0; pair < 4; ++pair) {
+#pragma unroll
+      for (size_t which = 0; which < 2; ++which) {
+        const size_t group = (2 * pair) + which;
+        const WovenBlock own = block.from(32 * pair);
+        sink.add(factors.scales[group], factors.minimums[group],
+                 [&](size_t quad) { return nibble(own.word(offsetof(Q4K, codes) + (4 * quad)), which); });
+      }
+    }
+  }
+};
+
 }  // namespace
 
 template <>
 BlockCodec blockCodecFor<"q4_k">() {
-  return {.decode = decodeEach<Q4K>, .encode = encodeEach<Q4K>};
+  return {.decode = decodeEach<Q4K>, .encode = encodeEach<Q4K>, .integer = &kIntegerKernels<Q4KReader>};
 }
 
 }  // namespace ht::kernels

@@ -1,4 +1,5 @@
 #include "kernels/blocks/decoding.h"
+#include "kernels/blocks/woven_reading.h"
 
 namespace ht::kernels {
 namespace {
@@ -20,11 +21,27 @@ struct Q50 {
   }
 };
 
+struct Q50Reader : NibbleReader {
+  static constexpr Weave kWeave{.bytes = sizeof(Q50), .halfAt = offsetof(Q50, scale), .bitsAt = offsetof(Q50, highBits)};
+  static constexpr uint8_t kGroupLength = 32;
+  static constexpr uint8_t kCentre = 16;
+  static constexpr bool kHasMinimum = false;
+
+  void read(WovenBlock block, auto& sink) const {
+    const U32 high = block.word(kWeave.bitsAt);
+    sink.add(widen(block.half(kWeave.halfAt)).first, {}, [&](size_t quad) {
+      return nibble(block.word(offsetof(Q50, lowBits) + (quad % 4 * 4)), quad / 4) | above(high, quad, fifthBit);
+    });
+  }
+
+  U32 fifthBit = simd::pinned(simd::inEachByte(16));
+};
+
 }  // namespace
 
 template <>
 BlockCodec blockCodecFor<"q5_0">() {
-  return {.decode = decodeEach<Q50>};
+  return {.decode = decodeEach<Q50>, .integer = &kIntegerKernels<Q50Reader>};
 }
 
 }  // namespace ht::kernels

@@ -1,4 +1,5 @@
 #include "kernels/blocks/encoding.h"
+#include "kernels/blocks/woven_reading.h"
 
 namespace ht::kernels {
 namespace {
@@ -61,11 +62,38 @@ struct Q6K {
   }
 };
 
+struct Q6KReader : NibbleReader {
+  static constexpr Weave kWeave{.bytes = sizeof(Q6K), .halfAt = offsetof(Q6K, scaleUnit)};
+  static constexpr uint8_t kGroupLength = 16;
+  static constexpr uint8_t kCentre = 32;
+  static constexpr bool kHasMinimum = false;
+
+  void read(WovenBlock block, auto& sink) const {
+    const F32 unit = widen(block.half(kWeave.halfAt)).first;
+#pragma nounroll
+    for (size_t half = 0; half < 2; ++half) {
+#pragma unroll
+      for (size_t group = 0; group < 8; ++group) {
+        const WovenBlock low = block.from(64 * half);
+        const WovenBlock high = block.from(32 * half);
+        const U32 scales = block.from(8 * half).word(offsetof(Q6K, scales) + (group / 4 * 4));
+        const I32 scale = simd::as<I32>(scales << (24 - (group % 4 * 8))) >> 24;
+        sink.add(unit * simd::toFloats(scale), {}, [&](size_t quad) {
+          return nibble(low.word(Q6K::lowBitsAt(group) + (4 * quad)), Q6K::nibbleOf(group)) |
+                 above(high.word(offsetof(Q6K, highBits) + (group % 2 * 16) + (4 * quad)), group / 2 * 2, highPair);
+        });
+      }
+    }
+  }
+
+  U32 highPair = simd::pinned(simd::inEachByte(0x30));
+};
+
 }  // namespace
 
 template <>
 BlockCodec blockCodecFor<"q6_k">() {
-  return {.decode = decodeEach<Q6K>, .encode = encodeEach<Q6K>};
+  return {.decode = decodeEach<Q6K>, .encode = encodeEach<Q6K>, .integer = &kIntegerKernels<Q6KReader>};
 }
 
 }  // namespace ht::kernels

@@ -1,4 +1,5 @@
 #include "kernels/blocks/encoding.h"
+#include "kernels/blocks/woven_reading.h"
 
 namespace ht::kernels {
 namespace {
@@ -29,11 +30,26 @@ struct Q80 {
   }
 };
 
+struct Q80Reader {
+  using Dot = SignedPairs;
+  static constexpr Weave kWeave{.bytes = sizeof(Q80), .halfAt = offsetof(Q80, scale)};
+  static constexpr uint8_t kGroupLength = 32;
+  static constexpr uint8_t kCentre = 0;
+  static constexpr bool kHasMinimum = false;
+
+  void read(WovenBlock block, auto& sink) const {
+    sink.add(widen(block.half(kWeave.halfAt)).first, {},
+             [&](size_t quad) { return block.word(offsetof(Q80, codes) + (4 * quad)); });
+  }
+
+  simd::Float16Decoder widen;
+};
+
 }  // namespace
 
 template <>
 BlockCodec blockCodecFor<"q8_0">() {
-  return {.decode = decodeEach<Q80>, .encode = encodeEach<Q80>};
+  return {.decode = decodeEach<Q80>, .encode = encodeEach<Q80>, .integer = &kIntegerKernels<Q80Reader>};
 }
 
 }  // namespace ht::kernels

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "kernels/blocks/decoding.h"
+#include "kernels/blocks/woven_reading.h"
 
 namespace ht::kernels {
 
@@ -47,6 +48,38 @@ struct SixBitScales {
   [[nodiscard]] float field(const uint8_t* early, int lateShift, size_t group) const {
     const size_t i = group % 4;
     return static_cast<float>(group < 4 ? early[i] & 63 : ((late[i] >> lateShift) & 15) | (early[i] >> 6 << 4));
+  }
+};
+
+struct SixBitScalesReader : NibbleReader {
+  static constexpr uint8_t kGroupLength = 32;
+  static constexpr bool kHasMinimum = true;
+
+  // Each group's, for four rows.
+  struct Factors {
+    F32 scales[8];
+    F32 minimums[8];
+  };
+
+  void readFactors(WovenBlock block, Factors& factors) const {
+    const auto halves = simd::as<simd::U16>(block.word(offsetof(SixBitScales, scaleUnit)));
+    const simd::Eight units = widen(__builtin_shufflevector(halves, halves, 0, 2, 4, 6, 1, 3, 5, 7));
+    const U32 late = block.word(offsetof(SixBitScales, late));
+    readFields(block.word(offsetof(SixBitScales, scales)), nibble(late, 0), units.first, factors.scales);
+    readFields(block.word(offsetof(SixBitScales, minimums)), nibble(late, 1), units.second, factors.minimums);
+    // They wait in memory, since there are no registers for them.
+    asm volatile("" : : "r"(&factors) : "memory");
+  }
+
+  U32 sixBits = simd::pinned(63U);
+  U32 fifthAndSixthBits = simd::pinned(simd::inEachByte(0x30));
+
+ private:
+  void readFields(U32 early, U32 lateNibbles, F32 unit, F32* fields) const {
+    const U32 late = lateNibbles | above(early, 6, fifthAndSixthBits);
+#pragma unroll
+    for (size_t i = 0; i < 8; ++i)
+      fields[i] = unit * simd::toFloats(simd::as<I32>(((i < 4 ? early : late) >> (i % 4 * 8)) & sixBits));
   }
 };
 

@@ -104,7 +104,7 @@ describe.each(ENCODABLE)('quantize to %s', (format) => {
 
 scopedTest('bad arguments are refused', () => {
   const [x, q, text] = [ht.ones([2, 32]), ht.ones([2, 32]).quantize('q8_0'), ht.tensor(['a'])];
-  const [ragged, scalar, vast] = [ht.ones([32, 33]), ht.tensor(1), x.get(0).broadcastTo([2 ** 26, 32])];
+  const [ragged, scalar, vast] = [ht.ones([32, 33]), ht.tensor(1), x.get(0).broadcastTo([2 ** 27 - 1, 32])];
   const from = (length, options) => () => QuantizedTensor.fromBytes(new Uint8Array(length), options);
   expectRefusal('SHAPE', () => x.quantize('q4_k'), 'q4_k needs a last axis that is a multiple of 256, got [2,32]');
   expectRefusal('SHAPE', from(35, { shape: [32], format: 'q8_0' }), 'q8_0 [32] takes 34 bytes, got 35');
@@ -133,7 +133,7 @@ scopedTest('bad arguments are refused', () => {
   ]);
   expectRefusals('DTYPE', [() => text.quantize('q8_0'), () => q.dequantize('string'), () => q.take(x, 0)]);
   expectRefusal('INDEX', () => q.take([2], 0));
-  expectRefusal('OUT_OF_MEMORY', () => vast.broadcastTo([4, 2 ** 26, 32]).quantize('q4_0'));
+  expectRefusal('OUT_OF_MEMORY', () => vast.quantize('q8_0'));
 });
 
 scopedTest('has the lifetimes of a tensor', () => {

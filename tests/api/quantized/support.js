@@ -1,6 +1,9 @@
 import * as ht from 'halftensor';
 import { mix } from '../ops/support/arrays.js';
 
+// Under Jest, each use of a global is slow.
+const { abs, max } = Math;
+
 /** From ggml: the values and bytes in a block, and where its float16 fields lie. */
 export const FORMATS = {
   q8_0: { values: 32, bytes: 34, halves: [0] },
@@ -54,19 +57,21 @@ export function linearFailure(x, weight, bias, result, { isExact = false } = {})
   for (let row = 0; row * columns < results.length; row++) {
     const values = inputs.subarray(row * depth, (row + 1) * depth);
     const largest = new Float64Array(depth / 32);
-    values.forEach((value, k) => (largest[k >> 5] = Math.max(largest[k >> 5], Math.abs(value))));
+    values.forEach((value, k) => (largest[k >> 5] = max(largest[k >> 5], abs(value))));
     for (let column = 0; column < columns; column++) {
-      let [sum, terms, reach] = [starts[column], Math.abs(starts[column]), 0];
+      let [sum, terms, reach] = [starts[column], abs(starts[column]), 0];
       for (let k = 0; k < depth; k++) {
         const w = weights[column * depth + k];
         sum += w * values[k];
-        terms += Math.abs(w * values[k]);
-        reach += Math.abs(w) * largest[k >> 5];
+        terms += abs(w * values[k]);
+        reach += abs(w) * largest[k >> 5];
       }
       const sumsRound = (x.dtype === 'float64' ? 1e-14 : 1e-6) * (weight.format in LEVELS ? terms + reach : terms);
-      const allowed = halfStep * reach + sumsRound + unit * (Math.abs(sum) + halfStep * reach) + least;
+      // As in any float32 sum, each product that is subnormal may lose half a step.
+      const underflow = weight.format in LEVELS || isWide ? 0 : depth * 2 ** -150;
+      const allowed = underflow + halfStep * reach + sumsRound + unit * (abs(sum) + halfStep * reach) + least;
       const got = results[row * columns + column];
-      const isRight = Number.isFinite(sum) ? Math.abs(got - sum) <= allowed : Object.is(got, sum);
+      const isRight = Number.isFinite(sum) ? abs(got - sum) <= allowed : Object.is(got, sum);
       if (!isRight) return { row, column, got, sum, allowed };
     }
   }

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "kernels/blocks/integer_product.h"
+
+namespace ht::kernels {
+
+// IntegerKernels::round, for SignedPairs and SmallCodes.
+template <class Dot>
+uint32_t roundActivations(Grouping grouping, const float* values, size_t count, TileRow to);
+
+}  // namespace ht::kernels

@@ -1,0 +1,138 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "kernels/blocks/activations.h"
+#include "kernels/blocks/dots.h"
+#include "kernels/blocks/integer_product.h"
+#include "kernels/blocks/integer_tiles.h"
+#include "simd/half.h"
+
+// Makes a format's IntegerKernels from its reader. A reader has Dot, kWeave, kGroupLength, kCentre and
+// kHasMinimum. Its read(block, sink) calls sink.add(scales, minimums, codesOf) for each group in turn, where
+// codesOf(quad) gives codes 4 * quad to 4 * quad + 3 of the four rows.
+namespace ht::kernels {
+
+// Four rows' blocks. Offsets are those within one block of a file.
+struct WovenBlock {
+  const std::byte* data;
+
+  [[nodiscard]] U32 word(size_t at) const { return simd::loadBytes(data + (kWovenRows * at)); }
+  [[nodiscard]] simd::U16 half(size_t at) const { return simd::loadFourHalves(data + (kWovenRows * at)); }
+
+  // With offsets that count from `at`. LLVM loads its words anew, where it would otherwise keep more of them than
+  // there are registers.
+  [[nodiscard]] WovenBlock from(size_t at) const {
+    const std::byte* moved = data + (kWovenRows * at);
+    simd::settle(moved);
+    return {moved};
+  }
+};
+
+// The constants that most readers need.
+struct NibbleReader {
+  using Dot = SmallCodes;
+
+  [[nodiscard]] U32 nibble(U32 word, size_t which) const { return (which == 0 ? word : word >> 4) & lowNibbles; }
+
+  // Moves bit `from` of each byte to bit 4, with those above it, and keeps what `mask` covers.
+  static U32 above(U32 word, uint32_t from, U32 mask) {
+    return (from < 4 ? word << (4 - from) : word >> (from - 4)) & mask;
+  }
+
+  simd::Float16Decoder widen;
+  U32 lowNibbles = simd::pinned(simd::inEachByte(15));
+};
+
+template <class Reader>
+inline constexpr Grouping kGroupingOf{.length = Reader::kGroupLength,
+                                      .centre = Reader::kCentre,
+                                      .hasMinimum = Reader::kHasMinimum,
+                                      .steps = Reader::kGroupLength / 4 * Reader::Dot::kParts};
+
+// Calls use(step, part) for each part of a group. Quads that share a word of nibbles come together.
+template <class Reader, class CodesOf, class Use>
+[[gnu::always_inline]] inline void forEachStep(const typename Reader::Dot& dot, const CodesOf& codesOf, const Use& use) {
+  constexpr size_t kQuads = Reader::kGroupLength / 4;
+#pragma unroll
+  for (size_t i = 0; i < kQuads; ++i) {
+    const size_t quad = (i / 2) + (i % 2 * kQuads / 2);
+    const U32 codes = codesOf(quad);
+#pragma unroll
+    for (size_t part = 0; part < Reader::Dot::kParts; ++part) use((quad * Reader::Dot::kParts) + part, dot.part(codes, part));
+  }
+}
+
+// Multiplies each group by one row of activations.
+template <class Reader>
+struct RowSink {
+  using Dot = Reader::Dot;
+
+  template <class CodesOf>
+  [[gnu::always_inline]] void add(F32 scales, F32 minimums, const CodesOf& codesOf) {
+    typename Dot::Sum sum{};
+    if constexpr (Reader::kCentre != 0) sum = simd::loadInEachLane<typename Dot::Sum>(words + kActivationStart);
+    forEachStep<Reader>(dot, codesOf, [&](size_t step, U32 part) {
+      sum += Dot::multiply(part, simd::loadInEachLane(words + kActivationFields + step));
+      simd::settle(sum);
+    });
+    total = addGroup(total, dot.total(sum), scales, simd::loadInEachLane<F32>(words + kActivationScale));
+    if constexpr (Reader::kHasMinimum)
+      total = simd::madd(minimums, simd::loadInEachLane<F32>(words + kActivationSum), total);
+    simd::settle(total);
+    words += kActivationFields + kGroupingOf<Reader>.steps;
+  }
+
+  Dot dot;
+  const uint32_t* words = nullptr;
+  F32 total{};
+};
+
+// Writes each group to one half of a panel.
+template <class Reader>
+struct PanelSink {
+  template <class CodesOf>
+  [[gnu::always_inline]] void add(F32 scales, F32 minimums, const CodesOf& codesOf) {
+    next[2 * kPanelScales] = simd::as<U32>(scales);
+    if constexpr (Reader::kHasMinimum) next[2 * kPanelMinimums] = simd::as<U32>(minimums);
+    forEachStep<Reader>(dot, codesOf, [&](size_t step, U32 part) { next[2 * (kPanelFields + step)] = part; });
+    next += 2 * (kPanelFields + kGroupingOf<Reader>.steps);
+  }
+
+  Reader::Dot dot;
+  U32* next = nullptr;
+};
+
+template <class Reader>
+void multiplyWovenRows(const std::byte* activations, const std::byte* woven, size_t count, size_t blocks,
+                       float* totals) {
+  const Reader reader;
+  RowSink<Reader> sink;
+  for (; count > 0; --count, totals += kWovenRows) {
+    sink.words = reinterpret_cast<const uint32_t*>(activations);
+    sink.total = simd::load(totals);
+#pragma nounroll
+    for (size_t i = 0; i < blocks; ++i, woven += kWovenRows * Reader::kWeave.bytes) reader.read({woven}, sink);
+    simd::store(totals, sink.total);
+  }
+}
+
+template <class Reader>
+void packWoven(const std::byte* woven, size_t blocks, size_t half, std::byte* panel) {
+  const Reader reader;
+  PanelSink<Reader> sink;
+  sink.next = reinterpret_cast<U32*>(panel) + half;
+#pragma nounroll
+  for (size_t i = 0; i < blocks; ++i, woven += kWovenRows * Reader::kWeave.bytes) reader.read({woven}, sink);
+}
+
+template <class Reader>
+inline constexpr IntegerKernels kIntegerKernels{.weave = Reader::kWeave,
+                                                .grouping = kGroupingOf<Reader>,
+                                                .round = roundActivations<typename Reader::Dot>,
+                                                .multiplyRow = multiplyWovenRows<Reader>,
+                                                .pack = packWoven<Reader>,
+                                                .multiplyTile = multiplyIntegerTile<typename Reader::Dot>};
+
+}  // namespace ht::kernels
