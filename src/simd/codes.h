@@ -14,7 +14,8 @@ inline V loadInEachLane(const void* from) {
   return as<V>(wasm_v128_load32_splat(from));
 }
 
-inline U16 loadFourHalves(const void* from) { return as<U16>(wasm_v128_load64_zero(from)); }
+// Four 16-bit values, each in the upper half of its lane.
+inline U32 loadUpperHalves(const void* from) { return joinLow(U16{}, as<U16>(wasm_v128_load64_zero(from))); }
 
 constexpr uint32_t inEachByte(uint8_t byte) { return 0x01010101U * byte; }
 
@@ -54,7 +55,11 @@ inline U16 multiplyBytePairs(U32 signedBytes, U32 small) {
 }
 #endif
 
-inline F32 toFloats(I32 integers) { return __builtin_convertvector(integers, F32); }
+inline F32 toFloats(I32 integers) {
+  // If LLVM sees that they are not negative, it picks the unsigned conversion, which is eight instructions on x86.
+  asm("" : "+r"(integers));
+  return __builtin_convertvector(integers, F32);
+}
 
 // Ties go to even, and magnitudes must be below 2^22. A sum with 1.5 * 2^23 has a last bit worth 1, so its low
 // bits are the integer. The conversion instruction is six on x86.

@@ -75,18 +75,20 @@ class Float16Decoder {
     return {.first = decodeAny(joinLow(U16{}, bits)), .second = decodeAny(joinHigh(U16{}, bits))};
   }
 
- private:
+  // Takes the upper half of each lane.
   // Setting the top three exponent bits turns 31 into 255, and leaves the rest 2^112 too large. A subnormal
   // 2^-14 f then reads as y = 2^-15 (1 + f), so it is 2y - 2^-14, which is below y for subnormals alone.
   [[nodiscard]] F32 decodeAny(U32 upper) const {
-    const F32 y = as<F32>((upper << 1 >> 4) | topExponent_) * shrink_;
+    const F32 y = as<F32>(((upper >> 3) & field_) | topExponent_) * shrink_;
     return as<F32>(as<U32>(quickMin(y, (y + y) - smallestNormal_)) | (upper & sign_));
   }
 
+ private:
   U16 exponentUnit_ = pinned<uint16_t>(0x0400);
   U16 upperExponent_ = pinned<uint16_t>(0x7800);
   U16 signAndField_ = pinned<uint16_t>(0x8FFF);
   U16 rebias_ = pinned<uint16_t>(112 << 7);
+  U32 field_ = pinned(0x0FFFE000U);
   U32 topExponent_ = pinned(0x70000000U);
   U32 sign_ = pinned(0x80000000U);
   F32 shrink_ = pinned(0x1p-112F);

@@ -26,7 +26,7 @@ struct Half {
   }
 
   [[nodiscard]] float value() const {
-    return simd::Float16Decoder()(simd::U16{simd::as<uint16_t>(*this)}).first[0];
+    return simd::Float16Decoder().decodeAny(U32{simd::as<uint16_t>(*this)} << 16)[0];
   }
 };
 

@@ -29,7 +29,7 @@ struct Q50Reader : NibbleReader {
 
   void read(WovenBlock block, auto& sink) const {
     const U32 high = block.word(kWeave.bitsAt);
-    sink.add(widen(block.half(kWeave.halfAt)).first, {}, [&](size_t quad) {
+    sink.add(halves.decodeAny(block.half(kWeave.halfAt)), {}, [&](size_t quad) {
       return nibble(block.word(offsetof(Q50, lowBits) + (quad % 4 * 4)), quad / 4) | above(high, quad, fifthBit);
     });
   }

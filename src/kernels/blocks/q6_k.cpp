@@ -69,7 +69,7 @@ struct Q6KReader : NibbleReader {
   static constexpr bool kHasMinimum = false;
 
   void read(WovenBlock block, auto& sink) const {
-    const F32 unit = widen(block.half(kWeave.halfAt)).first;
+    const F32 unit = halves.decodeAny(block.half(kWeave.halfAt));
 #pragma nounroll
     for (size_t half = 0; half < 2; ++half) {
 #pragma unroll

@@ -38,11 +38,11 @@ struct Q80Reader {
   static constexpr bool kHasMinimum = false;
 
   void read(WovenBlock block, auto& sink) const {
-    sink.add(widen(block.half(kWeave.halfAt)).first, {},
+    sink.add(halves.decodeAny(block.half(kWeave.halfAt)), {},
              [&](size_t quad) { return block.word(offsetof(Q80, codes) + (4 * quad)); });
   }
 
-  simd::Float16Decoder widen;
+  simd::Float16Decoder halves;
 };
 
 }  // namespace

@@ -62,11 +62,10 @@ struct SixBitScalesReader : NibbleReader {
   };
 
   void readFactors(WovenBlock block, Factors& factors) const {
-    const auto halves = simd::as<simd::U16>(block.word(offsetof(SixBitScales, scaleUnit)));
-    const simd::Eight units = widen(__builtin_shufflevector(halves, halves, 0, 2, 4, 6, 1, 3, 5, 7));
+    const U32 units = block.word(offsetof(SixBitScales, scaleUnit));
     const U32 late = block.word(offsetof(SixBitScales, late));
-    readFields(block.word(offsetof(SixBitScales, scales)), nibble(late, 0), units.first, factors.scales);
-    readFields(block.word(offsetof(SixBitScales, minimums)), nibble(late, 1), units.second, factors.minimums);
+    readFields(block.word(offsetof(SixBitScales, scales)), nibble(late, 0), halves.decodeAny(units << 16), factors.scales);
+    readFields(block.word(offsetof(SixBitScales, minimums)), nibble(late, 1), halves.decodeAny(units), factors.minimums);
     // They wait in memory, since there are no registers for them.
     asm volatile("" : : "r"(&factors) : "memory");
   }

@@ -19,7 +19,7 @@ struct WovenBlock {
   const std::byte* data;
 
   [[nodiscard]] U32 word(size_t at) const { return simd::loadBytes(data + (kWovenRows * at)); }
-  [[nodiscard]] simd::U16 half(size_t at) const { return simd::loadFourHalves(data + (kWovenRows * at)); }
+  [[nodiscard]] U32 half(size_t at) const { return simd::loadUpperHalves(data + (kWovenRows * at)); }
 
   // With offsets that count from `at`. LLVM loads its words anew, where it would otherwise keep more of them than
   // there are registers.
@@ -41,7 +41,7 @@ struct NibbleReader {
     return (from < 4 ? word << (4 - from) : word >> (from - 4)) & mask;
   }
 
-  simd::Float16Decoder widen;
+  simd::Float16Decoder halves;
   U32 lowNibbles = simd::pinned(simd::inEachByte(15));
 };
 
@@ -73,20 +73,24 @@ struct RowSink {
   [[gnu::always_inline]] void add(F32 scales, F32 minimums, const CodesOf& codesOf) {
     typename Dot::Sum sum{};
     if constexpr (Reader::kCentre != 0) sum = simd::loadInEachLane<typename Dot::Sum>(words + kActivationStart);
+    size_t done = 0;
     forEachStep<Reader>(dot, codesOf, [&](size_t step, U32 part) {
       sum += Dot::multiply(part, simd::loadInEachLane(words + kActivationFields + step));
       simd::settle(sum);
+      if (!simd::kRelaxed && ++done % 4 == 0) *fence = simd::as<F32>(sum);
     });
     total = addGroup(total, dot.total(sum), scales, simd::loadInEachLane<F32>(words + kActivationScale));
-    if constexpr (Reader::kHasMinimum)
-      total = simd::madd(minimums, simd::loadInEachLane<F32>(words + kActivationSum), total);
-    simd::settle(total);
+    if constexpr (Reader::kHasMinimum) total = simd::madd(minimums, simd::loadInEachLane<F32>(words + kActivationSum), total);
+    *fence = total;
     words += kActivationFields + kGroupingOf<Reader>.steps;
   }
 
   Dot dot;
   const uint32_t* words = nullptr;
   F32 total{};
+
+  // Binaryen and Node 20 would start all loads before any sum, and run out of registers. None passes a store.
+  volatile F32* fence = nullptr;
 };
 
 // Writes each group to one half of a panel.
@@ -112,9 +116,9 @@ void multiplyWovenRows(const std::byte* activations, const std::byte* woven, siz
   for (; count > 0; --count, totals += kWovenRows) {
     sink.words = reinterpret_cast<const uint32_t*>(activations);
     sink.total = simd::load(totals);
+    sink.fence = reinterpret_cast<F32*>(totals);  // The last to go there is the total.
 #pragma nounroll
     for (size_t i = 0; i < blocks; ++i, woven += kWovenRows * Reader::kWeave.bytes) reader.read({woven}, sink);
-    simd::store(totals, sink.total);
   }
 }
 
