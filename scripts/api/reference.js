@@ -26,6 +26,7 @@ const PAGES = {
     ],
   },
   operations: { title: 'Tensor: operations', paths: ['tensor/methods/'] },
+  quantized: { title: 'Quantised tensors', paths: ['tensor/quantized', 'core/blocks'] },
   files: { title: 'Files and hand-offs', paths: ['io/', 'interop/'] },
   tensorflow: {
     title: 'Typed tensors, partial shapes and JTensor',

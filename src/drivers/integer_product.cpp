@@ -20,7 +20,7 @@ using kernels::kWovenRows;
 constexpr size_t kBatchBytes = 256 << 10;
 constexpr size_t kLeastBatchRows = 32;
 constexpr size_t kMostBatchRows = 256;
-constexpr size_t kPanelBytes = 14 << 10;
+constexpr size_t kPanelBytes = 80 << 10;
 constexpr size_t kMostTotals = 8192;
 
 // Roughly, to read a weight and to multiply by one.

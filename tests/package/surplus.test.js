@@ -10,6 +10,7 @@ const TOLERANT = /\.(dispose|close|deallocate|keep|toJSON)$/;
 
 const OWNERS = {
   Tensor: () => ht.zeros([2]),
+  QuantizedTensor: () => ht.zeros([32]).quantize('q8_0'),
   Pointer: () => new ht.Pointer(2),
   TfLiteBFloat16: () => new ht.TfLiteBFloat16(),
   JTensor: () => ht.JTensor.create(ht.zeros([2])),

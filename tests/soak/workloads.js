@@ -42,6 +42,11 @@ export const WORKLOADS = {
     const inner = anySize(g, 1500);
     return matrix(g, anySize(g, 400), inner).linear(matrix(g, anySize(g, 1500), inner));
   }),
+  quantized: computation((g) => {
+    const inner = 256 * anySize(g, 6);
+    const weight = matrix(g, anySize(g, 1500), inner).quantize(g.pick(['q8_0', 'q4_0', 'q4_k', 'q6_k']));
+    return matrix(g, anySize(g, 400), inner).linear(weight);
+  }),
   search: computation((g) => {
     const metric = g.pick(['dot', 'cosine', 'l2']);
     return matrix(g, anySize(g, 50000), 64).search(matrix(g, anySize(g, 30), 64), 10, { metric }).values;

@@ -12,10 +12,16 @@ export async function digestResults(ht) {
   const b = ht.randn([515, 389], { seed: 2 });
   const table = ht.randn([20_011, 131], { seed: 3, dtype: 'bfloat16' });
   const heads = ht.randn([1, 6, 197, 32], { seed: 4, dtype: 'float16' });
+  const weights = ht.randn([2053, 1024], { seed: 5 });
   const operations = {
     matmul: () => a.matmul(b),
     linearOneRow: () => table.get(7).to('float32').linear(table),
     linearFewRows: () => table.slice(':3').to('float32').linear(table),
+    quantize: () => weights.quantize('q4_k'),
+    dequantize: () => weights.quantize('q8_0').dequantize('float16'),
+    quantizedOneRow: () => weights.get(0).linear(weights.tile([4, 1]).quantize('q4_0')),
+    quantizedRows: () => weights.slice(':301').linear(weights.quantize('q6_k'), weights.slice(':', 0)),
+    decodedRows: () => weights.slice(':9').to('float64').linear(weights.quantize('q8_0')),
     searchValues: () => table.search(table.get(5), 50, { metric: 'cosine' }).values,
     searchIndices: () => table.search(table.slice(':20'), 10, { metric: 'l2' }).indices,
     searchTies: () => table.sign().search(table.get(5).sign(), 200).indices,

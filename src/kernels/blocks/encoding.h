@@ -15,6 +15,12 @@ inline float largestMagnitude(const float* values, size_t count) {
   return simd::largestLane(largest)[0];
 }
 
+// A unit of scales. One that was rounded down would clip the largest values, badly if it is subnormal.
+inline Half unitOfAtLeast(float least) {
+  const Half nearest = Half::nearestTo(least);
+  return nearest.value() < least ? simd::as<Half>(static_cast<uint16_t>(simd::as<uint16_t>(nearest) + 1)) : nearest;
+}
+
 // 0 for a scale so small that it has none, whose codes then mean nothing.
 inline F32 inverseOf(F32 scale) {
   const F32 inverse = 1.0F / scale;

@@ -7,10 +7,8 @@ namespace {
 
 using simd::loadInEachLane;
 
-#ifndef UNROLL
-#define UNROLL (simd::kRelaxed ? 4 : 1)
-#endif
-constexpr size_t kStepsTogether = UNROLL;
+// Node 20, which runs the plain binary, starts all of a loop's loads first, and has registers for one step's.
+constexpr size_t kStepsTogether = simd::kRelaxed ? 4 : 1;
 
 // Four rows take eight registers for sums, two for weights and one for activations, so totals stay in memory.
 template <class Dot, size_t kRows>
@@ -19,7 +17,7 @@ void multiplyRows(Grouping grouping, const IntegerTile& tile) {
   const auto* words = reinterpret_cast<const uint32_t*>(tile.activations);
   const auto* panel = reinterpret_cast<const U32*>(tile.panel);
   F32 totals[kRows][2];
-  F32(*kept)[2] = totals;
+  F32(*kept)[2] = totals;  // Hidden from LLVM, which would keep them in variables.
   asm("" : "+r"(kept));
   for (size_t row = 0; row < kRows; ++row) {
     for (size_t half = 0; half < 2; ++half) kept[row][half] = simd::load(tile.totals + (row * tile.totalsStep) + (4 * half));

@@ -63,7 +63,7 @@ BestFit roundLines(const Groups& groups, const BestFit& lines, float scaleUnit, 
 
 // The unit of which the largest is 63. A fit may overshoot the values, and so the range of a float16.
 Half unitFor(F32 first, F32 second) {
-  return Half::nearestTo(clamped(simd::largestLane(simd::quickMax(first, second)) / 63, 0, 65504)[0]);
+  return unitOfAtLeast(clamped(simd::largestLane(simd::quickMax(first, second)) / 63, 0, 65504)[0]);
 }
 
 // Eight groups of 32 nibbles.

@@ -46,7 +46,7 @@ struct Q6K {
   void encode(const float* values) {
     *this = {};
     // A largest scale of 120 leaves the search room above it.
-    scaleUnit = Half::nearestTo(largestMagnitude(values, kValues) / (32 * 120));
+    scaleUnit = unitOfAtLeast(largestMagnitude(values, kValues) / (32 * 120));
     const float unit = scaleUnit.value();
     F32 chosen{};
 #pragma nounroll

@@ -1,4 +1,3 @@
-import { inspect } from 'node:util';
 import * as ht from 'halftensor';
 import { readFixture } from '../../support/fixtures.js';
 import { LAYOUTS } from '../ops/support/operands.js';
@@ -35,7 +34,7 @@ describe.each(Object.keys(FORMATS))('%s', (format) => {
     for (const shape of [[(1 << 20) / values, values], [2, 4, 1 << 17], [2, 1 << 19]]) {
       const q = QuantizedTensor.fromBytes(longBytes, { shape, format });
       expect(q.dequantize().equals(expected.reshape(shape))).toBe(true);
-      expect(Buffer.from(q.toBytes()).equals(longBytes)).toBe(true);
+      expect(q.toBytes().findIndex((byte, i) => byte !== longBytes[i])).toBe(-1);
     }
   });
 
@@ -63,7 +62,7 @@ describe.each(ENCODABLE)('quantize to %s', (format) => {
   const PLAIN_ROUNDING = { q8_0: 2.4 / 127, q4_0: 2.4 / 7.5, q4_k: 4.2 / 15, q6_k: 2.1 / 32 };
 
   scopedTest('errs no more than rounding to even steps would, at any magnitude', () => {
-    for (const scale of [0.02, 1, 1e4]) {
+    for (const scale of [format.endsWith('k') ? 1e-5 : 0.002, 1, 1e4]) {
       const x = ht.randn([64, 512], { seed: 1 }).mul(scale);
       expect(rms(x.quantize(format).dequantize().sub(x)) / scale).toBeLessThan(PLAIN_ROUNDING[format] / Math.sqrt(12));
     }
@@ -143,7 +142,7 @@ scopedTest('has the lifetimes of a tensor', () => {
     inner = x.quantize('q8_0');
     return { outer: x.quantize('q4_0') };
   });
-  expect([inspect(inner), `${outer}`]).toEqual([
+  expect([inner[Symbol.for('nodejs.util.inspect.custom')](), `${outer}`]).toEqual([
     'QuantizedTensor(<disposed>, shape=[2,32], format=q8_0)',
     'QuantizedTensor(shape=[2,32], format=q4_0)',
   ]);

@@ -1,13 +1,14 @@
 import * as ht from 'halftensor';
 import { Finding, check } from './outcome.js';
 import { fuzzExtremes } from './extremes.js';
+import { fuzzQuantized } from './quantized.js';
 import { fuzzSequence } from './sequences.js';
 import { fuzzTensors } from './tensors.js';
 
 /** Small enough that a huge size is refused instead of filled. */
 export const MAX_BYTES = '2m';
 
-const FUZZERS = [fuzzTensors, fuzzTensors, fuzzTensors, fuzzExtremes, fuzzSequence, fuzzSequence];
+const FUZZERS = [fuzzTensors, fuzzTensors, fuzzTensors, fuzzExtremes, fuzzSequence, fuzzSequence, fuzzQuantized];
 
 function runCase(seed, index, log) {
   const before = ht.memory();

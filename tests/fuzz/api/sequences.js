@@ -5,6 +5,7 @@ import * as ht from 'halftensor';
 import { anyValue, extremeTensor } from './junk.js';
 import { Operands } from './operands.js';
 import { attempt, check, show } from './outcome.js';
+import { anyQuantized } from './quantized.js';
 
 const STEPS = 6;
 const LARGEST_KEPT = 4096;
@@ -51,6 +52,7 @@ const STARTERS = [
   (g) => g.target(),
   extremeTensor,
   extremeTensor,
+  anyQuantized,
   (g) => ht.zeros(g.shape()).pointer(),
   (g) => new ht.Pointer(g.size()),
   (g) => new ht.TfLiteBFloat16(g.size()),

@@ -12,11 +12,15 @@ async function growths(ht) {
   const [row, column] = [table.get(0), columns.get(0)];
   const cache = table.reshape([1, 2048, 16, 1024]).swapAxes(1, 2);
   const long = ht.ones([1, 1, 8192, 1], { dtype: 'bfloat16' });
+  const blocks = table.quantize('q4_0');
   const operations = {
     linear: () => row.linear(table),
     'matmul of a vector': () => column.matmul(table),
     'matmul, transposed': () => table.slice(':8').matmul(columns),
     'matmul in float64': () => row.to('float64').matmul(columns),
+    quantize: () => table.quantize('q4_0'),
+    'linear with blocks': () => table.slice(':8').linear(blocks),
+    'linear with blocks, in float64': () => table.slice(':8').to('float64').linear(blocks),
     search: () => table.search(row, 5, { metric: 'cosine' }),
     'search of strided rows': () => columns.search(column, 5),
     'attention on a strided cache': () => ht.attention(cache.slice(':', ':', ':1'), cache, cache),
