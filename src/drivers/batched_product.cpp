@@ -77,8 +77,8 @@ void multiplyBatches(const Tensor& out, const Tensor& a, const Tensor& b, const 
   const MatrixRows firstRight(right);
   const Product first{firstLeft, firstRight, results, biasRow, compute, rows, columns, depth};
   const Method method = methodFor(first);
-  const double cost =
-      (method == Method::kStreamed ? kStreamedNanoseconds : kPackedNanoseconds) * out.size() * depth;
+  const bool waitsForMemory = method != Method::kPacked && rows <= kMostStreamedRows;
+  const double cost = (waitsForMemory ? kStreamedNanoseconds : kPackedNanoseconds) * out.size() * depth;
   const auto [height, width] =
       isWorthSharing(cost) ? splitFor(first, method, batches.iterations()) : Split{rows, columns};
   const size_t across = divideUp(columns, width);

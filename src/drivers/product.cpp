@@ -5,6 +5,7 @@
 
 #include "base/heap.h"
 #include "base/parallel.h"
+#include "drivers/short_product.h"
 #include "drivers/streamed_product.h"
 #include "kernels/gemm.h"
 #include "kernels/reduce.h"
@@ -13,6 +14,7 @@ namespace ht {
 namespace {
 
 constexpr size_t kMostBandedRows = 48;
+constexpr size_t kMostNarrowBandedRows = 32;
 constexpr size_t kBandColumns = 1024;
 constexpr size_t kBandDepthBytes = 256;
 
@@ -32,6 +34,7 @@ struct alignas(64) Workspace {
   union {
     Packed packed;
     StreamedSpace streamed;
+    ShortSpace batch;
   };
 
   // For a deep product: the sums of one stretch of its terms, and of all so far.
@@ -43,12 +46,6 @@ struct alignas(64) Workspace {
 
 // One for each thread.
 constinit std::vector<Scratch> workspaces;
-
-// Equal pieces of at most `limit`, so that none is left too short to be efficient.
-size_t evenPiece(size_t count, size_t limit, size_t multiple) {
-  if (count <= limit) return count;  // Spares a batch of small products the divisions.
-  return divideUp(divideUp(count, divideUp(count, limit)), multiple) * multiple;
-}
 
 struct Blocking {
   size_t columns;
@@ -75,6 +72,10 @@ void multiplyBlock(const Product& product, const Blocking& blocking, Workspace::
     product.left.packLeft({product.firstLeft, product.rows, term, depth}, compute, space.left, space.spare);
     const Matrix& start = k == 0 ? bias : totals;
     forEachPiece(product.columns, blocking.packedColumns, [&](size_t column, size_t columns) {
+      if (&blocking == &kBands) {
+        const Matrix band = product.right.matrix()->at(product.firstRight + column, term);
+        kernels::fetchRows(band.data, band.columnStep, depth, columns * band.rowStep);
+      }
       product.right.packRight({product.firstRight + column, columns, term, depth}, compute, space.right,
                               space.spare);
       forType(kernels::kMultiplyPacked, compute)({.left = space.left,
@@ -96,6 +97,12 @@ void multiplyStretch(const Product& product, Method method, Workspace& workspace
   if (method == Method::kStreamed) {
     return forEachPiece(product.columns, StreamedSpace::kColumns, [&](size_t column, size_t columns) {
       multiplyStreamed(product.part(0, column, product.rows, columns), workspace.streamed);
+    });
+  }
+  if (method == Method::kShort) {
+    const size_t width = evenPiece(product.columns, ShortSpace::kColumns, kPackedColumns);
+    return forEachPiece(product.columns, width, [&](size_t column, size_t columns) {
+      multiplyShort(product.part(0, column, product.rows, columns), workspace.batch);
     });
   }
   const Blocking& blocking = method == Method::kBanded ? kBands : kBlocks;
@@ -139,10 +146,15 @@ void reserveWorkspaces() {
 }
 
 Method methodFor(const Product& product) {
-  if (product.compute == DType::kFloat32 && product.rows <= kMostStreamedRows) return Method::kStreamed;
+  const bool isFloat32 = product.compute == DType::kFloat32;
+  if (isFloat32 && suitsShort(product)) return Method::kShort;
   const Matrix* right = product.right.matrix();
-  const bool isBand = product.rows <= kMostBandedRows && product.columns >= kBlockColumns &&
-                      right != nullptr && right->transposed().hasContiguousRows();
+  const bool isBand =
+      right != nullptr && right->transposed().hasContiguousRows() && product.columns > kPackedColumns &&
+      product.rows <= (product.columns >= kBlockColumns ? kMostBandedRows : kMostNarrowBandedRows);
+  // Streaming decodes again for each row, and float16 takes the longest.
+  const size_t mostStreamed = isBand && right->dtype == DType::kFloat16 ? 4 : kMostStreamedRows;
+  if (isFloat32 && product.rows <= mostStreamed) return Method::kStreamed;
   return isBand ? Method::kBanded : Method::kPacked;
 }
 

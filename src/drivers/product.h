@@ -39,10 +39,10 @@ struct Product {
   }
 };
 
-// Packing pays only if each packed value is used several times. With few rows, `right` is streamed as stored.
-// With some more, reading it still takes much of the time, so it is packed in shallow bands that prefetch
-// well.
-enum class Method : uint8_t { kStreamed, kBanded, kPacked };
+// Packing pays only if each packed value is used many times. With very few rows, `right` is streamed as
+// stored. A short batch also leaves it unpacked if its rows lie along memory. If its columns do, reading it
+// still takes much of the time, so it is packed in shallow bands that prefetch well.
+enum class Method : uint8_t { kStreamed, kShort, kBanded, kPacked };
 
 // Choose once for a whole product: they round differently, while any split under one gives the same bits.
 Method methodFor(const Product& product);
@@ -51,6 +51,12 @@ inline constexpr size_t kMostStreamedRows = 6;
 inline constexpr size_t kBlockRows = 264;  // Whole tiles in either binary.
 inline constexpr size_t kBlockColumns = 512;
 inline constexpr size_t kPackedColumns = 64;
+
+// Equal pieces of at most `limit`, so that none is left too short to be efficient.
+inline size_t evenPiece(size_t count, size_t limit, size_t multiple) {
+  if (count <= limit) return count;  // Spares a batch of small products the divisions.
+  return divideUp(divideUp(count, divideUp(count, limit)), multiple) * multiple;
+}
 
 // Writes the bias, or zeros, to each of `rows` rows.
 void copyBias(const Product& product, const Matrix& to, size_t rows);

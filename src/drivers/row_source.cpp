@@ -38,6 +38,19 @@ void MatrixRows::packRight(const RowRange& range, DType compute, std::byte* pane
   if (columns % panelColumns != 0)
     std::fill_n(panels + (columns / panelColumns * panelStep), panelStep, std::byte{0});
 
+  const bool isHalf = right.dtype == DType::kFloat16 || right.dtype == DType::kBFloat16;
+  const bool isWhole = columns % panelColumns == 0 && depth % kernels::kGroupRuns == 0;
+  if (isHalf && isWhole && compute == DType::kFloat32 && right.hasContiguousRows()) {
+    for (size_t k = 0; k < depth; k += kernels::kGroupRuns) {
+      kernels::widenGroups({.data = right.at(k, 0).data,
+                            .stored = readAs(right.dtype),
+                            .runStep = right.rowStep,
+                            .groupStep = panelColumns * right.columnStep,
+                            .count = columns / panelColumns},
+                           reinterpret_cast<float*>(panels + (k * kernels::kPanelBytes)), panelStep);
+    }
+    return;
+  }
   if (!liesCrosswise(right)) {
     Matrix rows = right;
     if (right.dtype != compute || !right.hasContiguousRows()) {

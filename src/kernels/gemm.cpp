@@ -1,10 +1,13 @@
 #include "kernels/gemm.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
+#include <utility>
 
+#include "simd/half.h"
 #include "simd/vec.h"
 
 namespace ht::kernels {
@@ -14,31 +17,35 @@ using namespace simd;
 
 constexpr size_t kPanelVectors = kPanelBytes / 16;
 
-// Fewer rows than this leave the multipliers waiting on one another, and take no less time.
-constexpr size_t kShortTileRows = 4;
-
 // A function of its own, so that V8 swaps in optimised code early and gives the loop every register.
-template <class T, size_t kRows>
+template <class T, size_t kRows, size_t kPanels = 1>
 [[gnu::noinline]] void multiplyTile(const T* left, const T* right, size_t depth, size_t chain, const T* start,
                                     size_t startStep, T* out, size_t outStep) {
   constexpr size_t kWidth = kLanes<T>;
+  constexpr size_t kVectors = kPanels * kPanelVectors;
+  const size_t panelStep = kPanelBytes * depth;
   do {
     const size_t terms = std::min(chain, depth);
     depth -= terms;
-    Vec<T> sums[kRows][kPanelVectors] = {};
+    Vec<T> sums[kRows][kVectors] = {};
     const T* end = left + (terms * kTileRows);
 #pragma clang loop unroll(disable)
     do {
-      Vec<T> panel[kPanelVectors];
 #pragma unroll
-      for (size_t v = 0; v < kPanelVectors; ++v) panel[v] = load(right + (v * kWidth));
+      for (size_t p = 0; p < kPanels; ++p) {
+        Vec<T> panel[kPanelVectors];
 #pragma unroll
-      for (size_t row = 0; row < kRows; ++row) {
-        const Vec<T> factor = splat(left[row]);
+        for (size_t v = 0; v < kPanelVectors; ++v)
+          panel[v] = load(offsetBy(right, p * panelStep) + (v * kWidth));
 #pragma unroll
-        for (size_t v = 0; v < kPanelVectors; ++v) {
-          sums[row][v] = madd(factor, panel[v], sums[row][v]);
-          settle(sums[row][v]);
+        for (size_t row = 0; row < kRows; ++row) {
+          const Vec<T> factor = splat(left[row]);
+#pragma unroll
+          for (size_t v = 0; v < kPanelVectors; ++v) {
+            Vec<T>& sum = sums[row][(p * kPanelVectors) + v];
+            sum = madd(factor, panel[v], sum);
+            settle(sum);
+          }
         }
       }
       left += kTileRows;
@@ -48,7 +55,7 @@ template <class T, size_t kRows>
 #pragma unroll
     for (size_t row = 0; row < kRows; ++row) {
 #pragma unroll
-      for (size_t v = 0; v < kPanelVectors; ++v) {
+      for (size_t v = 0; v < kVectors; ++v) {
         store(offsetBy(out, row * outStep) + (v * kWidth),
               sums[row][v] + load(offsetBy(start, row * startStep) + (v * kWidth)));
       }
@@ -57,6 +64,17 @@ template <class T, size_t kRows>
     startStep = outStep;
   } while (depth > 0);
 }
+
+// Fewer rows than this leave the multipliers waiting on one another, so they take two panels at once.
+constexpr size_t kFewestRows = 3;
+
+template <size_t... kIndex>
+constexpr auto lowTiles(std::index_sequence<kIndex...> /*heights*/) {
+  return std::array{multiplyTile<float, kIndex + 1, (kIndex + 1 < kFewestRows ? 2 : 1)>...};
+}
+
+// For the rows of float32 that are left below the whole tiles, by their number less one.
+constexpr auto kLowTiles = lowTiles(std::make_index_sequence<kTileRows - 1>());
 
 // A tile at the edge is computed whole in a buffer.
 [[gnu::noinline]] void copyEdge(const void* from, size_t fromStep, void* to, size_t toStep, size_t rows,
@@ -83,13 +101,19 @@ void multiplyPacked(const PackedProduct& product) {
         multiplyTile<T, kTileRows>(factors, panel, depth, chain, from, startStep, to, outStep);
         continue;
       }
-      T tile[kTileRows * kColumns] = {};
       const size_t height = std::min(kTileRows, rows - row);
+      if constexpr (std::is_same_v<T, float>) {
+        const size_t width = height < kFewestRows ? 2 * kColumns : kColumns;
+        if (height < kTileRows && column - (column % width) + width <= columns) {
+          if (column % width == 0)
+            kLowTiles[height - 1](factors, panel, depth, chain, from, startStep, to, outStep);
+          continue;
+        }
+      }
+      T tile[kTileRows * kColumns] = {};
       const size_t bytes = std::min(kColumns, columns - column) * sizeof(T);
       copyEdge(from, startStep, tile, kPanelBytes, height, bytes);
-      constexpr size_t kFewest = std::is_same_v<T, float> ? kShortTileRows : kTileRows;
-      const auto multiply = height <= kFewest ? multiplyTile<T, kFewest> : multiplyTile<T, kTileRows>;
-      multiply(factors, panel, depth, chain, tile, kPanelBytes, tile, kPanelBytes);
+      multiplyTile<T, kTileRows>(factors, panel, depth, chain, tile, kPanelBytes, tile, kPanelBytes);
       copyEdge(tile, kPanelBytes, to, outStep, height, bytes);
     }
   }
@@ -166,6 +190,51 @@ void packRight(const std::byte* from, size_t step, size_t depth, size_t bytes, s
       }
     }
     if (whole < bytes) copyEdge(source, step, target, kPanelBytes, rows, bytes - whole);
+  }
+}
+
+void widenGroups(const HalfGroups& from, float* to, size_t toStep) {
+  const auto [first, stored, runStep, groupStep, count] = from;
+  const std::byte* group = first;
+  const auto run = [&](size_t i) {
+    return load(reinterpret_cast<const uint16_t*>(offsetBy(group, i * runStep)));
+  };
+  const float* end = offsetBy(to, count * toStep);
+  if (stored == Stored::kBFloat16) {
+#pragma clang loop unroll(disable)
+    for (; to != end; group += groupStep, to = offsetBy(to, toStep)) {
+#pragma unroll
+      for (size_t i = 0; i < kGroupRuns; ++i) storeEight(to + (8 * i), decodeBFloat16(run(i)));
+    }
+    return;
+  }
+  const Float16Decoder decode;
+  for (; to != end; group += groupStep, to = offsetBy(to, toStep)) {
+    // One test serves the whole group, since a test costs half as much as the quick decoding that it allows.
+    const U16 runs[kGroupRuns] = {run(0), run(1), run(2), run(3)};
+    U16 ordinary = decode.ordinaryLanes(runs[0]);
+#pragma unroll
+    for (size_t i = 1; i < kGroupRuns; ++i) ordinary = min(ordinary, decode.ordinaryLanes(runs[i]));
+    if (noneZero(ordinary)) [[likely]] {
+#pragma unroll
+      for (size_t i = 0; i < kGroupRuns; ++i) storeEight(to + (8 * i), decode.decodeOrdinary(runs[i]));
+      continue;
+    }
+#pragma clang loop unroll(disable)
+    for (size_t i = 0; i < kGroupRuns; ++i) storeEight(to + (8 * i), decode(run(i)));
+  }
+}
+
+void fetchRows(const std::byte* from, size_t step, size_t rows, size_t bytes) {
+  constexpr size_t kStreams = 4;
+  const size_t spacing = rows / kStreams * step;
+  for (size_t row = 0; row < rows / kStreams; ++row, from = offsetBy(from, step)) {
+#pragma clang loop unroll(disable)
+    for (size_t i = 0; i < bytes; i += 64) {
+#pragma unroll
+      for (size_t stream = 0; stream < kStreams; ++stream)
+        static_cast<void>(*static_cast<const volatile std::byte*>(offsetBy(from, stream * spacing) + i));
+    }
   }
 }
 

@@ -40,4 +40,24 @@ void packLeft(const std::byte* from, size_t step, size_t rows, size_t depth, siz
 // Deals `depth` contiguous rows out to the panels.
 void packRight(const std::byte* from, size_t step, size_t depth, size_t bytes, std::byte* panels);
 
+// Groups of four runs, each of eight bfloat16 or float16 values. The runs may follow one another in a row, or
+// lie in four rows as a panel needs them.
+struct HalfGroups {
+  const std::byte* data;
+  Stored stored;
+  size_t runStep;
+  size_t groupStep;
+  size_t count;
+};
+
+inline constexpr size_t kGroupRuns = 4;
+inline constexpr size_t kGroupValues = 8 * kGroupRuns;
+
+// Writes each group as floats side by side.
+void widenGroups(const HalfGroups& from, float* to, size_t toStep);
+
+// Brings rows into the cache by reading a byte of each line, in a few streams that lie far apart. Packing
+// reads neighbouring rows side by side, which the processor does not foresee.
+void fetchRows(const std::byte* from, size_t step, size_t rows, size_t bytes);
+
 }  // namespace ht::kernels

@@ -12,7 +12,8 @@ const PRODUCTS = {
   'one row': (x) => x.matmul(x),
   'one row by columns': (x) => x.matmul(ht.stack([x, x], 1)),
   'one row by widened columns': (x) => x.matmul(ht.stack([x, x, x, x], 1).slice(':', '::2')),
-  'many rows': (x) => repeated(x, 7).linear(repeated(x, 7)),
+  'a short batch': (x) => repeated(x, 7).linear(repeated(x, 7)),
+  'packed rows': (x) => repeated(x, 7).matmul(ht.stack(Array(7).fill(x), 1)),
 };
 
 for (const [name, product] of Object.entries(PRODUCTS)) {
