@@ -16,7 +16,6 @@ import { cosine } from '../examples/support.js';
 import { row as printRow } from './table.js';
 import { median } from './timing.js';
 
-const ENCODER_TOKENS = 128;
 const ENCODER_ROUNDS = 30;
 const DECODED_TOKENS = 500;
 const TOKENS_PER_TURN = 10;
@@ -29,12 +28,12 @@ async function time(work) {
   return performance.now() - start;
 }
 
-async function raceEncoder(threads) {
+async function raceEncoder({ tokens, threads, target }) {
   await ht.init({ threads });
   if (ht.features().threads !== threads) throw new Error(`halftensor could not start ${threads} threads`);
   const embedder = await Embedder.load(modelFolder(DEFAULT_EMBEDDING_MODEL), { dtype: 'float16' });
   const sentence = 'The tide came in over the flats, and the boats that had lain in the mud began to lift. ';
-  const ids = embedder.tokenize(sentence.repeat(10)).slice(0, ENCODER_TOKENS);
+  const ids = embedder.tokenize(sentence.repeat(10)).slice(0, tokens);
   const ours = () =>
     ht.scope(() => embedder.bert.forward(ht.tensor([ids], { dtype: 'int32' })).toTypedArray());
 
@@ -67,9 +66,9 @@ async function raceEncoder(threads) {
     `${ourTime.toFixed(1)} ms`,
     `${theirTime.toFixed(1)} ms, onnxruntime-web`,
     (theirTime / ourTime).toFixed(2),
-    '1.3',
+    target,
   );
-  if (threads === 1) {
+  if (threads === 1 && tokens === 128) {
     const { totalBytes } = ht.memory();
     const peer = `${megabytes(file.size)}, its float32 file`;
     printRow('MiniLM, weights', megabytes(totalBytes), peer, (file.size / totalBytes).toFixed(2), '2');
@@ -149,7 +148,12 @@ async function raceDecoder() {
   );
 }
 
-const races = { encoder1: () => raceEncoder(1), encoder2: () => raceEncoder(2), decoder: raceDecoder };
+const races = {
+  shortEncoder: () => raceEncoder({ tokens: 12, threads: 1, target: 1 }),
+  encoder1: () => raceEncoder({ tokens: 128, threads: 1, target: 1.3 }),
+  encoder2: () => raceEncoder({ tokens: 128, threads: 2, target: 1.3 }),
+  decoder: raceDecoder,
+};
 const chosen = process.argv[2];
 if (chosen in races) {
   await races[chosen]();

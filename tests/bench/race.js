@@ -3,12 +3,14 @@
 // An entrant turns a work and its operands into ways of doing it: one for each layout or method worth trying.
 // A way has `run`, which allocates a result; `read` and `free` for that result; and `close`.
 import * as ht from 'halftensor';
+import { checkAgreement, roundedProductCheck } from './agreement.js';
 import { makeOperands } from './data.js';
 import { halftensor } from './ours.js';
 import { javascript } from './peers/javascript.js';
 import { jax } from './peers/jax.js';
 import { numpyTs } from './peers/numpy-ts.js';
-import { onnxruntime } from './peers/onnxruntime.js';
+import { dynamicInt8, matMulNBits } from './peers/onnxruntime-quantized.js';
+import { modelRunner, onnxruntime } from './peers/onnxruntime.js';
 import { tensorflow } from './peers/tensorflow.js';
 import { timeInTurns } from './timing.js';
 import { WORKS } from './works.js';
@@ -18,11 +20,14 @@ const LIBRARIES = ['TensorFlow.js', 'onnxruntime-web', 'jax-js', 'numpy-ts'];
 /** What peers see of an operand. `values` are exactly those that halftensor holds. */
 function forPeers(tensor) {
   const cached = (make, value) => () => (value ??= ht.scope(make));
+  const dense = () => (tensor.format ? tensor.dequantize() : tensor);
   return {
     shape: [...tensor.shape],
     dtype: tensor.dtype,
-    values: cached(() => tensor.toTypedArray()),
-    transposed: cached(() => tensor.transpose().toTypedArray()),
+    format: tensor.format,
+    values: cached(() => dense().toTypedArray()),
+    transposed: cached(() => dense().transpose().toTypedArray()),
+    bytes: cached(() => tensor.toBytes()),
     bits: cached(() => new Uint16Array(tensor.toBytes().buffer)),
   };
 }
@@ -32,17 +37,6 @@ async function resultOf({ run, read, free }) {
   const values = (await read(result)).slice();
   free?.(result);
   return values;
-}
-
-/** Conversions must agree exactly. Sums may differ by their order, and peers' `exp` by a few digits. */
-function checkAgreement(work, peer, ours, theirs) {
-  // Peers give every score, of which ours are the best.
-  if (work.op === 'search') theirs = theirs.sort().reverse().subarray(0, ours.length);
-  const largest = ours.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
-  const tolerance = work.op === 'convert' ? 0 : 1e-4 * largest;
-  if (ours.length !== theirs.length || ours.some((value, i) => !(Math.abs(value - theirs[i]) <= tolerance))) {
-    throw new Error(`${peer} disagrees on ${work.name}`);
-  }
 }
 
 function timed({ run, free }) {
@@ -56,12 +50,17 @@ async function raceOne(work, entrants) {
   const tensors = makeOperands(ht, work.operands);
   const operands = tensors.map(forPeers);
   const ours = halftensor(work, tensors);
-  const expected = await resultOf(ours);
+  const ourResult = await resultOf(ours);
+  const isRounded = work.operands.some(({ format }) => format);
+  const check = isRounded
+    ? roundedProductCheck(ht, work.name, tensors)
+    : (peer, result) => checkAgreement(work, peer, ourResult, result);
+  if (isRounded) check('halftensor', ourResult);
   const ways = [];
   for (const peer of work.peers ?? LIBRARIES) {
     for (const way of await entrants[peer](work, operands)) {
       ways.push({ peer, ...way });
-      checkAgreement(work, way.peer ?? peer, expected, await resultOf(way));
+      check(way.peer ?? peer, await resultOf(way));
     }
   }
   const [ourTime, ...times] = await timeInTurns([ours.timed ?? timed(ours), ...ways.map(timed)]);
@@ -77,10 +76,13 @@ async function raceOne(work, entrants) {
  */
 export async function* race({ only = '', productsOnly = false, modules } = {}) {
   await ht.init({ threads: 1 });
+  const wayOfModel = await modelRunner(modules);
   const entrants = {
     JavaScript: javascript,
     'TensorFlow.js': await tensorflow(modules),
-    'onnxruntime-web': await onnxruntime(modules),
+    'onnxruntime-web': onnxruntime(wayOfModel),
+    'onnxruntime-web int8': dynamicInt8(wayOfModel),
+    'onnxruntime-web MatMulNBits': matMulNBits(wayOfModel),
     'jax-js': await jax(),
     'numpy-ts': await numpyTs(),
   };

@@ -18,6 +18,9 @@ const SUITES = {
   peers: () => run('suites/peers.js', pattern),
   node20: () => run('suites/peers.js', [...pattern, '--products'], oldestNode()),
   variants: () => run('suites/variants.js', pattern),
+  quantized() {
+    for (const node of [process.execPath, oldestNode()]) run('suites/quantized.js', pattern, node);
+  },
   threads: () => run('suites/threads.js', pattern),
   browsers: () => run('suites/browsers.js', pattern),
   'start-up': () => run('suites/start-up.js'),

@@ -1,4 +1,4 @@
-// What is raced. Peers compute on float32, their best type, unless the work is a conversion.
+// What is raced. Peers compute on float32, their best type, unless the work is a conversion or quantised.
 
 const VALUES = [4_000_000];
 const SQUARE = [1024, 1024];
@@ -30,6 +30,12 @@ const linear = (rows, shape, dtype, target) => ({
   isProduct: true,
 });
 
+const quantized = (rows, shape, format) => ({
+  ...linear(rows, shape, format, 1),
+  operands: [{ shape: [rows, shape[1]] }, { shape, format, scale: 0.05 }],
+  peers: ['onnxruntime-web int8', 'onnxruntime-web MatMulNBits'],
+});
+
 const square = (name, op, count, target) => ({
   name,
   op,
@@ -46,7 +52,12 @@ export const WORKS = [
   search('float16', 1.8),
   { ...square('float32 `matmul`, 1024³', 'matmul', 2, 1.6), isProduct: true },
   linear(128, [1536, 384], 'float16', 1.5),
+  linear(12, [1536, 384], 'float16', 1),
   linear(1, [8192, 4096], 'bfloat16', 2),
+  ...['q8_0', 'q4_0'].flatMap((format) => [
+    quantized(1, [8192, 4096], format),
+    ...[1, 12, 128].map((rows) => quantized(rows, [1536, 576], format)),
+  ]),
   square('`exp`, 1024 x 1024', 'exp', 1, 3),
   square('`sum`, the same', 'sum', 1, 2),
   square('`softmax`, the same', 'softmax', 1, 1.2),

@@ -1,7 +1,9 @@
-// An ONNX model of one operator. The field numbers are those of onnx.proto.
+// An ONNX model of a few operators. The field numbers are those of onnx.proto.
 import { BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
 
-export const ELEMENT_TYPES = { float32: 1, float16: 10 };
+export const ELEMENT_TYPES = { float32: 1, uint8: 2, int8: 3, float16: 10 };
+/** The domain of onnxruntime's own operators. */
+export const MICROSOFT = 'com.microsoft';
 const INTEGER_ATTRIBUTE = 2;
 
 /** Takes [field, value] pairs. A value is an integer, text, or the bytes of a message. */
@@ -28,22 +30,26 @@ function initializer({ name, dtype, shape, data }) {
   );
 }
 
-/** Inputs marked `isWeight` are built in. The output is named `out`. */
-export function onnxModel(operator, inputs, attributes, outputType) {
-  const node = message(
-    ...inputs.map(({ name }) => [1, name]),
-    [2, 'out'],
+function node({ operator, domain = '', inputs, outputs = ['out'], attributes = {} }) {
+  return message(
+    ...inputs.map((name) => [1, name]),
+    ...outputs.map((name) => [2, name]),
     [4, operator],
     ...Object.entries(attributes).map(([name, value]) => [
       5,
       message([1, name], [3, value], [20, INTEGER_ATTRIBUTE]),
     ]),
+    [7, domain],
   );
+}
+
+/** Inputs marked `isWeight` are built in. The output is named `out`, as is a node's unless it names its own. */
+export function onnxModel(nodes, inputs, outputType) {
   const graph = message(
-    [1, node],
-    [2, operator],
+    ...nodes.map((each) => [1, node(each)]),
+    [2, 'race'],
     ...inputs.map((input) => (input.isWeight ? [5, initializer(input)] : [11, valueInfo(input)])),
     [12, valueInfo({ name: 'out', dtype: outputType })],
   );
-  return message([1, 8], [7, graph], [8, message([2, 17])]);
+  return message([1, 8], [7, graph], [8, message([2, 17])], [8, message([1, MICROSOFT], [2, 1])]);
 }

@@ -10,14 +10,15 @@ const OPERATORS = {
   matmul: 'MatMul',
 };
 
-export async function onnxruntime(modules) {
+/** Gives a function that makes a way from a model's nodes and inputs. */
+export async function modelRunner(modules) {
   const ort = await import('onnxruntime-web');
   ort.env.wasm.numThreads = 1;
   if (modules) ort.env.wasm.wasmPaths = `${modules}onnxruntime-web/dist/`;
 
-  async function way(operator, operands, attributes = {}, outputType = 'float32') {
-    const inputs = operands.map((operand, index) => ({ name: `in${index}`, dtype: 'float32', ...operand }));
-    const session = await ort.InferenceSession.create(onnxModel(operator, inputs, attributes, outputType), {
+  return async (nodes, operands, outputType = 'float32') => {
+    const inputs = operands.map((operand) => ({ dtype: 'float32', ...operand }));
+    const session = await ort.InferenceSession.create(onnxModel(nodes, inputs, outputType), {
       executionProviders: ['wasm'],
     });
     const fed = inputs.filter(({ isWeight }) => !isWeight);
@@ -29,6 +30,13 @@ export async function onnxruntime(modules) {
       read: ({ out: { data } }) => (outputType === 'float16' ? new Uint16Array(data.buffer) : data),
       close: () => session.release(),
     };
+  };
+}
+
+export function onnxruntime(wayOfModel) {
+  function way(operator, operands, attributes, outputType) {
+    const inputs = operands.map((operand, index) => ({ name: `in${index}`, ...operand }));
+    return wayOfModel([{ operator, inputs: inputs.map(({ name }) => name), attributes }], inputs, outputType);
   }
 
   const fed = ({ values, shape }) => ({ data: values(), shape });
