@@ -15,8 +15,10 @@ namespace {
 
 // As for elements, users' getters can sway the arithmetic of the JavaScript that calls these.
 void checkRange(int64_t first, int64_t count, int64_t available, int64_t bytesEach) {
-  const bool fits = first >= 0 && count >= 0 && first + count <= available && count <= kTransferBytes / bytesEach;
-  if (!fits) fail(ErrorCode::kIndex, {count, " items from ", first, " are outside the ", available, " there are"});
+  const bool fits =
+      first >= 0 && count >= 0 && first + count <= available && count <= kTransferBytes / bytesEach;
+  if (!fits)
+    fail(ErrorCode::kIndex, {count, " items from ", first, " are outside the ", available, " there are"});
 }
 
 void copyBlocksIn(const QuantizedTensor& q, int64_t first, int64_t count) {
@@ -68,9 +70,10 @@ void bindQuantized() {
 
   method<quantize>("quantize", {"the format"});
   method<dequantize>("dequantize", {"dtype"});
-  method("takeDecoded", {"the indices", "the axis"}, [](const QuantizedTensor& q, const Tensor& indices, int64_t axis) {
-    return takeDecoded(q, indices, resolveAxis(axis, q.shape()));
-  });
+  method("takeDecoded", {"the indices", "the axis"},
+         [](const QuantizedTensor& q, const Tensor& indices, int64_t axis) {
+           return takeDecoded(q, indices, resolveAxis(axis, q.shape()));
+         });
   method<linearQuantized>("linearQuantized", {"the weight", "the bias"});
 }
 

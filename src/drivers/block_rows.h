@@ -19,7 +19,8 @@ class BlockRows final : public RowSource {
 
  private:
   using Pack = void (MatrixRows::*)(const RowRange&, DType, std::byte*, std::byte*) const;
-  void packDecoded(Pack pack, const RowRange& range, DType compute, std::byte* packed, std::byte* spare) const;
+  void packDecoded(Pack pack, const RowRange& range, DType compute, std::byte* packed,
+                   std::byte* spare) const;
 
   const QuantizedTensor& blocks_;
 };

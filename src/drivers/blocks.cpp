@@ -52,7 +52,8 @@ Run runAt(const QuantizedTensor& q, size_t first, size_t most) {
   const size_t lane = row % kWovenRows;
   const size_t within = first % q.blocksInRow();
   const size_t offset = (((row - lane) * q.blocksInRow()) + (kWovenRows * within)) * bytes;
-  return {offsetBy(q.storage()->data(), offset), std::min(most, q.blocksInRow() - within), &integer->weave, lane};
+  return {offsetBy(q.storage()->data(), offset), std::min(most, q.blocksInRow() - within), &integer->weave,
+          lane};
 }
 
 }  // namespace

@@ -7,8 +7,8 @@
 #include "tensor/dtype.h"
 #include "tensor/quantized.h"
 
-// The layout of a QuantizedTensor. In a format with integer kernels, each four rows are woven together, and up
-// to three last rows lie as in a file. In the others, all do. Positions are row-major and unchecked.
+// The layout of a QuantizedTensor. In a format with integer kernels, each four rows are woven together, and
+// up to three last rows lie as in a file. In the others, all do. Positions are row-major and unchecked.
 namespace ht {
 
 const kernels::BlockCodec& codecOf(BlockFormat format);

@@ -37,8 +37,8 @@ void forEachNonZero(const Tensor& x, FunctionRef<void(size_t)> visit) {
 
 Tensor resolvePositions(const Tensor& indices, const Dims& shape, size_t axis) {
   if (!isInteger(indices.dtype())) {
-    fail(ErrorCode::kDType, {"indices into ", shape, " must be integers, got ", name(indices.dtype()),
-                             " ", indices.shape()});
+    fail(ErrorCode::kDType,
+         {"indices into ", shape, " must be integers, got ", name(indices.dtype()), " ", indices.shape()});
   }
   Tensor positions(DType::kUint32, indices.shape(), Storage::Kind::kScratch);
   auto* resolved = positions.data<uint32_t>();

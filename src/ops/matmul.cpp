@@ -116,7 +116,8 @@ Tensor linearQuantized(const Tensor& x, const QuantizedTensor& weight, const Ten
     return out;
   }
   multiplyDecoded(product, compute);
-  if (compute == DType::kFloat32 && !allFinite(out) && allFinite(x)) multiplyDecoded(product, DType::kFloat64);
+  if (compute == DType::kFloat32 && !allFinite(out) && allFinite(x))
+    multiplyDecoded(product, DType::kFloat64);
   return out;
 }
 

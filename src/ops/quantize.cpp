@@ -49,7 +49,8 @@ Tensor takeDecoded(const QuantizedTensor& q, const Tensor& indices, size_t axis)
   const size_t together = std::max<size_t>(1, 16 * kBlockSize / slice);
   parallelPieces(out.size() / slice, together, kCheap * slice, [&](size_t first, size_t count) {
     for (size_t i = first; i < first + count; ++i) {
-      const size_t picked = (i / positions.size() * length) + positions.data<uint32_t>()[i % positions.size()];
+      const size_t picked =
+          (i / positions.size() * length) + positions.data<uint32_t>()[i % positions.size()];
       decodeRange(q, picked * slice, slice, DType::kFloat32, offsetBy(out.data(), i * slice * sizeof(float)));
     }
   });

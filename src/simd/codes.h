@@ -24,9 +24,7 @@ inline U32 bitsOfBytes(U32 bytes, uint32_t first, uint32_t width) {
   return (bytes >> first) & inEachByte((1U << width) - 1);
 }
 
-inline U32 subtractFromBytes(U32 bytes, uint8_t amount) {
-  return as<U32>(as<Vec<uint8_t>>(bytes) - amount);
-}
+inline U32 subtractFromBytes(U32 bytes, uint8_t amount) { return as<U32>(as<Vec<uint8_t>>(bytes) - amount); }
 
 // Each position is below 16.
 inline U32 lookUpBytes(U32 table, U32 positions) {
@@ -56,13 +54,14 @@ inline U16 multiplyBytePairs(U32 signedBytes, U32 small) {
 #endif
 
 inline F32 toFloats(I32 integers) {
-  // If LLVM sees that they are not negative, it picks the unsigned conversion, which is eight instructions on x86.
+  // If LLVM sees that they are not negative, it picks the unsigned conversion, which is eight instructions on
+  // x86.
   asm("" : "+r"(integers));
   return __builtin_convertvector(integers, F32);
 }
 
-// Ties go to even, and magnitudes must be below 2^22. A sum with 1.5 * 2^23 has a last bit worth 1, so its low
-// bits are the integer. The conversion instruction is six on x86.
+// Ties go to even, and magnitudes must be below 2^22. A sum with 1.5 * 2^23 has a last bit worth 1, so its
+// low bits are the integer. The conversion instruction is six on x86.
 inline I32 nearestIntegers(F32 x) { return as<I32>(x + 0x1.8p23F) - as<int32_t>(0x1.8p23F); }
 
 inline F32 nearest(F32 x) { return as<F32>(wasm_f32x4_nearest(as<v128_t>(x))); }

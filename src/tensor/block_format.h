@@ -12,7 +12,8 @@ struct BlockFormatFacts {
   const char* name;
   uint16_t values;  // In one block.
   uint16_t bytes;
-  int32_t largest = 0;  // The greatest magnitude that quantize() takes. It is 0 for a format that is only read.
+  int32_t largest =
+      0;  // The greatest magnitude that quantize() takes. It is 0 for a format that is only read.
 };
 
 // A block's scale is a float16, so what it can encode is a multiple of the largest one.

@@ -29,6 +29,7 @@ QuantizedTensor::QuantizedTensor(BlockFormat format, Dims shape)
     : format_(format),
       shape_(std::move(shape)),
       size_(checkedSize(format, shape_)),
-      storage_(std::make_shared<Storage>(int64_t{facts(format).bytes} * blockCount(), Storage::Kind::kData)) {}
+      storage_(std::make_shared<Storage>(int64_t{facts(format).bytes} * blockCount(), Storage::Kind::kData)) {
+}
 
 }  // namespace ht

@@ -136,9 +136,7 @@ export function takeIntegers(): number[] {
   return items;
 }
 
-export function takeHandle<Create extends Creator>(
-  owner: HandleClass<Create>,
-): NativeHandle<Create> {
+export function takeHandle<Create extends Creator>(owner: HandleClass<Create>): NativeHandle<Create> {
   return owner.spares.pop()!;
 }
 

@@ -35,7 +35,12 @@ function forEachPiece(
 }
 
 /** For a tensor that users do not have yet. `bytes` are whole blocks. */
-export function writeBlocks(op: string, target: QuantizedTensor, firstBlock: number, bytes: Uint8Array): void {
+export function writeBlocks(
+  op: string,
+  target: QuantizedTensor,
+  firstBlock: number,
+  bytes: Uint8Array,
+): void {
   forEachPiece(op, bytes, BLOCK_FORMATS[target.format].bytes, (piece, buffer, first, count) => {
     buffer.set(piece);
     native.copyBlocksIn(op, nativeBlocks(op, target), firstBlock + first, count);
@@ -67,7 +72,13 @@ export function quantizeBlocks(
 }
 
 /** Decodes whole blocks to the row-major positions from `start` on. */
-export function decodeBlocks(op: string, target: Tensor, start: number, bytes: Uint8Array, format: BlockFormat): void {
+export function decodeBlocks(
+  op: string,
+  target: Tensor,
+  start: number,
+  bytes: Uint8Array,
+  format: BlockFormat,
+): void {
   const block = BLOCK_FORMATS[format];
   forEachPiece(op, bytes, block.bytes, (piece, buffer, first, count) => {
     buffer.set(piece);

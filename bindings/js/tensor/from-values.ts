@@ -180,7 +180,11 @@ export function fromValues(op: string, values: unknown, shape?: readonly number[
 }
 
 /** Calls `use` with indices as a tensor, which lasts for that call if they came as an array. */
-export function withIndices<T>(op: string, indices: Tensor | readonly number[], use: (indices: Tensor) => T): T {
+export function withIndices<T>(
+  op: string,
+  indices: Tensor | readonly number[],
+  use: (indices: Tensor) => T,
+): T {
   if (!Array.isArray(indices)) return use(indices as Tensor);
   const list = Float64Array.from(checkIntegers(op, 'the indices', indices));
   return scope(() => use(fromValues(op, list, undefined, 'int64')));

@@ -40,7 +40,8 @@ inline void expand(U32 codes, float scale, float minimum, float* values) {
 // Sixteen bytes hold 32 codes: the low nibbles are the first sixteen, and the high ones the rest.
 inline U32 nibbles(const uint8_t* bytes, size_t half) { return bitsOfBytes(loadBytes(bytes), 4 * half, 4); }
 
-// Sixteen of a block's 256 fields of kWidth bits. Each 32 bytes hold runs of 32 fields, from their low bits up.
+// Sixteen of a block's 256 fields of kWidth bits. Each 32 bytes hold runs of 32 fields, from their low bits
+// up.
 template <uint32_t kWidth>
 U32 fieldsOfGroup(const uint8_t* bytes, size_t group) {
   constexpr size_t kRuns = 8 / kWidth;

@@ -33,8 +33,8 @@ struct PairDot {
   static uint32_t start(U32 sums) { return __builtin_reduce_add(sums); }
 };
 
-// For signed bytes. Each becomes the upper half of 16 bits, so sums are 256 times too large, and 32 of them fit
-// while activations have 12 bits.
+// For signed bytes. Each becomes the upper half of 16 bits, so sums are 256 times too large, and 32 of them
+// fit while activations have 12 bits.
 struct SignedPairs : PairDot {
   static constexpr float kLevels = 2047;
   static constexpr float kUnit = 1.0F / 256;
@@ -58,7 +58,9 @@ struct SmallPairs : PairDot {
   static constexpr float kUnit = 1;
 
   static U32 words(I32 first, I32 second) {
-    const auto lessExcess = [](I32 quad) { return quad - (__builtin_shufflevector(quad, I32{}, 4, 0, 4, 2) << 8); };
+    const auto lessExcess = [](I32 quad) {
+      return quad - (__builtin_shufflevector(quad, I32{}, 4, 0, 4, 2) << 8);
+    };
     return SignedPairs::words(lessExcess(first), lessExcess(second));
   }
 
@@ -68,8 +70,8 @@ struct SmallPairs : PairDot {
 };
 
 #ifdef __wasm_relaxed_simd__
-// For codes below 128, by bytes. Sums have 16 bits and may wrap on the way, so long as half a group of centred
-// codes, times 127, fits: 16 codes up to 16, or 8 up to 32.
+// For codes below 128, by bytes. Sums have 16 bits and may wrap on the way, so long as half a group of
+// centred codes, times 127, fits: 16 codes up to 16, or 8 up to 32.
 struct SmallBytes {
   using Sum = simd::U16;
   static constexpr size_t kParts = 1;

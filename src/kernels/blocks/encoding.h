@@ -18,7 +18,8 @@ inline float largestMagnitude(const float* values, size_t count) {
 // A unit of scales. One that was rounded down would clip the largest values, badly if it is subnormal.
 inline Half unitOfAtLeast(float least) {
   const Half nearest = Half::nearestTo(least);
-  return nearest.value() < least ? simd::as<Half>(static_cast<uint16_t>(simd::as<uint16_t>(nearest) + 1)) : nearest;
+  return nearest.value() < least ? simd::as<Half>(static_cast<uint16_t>(simd::as<uint16_t>(nearest) + 1))
+                                 : nearest;
 }
 
 // 0 for a scale so small that it has none, whose codes then mean nothing.
@@ -54,7 +55,9 @@ template <int kLow, int kHigh>
 struct Levels {
   Levels(F32 scale, F32 minimum) : scale(scale), minimum(minimum), inverse(inverseOf(scale)) {}
 
-  [[nodiscard]] F32 codeOf(F32 x) const { return simd::nearest(clamped((x + minimum) * inverse, kLow, kHigh)); }
+  [[nodiscard]] F32 codeOf(F32 x) const {
+    return simd::nearest(clamped((x + minimum) * inverse, kLow, kHigh));
+  }
 
   F32 scale;
   F32 minimum;
@@ -105,7 +108,8 @@ struct BestFit {
 
 template <class Format>
 void encodeEach(const float* values, size_t count, std::byte* blocks) {
-  for (size_t i = 0; i < count; ++i) reinterpret_cast<Format*>(blocks)[i].encode(values + (i * Format::kValues));
+  for (size_t i = 0; i < count; ++i)
+    reinterpret_cast<Format*>(blocks)[i].encode(values + (i * Format::kValues));
 }
 
 }  // namespace ht::kernels

@@ -5,9 +5,9 @@
 
 #include "kernels/blocks/interleaving.h"
 
-// Products of woven blocks with activations that are rounded to integers. A group is the 16 or 32 codes of a row
-// that share a scale. Its sum of products is an exact integer, which is then scaled and added to a float total.
-// Every kernel does that in the same order, so a result does not depend on which one ran.
+// Products of woven blocks with activations that are rounded to integers. A group is the 16 or 32 codes of a
+// row that share a scale. Its sum of products is an exact integer, which is then scaled and added to a float
+// total. Every kernel does that in the same order, so a result does not depend on which one ran.
 namespace ht::kernels {
 
 inline constexpr size_t kIntegerTileRows = 4;
@@ -25,7 +25,8 @@ struct Grouping {
   [[nodiscard]] constexpr size_t panelBytes() const { return 4 * kIntegerPanelColumns * (2 + steps); }
 };
 
-// Rounded activations lie in tiles of up to kIntegerTileRows rows. A group's words alternate between the rows.
+// Rounded activations lie in tiles of up to kIntegerTileRows rows. A group's words alternate between the
+// rows.
 struct TileRow {
   std::byte* tile;
   size_t height;
@@ -50,7 +51,8 @@ struct IntegerKernels {
   // below.
   uint32_t (*round)(Grouping grouping, const float* values, size_t count, TileRow to);
 
-  // For a tile of one row: adds to four totals for each of `count` woven rows, which have `blocks` blocks each.
+  // For a tile of one row: adds to four totals for each of `count` woven rows, which have `blocks` blocks
+  // each.
   void (*multiplyRow)(const std::byte* activations, const std::byte* woven, size_t count, size_t blocks,
                       float* totals);
 

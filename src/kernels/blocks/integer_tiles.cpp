@@ -20,14 +20,16 @@ void multiplyRows(Grouping grouping, const IntegerTile& tile) {
   F32(*kept)[2] = totals;  // Hidden from LLVM, which would keep them in variables.
   asm("" : "+r"(kept));
   for (size_t row = 0; row < kRows; ++row) {
-    for (size_t half = 0; half < 2; ++half) kept[row][half] = simd::load(tile.totals + (row * tile.totalsStep) + (4 * half));
+    for (size_t half = 0; half < 2; ++half)
+      kept[row][half] = simd::load(tile.totals + (row * tile.totalsStep) + (4 * half));
   }
   for (size_t groups = tile.groups; groups > 0; --groups) {
     const uint32_t* fields = words;
     const auto* factors = reinterpret_cast<const F32*>(panel);
     typename Dot::Sum sums[kRows][2];
     for (size_t row = 0; row < kRows; ++row)
-      sums[row][0] = sums[row][1] = loadInEachLane<typename Dot::Sum>(fields + (kActivationStart * kRows) + row);
+      sums[row][0] = sums[row][1] =
+          loadInEachLane<typename Dot::Sum>(fields + (kActivationStart * kRows) + row);
     words += kActivationFields * kRows;
     panel += kPanelFields * 2;
     const U32* end = panel + (2 * grouping.steps);
@@ -61,11 +63,13 @@ void multiplyRows(Grouping grouping, const IntegerTile& tile) {
 #pragma unroll
     for (size_t row = 0; row < kRows; ++row) {
       const F32 sum = loadInEachLane<F32>(fields + (kActivationSum * kRows) + row);
-      for (size_t half = 0; half < 2; ++half) kept[row][half] = simd::madd(minimums[half], sum, kept[row][half]);
+      for (size_t half = 0; half < 2; ++half)
+        kept[row][half] = simd::madd(minimums[half], sum, kept[row][half]);
     }
   }
   for (size_t row = 0; row < kRows; ++row) {
-    for (size_t half = 0; half < 2; ++half) simd::store(tile.totals + (row * tile.totalsStep) + (4 * half), kept[row][half]);
+    for (size_t half = 0; half < 2; ++half)
+      simd::store(tile.totals + (row * tile.totalsStep) + (4 * half), kept[row][half]);
   }
 }
 

@@ -42,14 +42,16 @@ void forEachPart(const Weave& weave, size_t lane, const Move& move) {
 
 void weaveRow(Weave weave, const std::byte* blocks, size_t count, size_t lane, std::byte* woven) {
   for (; count > 0; --count, blocks += weave.bytes, woven += kWovenRows * weave.bytes) {
-    forEachPart(weave, lane, [&](size_t from, size_t to, size_t size) { std::memcpy(woven + to, blocks + from, size); });
+    forEachPart(weave, lane,
+                [&](size_t from, size_t to, size_t size) { std::memcpy(woven + to, blocks + from, size); });
     if (weave.bitsAt != Weave::kNone) moveBits(woven + (kWovenRows * weave.bitsAt) + (4 * lane), false);
   }
 }
 
 void unweaveRow(Weave weave, const std::byte* woven, size_t count, size_t lane, std::byte* blocks) {
   for (; count > 0; --count, blocks += weave.bytes, woven += kWovenRows * weave.bytes) {
-    forEachPart(weave, lane, [&](size_t to, size_t from, size_t size) { std::memcpy(blocks + to, woven + from, size); });
+    forEachPart(weave, lane,
+                [&](size_t to, size_t from, size_t size) { std::memcpy(blocks + to, woven + from, size); });
     if (weave.bitsAt != Weave::kNone) moveBits(blocks + weave.bitsAt, true);
   }
 }

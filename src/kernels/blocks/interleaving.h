@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
-// Blocks of four rows, woven together by 4-byte words. A vector then holds the same four bytes of each row, so
-// each lane sums one row, and one load gives four scales.
+// Blocks of four rows, woven together by 4-byte words. A vector then holds the same four bytes of each row,
+// so each lane sums one row, and one load gives four scales.
 namespace ht::kernels {
 
 inline constexpr size_t kWovenRows = 4;
@@ -15,7 +15,8 @@ struct Weave {
 
   uint8_t bytes;           // Of one block.
   uint8_t halfAt = kNone;  // A float16 that has no other to make a word with.
-  uint8_t bitsAt = kNone;  // A word with a bit for each of 32 codes. Bit 4 * word + byte moves to 8 * byte + word.
+  uint8_t bitsAt =
+      kNone;  // A word with a bit for each of 32 codes. Bit 4 * word + byte moves to 8 * byte + word.
 };
 
 void weaveRow(Weave weave, const std::byte* blocks, size_t count, size_t lane, std::byte* woven);

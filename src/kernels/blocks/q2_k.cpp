@@ -3,7 +3,8 @@
 namespace ht::kernels {
 namespace {
 
-// Sixteen groups of sixteen codes of two bits. A group's scale and minimum are nibbles, times the block's units.
+// Sixteen groups of sixteen codes of two bits. A group's scale and minimum are nibbles, times the block's
+// units.
 struct Q2K {
   static constexpr size_t kValues = 256;
 

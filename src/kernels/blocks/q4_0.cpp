@@ -37,8 +37,9 @@ struct Q40Reader : NibbleReader {
   static constexpr bool kHasMinimum = false;
 
   void read(WovenBlock block, auto& sink) const {
-    sink.add(halves.decodeAny(block.half(kWeave.halfAt)), {},
-             [&](size_t quad) { return nibble(block.word(offsetof(Q40, codes) + (quad % 4 * 4)), quad / 4); });
+    sink.add(halves.decodeAny(block.half(kWeave.halfAt)), {}, [&](size_t quad) {
+      return nibble(block.word(offsetof(Q40, codes) + (quad % 4 * 4)), quad / 4);
+    });
   }
 };
 

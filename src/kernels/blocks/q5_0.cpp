@@ -22,7 +22,8 @@ struct Q50 {
 };
 
 struct Q50Reader : NibbleReader {
-  static constexpr Weave kWeave{.bytes = sizeof(Q50), .halfAt = offsetof(Q50, scale), .bitsAt = offsetof(Q50, highBits)};
+  static constexpr Weave kWeave{
+      .bytes = sizeof(Q50), .halfAt = offsetof(Q50, scale), .bitsAt = offsetof(Q50, highBits)};
   static constexpr uint8_t kGroupLength = 32;
   static constexpr uint8_t kCentre = 16;
   static constexpr bool kHasMinimum = false;
@@ -30,7 +31,8 @@ struct Q50Reader : NibbleReader {
   void read(WovenBlock block, auto& sink) const {
     const U32 high = block.word(kWeave.bitsAt);
     sink.add(halves.decodeAny(block.half(kWeave.halfAt)), {}, [&](size_t quad) {
-      return nibble(block.word(offsetof(Q50, lowBits) + (quad % 4 * 4)), quad / 4) | above(high, quad, fifthBit);
+      return nibble(block.word(offsetof(Q50, lowBits) + (quad % 4 * 4)), quad / 4) |
+             above(high, quad, fifthBit);
     });
   }
 

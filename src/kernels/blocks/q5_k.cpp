@@ -13,8 +13,9 @@ struct Q5K {
   uint8_t lowBits[128];
 
   void decode(float* values) const {
-    scales.decode(values,
-                  [&](size_t i) { return fieldsOfGroup<4>(lowBits, i) | (fieldsOfGroup<1>(highBits, i) << 4); });
+    scales.decode(values, [&](size_t i) {
+      return fieldsOfGroup<4>(lowBits, i) | (fieldsOfGroup<1>(highBits, i) << 4);
+    });
   }
 };
 

@@ -6,8 +6,8 @@ namespace {
 
 using SixBitLevels = Levels<-32, 31>;
 
-// For four groups, the scales in whole units that do best, among those near the one that makes the value of the
-// largest magnitude -32.
+// For four groups, the scales in whole units that do best, among those near the one that makes the value of
+// the largest magnitude -32.
 F32 chooseScales(const FourGroups<16>& groups, float unit) {
   const F32 extreme = groups.greatest > -groups.least ? groups.greatest : groups.least;
   const F32 tight = extreme * inverseOf(simd::splat(-32 * unit));
@@ -39,7 +39,8 @@ struct Q6K {
     for (size_t group = 0; group < 16; ++group) {
       const U32 codes =
           nibbles(lowBits + lowBitsAt(group), nibbleOf(group)) | (fieldsOfGroup<2>(highBits, group) << 4);
-      expand(subtractFromBytes(codes, 32), unit * static_cast<float>(scales[group]), 0, values + (16 * group));
+      expand(subtractFromBytes(codes, 32), unit * static_cast<float>(scales[group]), 0,
+             values + (16 * group));
     }
   }
 
@@ -80,7 +81,8 @@ struct Q6KReader : NibbleReader {
         const I32 scale = simd::as<I32>(scales << (24 - (group % 4 * 8))) >> 24;
         sink.add(unit * simd::toFloats(scale), {}, [&](size_t quad) {
           return nibble(low.word(Q6K::lowBitsAt(group) + (4 * quad)), Q6K::nibbleOf(group)) |
-                 above(high.word(offsetof(Q6K, highBits) + (group % 2 * 16) + (4 * quad)), group / 2 * 2, highPair);
+                 above(high.word(offsetof(Q6K, highBits) + (group % 2 * 16) + (4 * quad)), group / 2 * 2,
+                       highPair);
         });
       }
     }

@@ -47,7 +47,8 @@ struct SixBitScales {
  private:
   [[nodiscard]] float field(const uint8_t* early, int lateShift, size_t group) const {
     const size_t i = group % 4;
-    return static_cast<float>(group < 4 ? early[i] & 63 : ((late[i] >> lateShift) & 15) | (early[i] >> 6 << 4));
+    return static_cast<float>(group < 4 ? early[i] & 63
+                                        : ((late[i] >> lateShift) & 15) | (early[i] >> 6 << 4));
   }
 };
 
@@ -64,8 +65,10 @@ struct SixBitScalesReader : NibbleReader {
   void readFactors(WovenBlock block, Factors& factors) const {
     const U32 units = block.word(offsetof(SixBitScales, scaleUnit));
     const U32 late = block.word(offsetof(SixBitScales, late));
-    readFields(block.word(offsetof(SixBitScales, scales)), nibble(late, 0), halves.decodeAny(units << 16), factors.scales);
-    readFields(block.word(offsetof(SixBitScales, minimums)), nibble(late, 1), halves.decodeAny(units), factors.minimums);
+    readFields(block.word(offsetof(SixBitScales, scales)), nibble(late, 0), halves.decodeAny(units << 16),
+               factors.scales);
+    readFields(block.word(offsetof(SixBitScales, minimums)), nibble(late, 1), halves.decodeAny(units),
+               factors.minimums);
     // They wait in memory, since there are no registers for them.
     asm volatile("" : : "r"(&factors) : "memory");
   }

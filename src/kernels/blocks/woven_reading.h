@@ -21,8 +21,8 @@ struct WovenBlock {
   [[nodiscard]] U32 word(size_t at) const { return simd::loadBytes(data + (kWovenRows * at)); }
   [[nodiscard]] U32 half(size_t at) const { return simd::loadUpperHalves(data + (kWovenRows * at)); }
 
-  // With offsets that count from `at`. LLVM loads its words anew, where it would otherwise keep more of them than
-  // there are registers.
+  // With offsets that count from `at`. LLVM loads its words anew, where it would otherwise keep more of them
+  // than there are registers.
   [[nodiscard]] WovenBlock from(size_t at) const {
     const std::byte* moved = data + (kWovenRows * at);
     simd::settle(moved);
@@ -34,7 +34,9 @@ struct WovenBlock {
 struct NibbleReader {
   using Dot = SmallCodes;
 
-  [[nodiscard]] U32 nibble(U32 word, size_t which) const { return (which == 0 ? word : word >> 4) & lowNibbles; }
+  [[nodiscard]] U32 nibble(U32 word, size_t which) const {
+    return (which == 0 ? word : word >> 4) & lowNibbles;
+  }
 
   // Moves bit `from` of each byte to bit 4, with those above it, and keeps what `mask` covers.
   static U32 above(U32 word, uint32_t from, U32 mask) {
@@ -53,14 +55,16 @@ inline constexpr Grouping kGroupingOf{.length = Reader::kGroupLength,
 
 // Calls use(step, part) for each part of a group. Quads that share a word of nibbles come together.
 template <class Reader, class CodesOf, class Use>
-[[gnu::always_inline]] inline void forEachStep(const typename Reader::Dot& dot, const CodesOf& codesOf, const Use& use) {
+[[gnu::always_inline]] inline void forEachStep(const typename Reader::Dot& dot, const CodesOf& codesOf,
+                                               const Use& use) {
   constexpr size_t kQuads = Reader::kGroupLength / 4;
 #pragma unroll
   for (size_t i = 0; i < kQuads; ++i) {
     const size_t quad = (i / 2) + (i % 2 * kQuads / 2);
     const U32 codes = codesOf(quad);
 #pragma unroll
-    for (size_t part = 0; part < Reader::Dot::kParts; ++part) use((quad * Reader::Dot::kParts) + part, dot.part(codes, part));
+    for (size_t part = 0; part < Reader::Dot::kParts; ++part)
+      use((quad * Reader::Dot::kParts) + part, dot.part(codes, part));
   }
 }
 
@@ -72,7 +76,8 @@ struct RowSink {
   template <class CodesOf>
   [[gnu::always_inline]] void add(F32 scales, F32 minimums, const CodesOf& codesOf) {
     typename Dot::Sum sum{};
-    if constexpr (Reader::kCentre != 0) sum = simd::loadInEachLane<typename Dot::Sum>(words + kActivationStart);
+    if constexpr (Reader::kCentre != 0)
+      sum = simd::loadInEachLane<typename Dot::Sum>(words + kActivationStart);
     size_t done = 0;
     forEachStep<Reader>(dot, codesOf, [&](size_t step, U32 part) {
       sum += Dot::multiply(part, simd::loadInEachLane(words + kActivationFields + step));
@@ -80,7 +85,8 @@ struct RowSink {
       if (!simd::kRelaxed && ++done % 4 == 0) *fence = simd::as<F32>(sum);
     });
     total = addGroup(total, dot.total(sum), scales, simd::loadInEachLane<F32>(words + kActivationScale));
-    if constexpr (Reader::kHasMinimum) total = simd::madd(minimums, simd::loadInEachLane<F32>(words + kActivationSum), total);
+    if constexpr (Reader::kHasMinimum)
+      total = simd::madd(minimums, simd::loadInEachLane<F32>(words + kActivationSum), total);
     *fence = total;
     words += kActivationFields + kGroupingOf<Reader>.steps;
   }
@@ -118,7 +124,8 @@ void multiplyWovenRows(const std::byte* activations, const std::byte* woven, siz
     sink.total = simd::load(totals);
     sink.fence = reinterpret_cast<F32*>(totals);  // The last to go there is the total.
 #pragma nounroll
-    for (size_t i = 0; i < blocks; ++i, woven += kWovenRows * Reader::kWeave.bytes) reader.read({woven}, sink);
+    for (size_t i = 0; i < blocks; ++i, woven += kWovenRows * Reader::kWeave.bytes)
+      reader.read({woven}, sink);
   }
 }
 

@@ -22,8 +22,17 @@ describe.each(Object.keys(FORMATS))('%s', (format) => {
   scopedTest('gives its bytes back, and takes no more of the heap than they do', () => {
     const before = accounts();
     const q = stored();
-    expect(accounts()).toEqual({ totalBytes: before.totalBytes + bytes.length, totalCount: before.totalCount + 1 });
-    expect([q.format, q.shape, q.rank, q.size, q.numBytes]).toEqual([format, decoded.shape, 2, decoded.size, bytes.length]);
+    expect(accounts()).toEqual({
+      totalBytes: before.totalBytes + bytes.length,
+      totalCount: before.totalCount + 1,
+    });
+    expect([q.format, q.shape, q.rank, q.size, q.numBytes]).toEqual([
+      format,
+      decoded.shape,
+      2,
+      decoded.size,
+      bytes.length,
+    ]);
     expect(q.toBytes()).toEqual(bytes);
   });
 
@@ -31,7 +40,11 @@ describe.each(Object.keys(FORMATS))('%s', (format) => {
     const { values } = FORMATS[format];
     const long = randomBlocks(format, [1 << 20], 1);
     const [longBytes, expected] = [long.toBytes(), long.dequantize()];
-    for (const shape of [[(1 << 20) / values, values], [2, 4, 1 << 17], [2, 1 << 19]]) {
+    for (const shape of [
+      [(1 << 20) / values, values],
+      [2, 4, 1 << 17],
+      [2, 1 << 19],
+    ]) {
       const q = QuantizedTensor.fromBytes(longBytes, { shape, format });
       expect(q.dequantize().equals(expected.reshape(shape))).toBe(true);
       expect(q.toBytes().findIndex((byte, i) => byte !== longBytes[i])).toBe(-1);
@@ -39,7 +52,12 @@ describe.each(Object.keys(FORMATS))('%s', (format) => {
   });
 
   scopedTest('take picks what it picks from the decoded values', () => {
-    const indices = [[6, 0, -1, 3, 3], [], ht.tensor([[1], [5]], { dtype: 'uint8' }), ht.tensor(2, { dtype: 'int32' })];
+    const indices = [
+      [6, 0, -1, 3, 3],
+      [],
+      ht.tensor([[1], [5]], { dtype: 'uint8' }),
+      ht.tensor(2, { dtype: 'int32' }),
+    ];
     for (const picked of indices) {
       for (const axis of [0, -1])
         expect(stored().take(picked, axis).toArray()).toEqual(decoded.take(picked, axis).toArray());
@@ -64,7 +82,9 @@ describe.each(ENCODABLE)('quantize to %s', (format) => {
   scopedTest('errs no more than rounding to even steps would, at any magnitude', () => {
     for (const scale of [format.endsWith('k') ? 1e-5 : 0.002, 1, 1e4]) {
       const x = ht.randn([64, 512], { seed: 1 }).mul(scale);
-      expect(rms(x.quantize(format).dequantize().sub(x)) / scale).toBeLessThan(PLAIN_ROUNDING[format] / Math.sqrt(12));
+      expect(rms(x.quantize(format).dequantize().sub(x)) / scale).toBeLessThan(
+        PLAIN_ROUNDING[format] / Math.sqrt(12),
+      );
     }
   });
 
@@ -89,7 +109,11 @@ describe.each(ENCODABLE)('quantize to %s', (format) => {
     for (const value of [NaN, Infinity, -Infinity, largest * 1.001]) {
       const x = ht.zeros([40, 256]);
       x.setFloat(value, 39, 255);
-      expectRefusal('ARGUMENT', () => x.quantize(format), `quantize: ${format} cannot hold NaN, infinity or a magnitude above ${largest}`);
+      expectRefusal(
+        'ARGUMENT',
+        () => x.quantize(format),
+        `quantize: ${format} cannot hold NaN, infinity or a magnitude above ${largest}`,
+      );
     }
   });
 
@@ -105,7 +129,11 @@ scopedTest('bad arguments are refused', () => {
   const [x, q, text] = [ht.ones([2, 32]), ht.ones([2, 32]).quantize('q8_0'), ht.tensor(['a'])];
   const [ragged, scalar, vast] = [ht.ones([32, 33]), ht.tensor(1), x.get(0).broadcastTo([2 ** 27 - 1, 32])];
   const from = (length, options) => () => QuantizedTensor.fromBytes(new Uint8Array(length), options);
-  expectRefusal('SHAPE', () => x.quantize('q4_k'), 'q4_k needs a last axis that is a multiple of 256, got [2,32]');
+  expectRefusal(
+    'SHAPE',
+    () => x.quantize('q4_k'),
+    'q4_k needs a last axis that is a multiple of 256, got [2,32]',
+  );
   expectRefusal('SHAPE', from(35, { shape: [32], format: 'q8_0' }), 'q8_0 [32] takes 34 bytes, got 35');
   expectRefusal('ARGUMENT', () => x.quantize('q5_0'), /q8_0.*q4_0.*q4_k.*q6_k/);
   expectRefusal('ARGUMENT', () => x.matmul(q), 'QuantizedTensor');

@@ -16,16 +16,47 @@ function expectLinear(x, weight, bias, options) {
 /** Whole numbers, with the top level among each sixteen, times a power of two for each 32: rounding keeps them. */
 function onTheSteps(format, rows, depth, seed) {
   const top = format === 'q8_0' ? 2047 : 127;
-  const whole = ht.rand([rows, depth / 16, 15], { seed }).mul(2 * top).sub(top).round();
-  const scales = ht.full([1], 2).pow(ht.randn([rows, depth / 32, 1], { seed }).mul(2).round());
-  return whole.pad([[0, 0], [0, 0], [0, 1]], -top).reshape([rows, -1, 32]).mul(scales).reshape([rows, depth]);
+  const whole = ht
+    .rand([rows, depth / 16, 15], { seed })
+    .mul(2 * top)
+    .sub(top)
+    .round();
+  const scales = ht.full([1], 2).pow(
+    ht
+      .randn([rows, depth / 32, 1], { seed })
+      .mul(2)
+      .round(),
+  );
+  return whole
+    .pad(
+      [
+        [0, 0],
+        [0, 0],
+        [0, 1],
+      ],
+      -top,
+    )
+    .reshape([rows, -1, 32])
+    .mul(scales)
+    .reshape([rows, depth]);
 }
 
 describe.each(Object.keys(FORMATS))('linear with %s weights', (format) => {
   const { values } = FORMATS[format];
 
   scopedTest('sums the right terms, for any count of rows and columns', () => {
-    const sizes = [[1, 1], [1, 4], [1, 75], [2, 3], [3, 8], [4, 13], [5, 70], [7, 9], [12, 133], [33, 6]];
+    const sizes = [
+      [1, 1],
+      [1, 4],
+      [1, 75],
+      [2, 3],
+      [3, 8],
+      [4, 13],
+      [5, 70],
+      [7, 9],
+      [12, 133],
+      [33, 6],
+    ];
     sizes.forEach(([rows, columns], seed) => {
       const depth = values * [1, 3, 1280 / values][seed % 3];
       const bias = seed % 2 ? ht.randn([columns], { seed }) : undefined;
@@ -38,7 +69,8 @@ describe.each(Object.keys(FORMATS))('linear with %s weights', (format) => {
     for (const fill of [0x00, 0x7f, 0x80, 0xff]) {
       const weight = randomBlocks(format, [8, 256], 1, fill);
       for (const rows of [1, 4]) {
-        for (const value of [1, -1]) expectLinear(ht.full([rows, 256], value), weight, null, { isExact: true });
+        for (const value of [1, -1])
+          expectLinear(ht.full([rows, 256], value), weight, null, { isExact: true });
       }
     }
   });
@@ -71,7 +103,12 @@ describe.each(Object.keys(FORMATS))('linear with %s weights', (format) => {
 
   scopedTest('gives the bias when there is nothing to sum', () => {
     const bias = ht.tensor([1, 2]);
-    expect(ht.zeros([1, 0]).linear(randomBlocks(format, [2, 0], 0), bias).toArray()).toEqual([[1, 2]]);
+    expect(
+      ht
+        .zeros([1, 0])
+        .linear(randomBlocks(format, [2, 0], 0), bias)
+        .toArray(),
+    ).toEqual([[1, 2]]);
     expect(ht.zeros([0, 256]).linear(randomBlocks(format, [2, 256], 0), bias).shape).toEqual([0, 2]);
     expect(ht.zeros([3, 256]).linear(randomBlocks(format, [0, 256], 0)).shape).toEqual([3, 0]);
   });
@@ -88,7 +125,8 @@ describe.each(INTEGER_FORMATS)('linear with %s weights', (format) => {
 
   scopedTest('sums very long rows', () => {
     const weight = randomBlocks(format, [6, 70_400], 11);
-    for (const rows of [1, 5]) expectLinear(onTheSteps(format, rows, 70_400, 12), weight, null, { isExact: true });
+    for (const rows of [1, 5])
+      expectLinear(onTheSteps(format, rows, 70_400, 12), weight, null, { isExact: true });
   });
 
   scopedTest('passes on a scale that is not finite, to its own column alone', () => {
@@ -101,7 +139,12 @@ describe.each(INTEGER_FORMATS)('linear with %s weights', (format) => {
 
 scopedTest('linear refuses operands that do not fit', () => {
   const [weight, deep] = [randomBlocks('q4_0', [3, 64], 0), randomBlocks('q4_0', [1, 3, 64], 0)];
-  const [x, short, scalar, text] = [ht.ones([64]), ht.ones([32]), ht.tensor(1), ht.zeros([64], { dtype: 'string' })];
+  const [x, short, scalar, text] = [
+    ht.ones([64]),
+    ht.ones([32]),
+    ht.tensor(1),
+    ht.zeros([64], { dtype: 'string' }),
+  ];
   expectRefusal('SHAPE', () => short.linear(weight), 'got [32] and [3,64]');
   expectRefusals('SHAPE', [() => x.linear(deep), () => scalar.linear(weight), () => x.linear(weight, x)]);
   expectRefusal('DTYPE', () => text.linear(weight));

@@ -66,7 +66,8 @@ export function linearFailure(x, weight, bias, result, { isExact = false } = {})
         terms += abs(w * values[k]);
         reach += abs(w) * largest[k >> 5];
       }
-      const sumsRound = (x.dtype === 'float64' ? 1e-14 : 1e-6) * (weight.format in LEVELS ? terms + reach : terms);
+      const sumsRound =
+        (x.dtype === 'float64' ? 1e-14 : 1e-6) * (weight.format in LEVELS ? terms + reach : terms);
       // As in any float32 sum, each product that is subnormal may lose half a step.
       const underflow = weight.format in LEVELS || isWide ? 0 : depth * 2 ** -150;
       const allowed = underflow + halfStep * reach + sumsRound + unit * (abs(sum) + halfStep * reach) + least;

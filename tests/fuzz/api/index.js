@@ -8,7 +8,15 @@ import { fuzzTensors } from './tensors.js';
 /** Small enough that a huge size is refused instead of filled. */
 export const MAX_BYTES = '2m';
 
-const FUZZERS = [fuzzTensors, fuzzTensors, fuzzTensors, fuzzExtremes, fuzzSequence, fuzzSequence, fuzzQuantized];
+const FUZZERS = [
+  fuzzTensors,
+  fuzzTensors,
+  fuzzTensors,
+  fuzzExtremes,
+  fuzzSequence,
+  fuzzSequence,
+  fuzzQuantized,
+];
 
 function runCase(seed, index, log) {
   const before = ht.memory();

@@ -16,7 +16,8 @@ export function anyQuantized(g, rank) {
 }
 
 const sameBytes = (a, b) => Buffer.compare(a, b) === 0;
-const same = (a, b) => a.dtype === b.dtype && `${a.shape}` === `${b.shape}` && sameBytes(a.toBytes(), b.toBytes());
+const same = (a, b) =>
+  a.dtype === b.dtype && `${a.shape}` === `${b.shape}` && sameBytes(a.toBytes(), b.toBytes());
 
 /** `draw` gives valid arguments, a method's receiver first. `isRight` takes the result and those arguments. */
 const CALLS = {
@@ -31,12 +32,21 @@ const CALLS = {
   quantize: {
     draw(g) {
       const format = g.pick(ENCODABLE);
-      return [g.tensor(blockShape(g, format, g.between(1, 2)), { value: () => g.below(2) * g.below(4) }), format];
+      return [
+        g.tensor(blockShape(g, format, g.between(1, 2)), { value: () => g.below(2) * g.below(4) }),
+        format,
+      ];
     },
     // No format's step is above an eighth of the largest value, which is 3.
     isRight: (q, x, format) =>
       sameBytes(q.toBytes(), x.to('float32').quantize(format).toBytes()) &&
-      q.dequantize().sub(x).abs().lessEqual(3 / 8).all().item(),
+      q
+        .dequantize()
+        .sub(x)
+        .abs()
+        .lessEqual(3 / 8)
+        .all()
+        .item(),
   },
   dequantize: {
     draw: (g) => [anyQuantized(g), g.pick(['float16', 'bfloat16', 'float64', 'int16', 'bool'])],

@@ -5,7 +5,9 @@ import * as native from '../native.generated.js';
 import { type QuantizedTensor, adoptQuantized } from '../quantized.js';
 import { type Tensor, addMethods } from '../tensor.js';
 
-const QUANTIZE_FORMATS = Object.entries(BLOCK_FORMATS).flatMap(([name, { canEncode }]) => (canEncode ? [name] : []));
+const QUANTIZE_FORMATS = Object.entries(BLOCK_FORMATS).flatMap(([name, { canEncode }]) =>
+  canEncode ? [name] : [],
+);
 
 /** Options of `to`. */
 export interface ConvertOptions {
