@@ -1,5 +1,6 @@
 export { load, loadTensor } from './load.js';
 export { open } from './open.js';
+export type { FileProperty, PropertyDType, PropertyLike } from './properties.js';
 export { save, toBlob } from './save.js';
 export type {
   FileEntry,
@@ -9,6 +10,7 @@ export type {
   NamedTensors,
   OpenOptions,
   Progress,
+  Quantizing,
   ReadOptions,
   SaveOptions,
   Source,

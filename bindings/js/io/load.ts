@@ -3,31 +3,47 @@ import { checkList } from '../core/checks.js';
 import { type DType, isFloat, optionalDType } from '../core/dtypes.js';
 import { checkPartialShape, ensureCompatible } from '../core/partial-shape.js';
 import { DISPOSE } from '../lifetime/handle.js';
+import type { QuantizedTensor } from '../tensor/quantized.js';
 import type { Loaded } from '../tensor/result-types.js';
 import type { Tensor } from '../tensor/tensor.js';
 import { REQUEST_OPTIONS } from './http/options.js';
-import { decode } from './decode.js';
+import { decode, type Decoded } from './decode.js';
 import { type Container, entryOf, type StoredTensor, warningsOf } from './formats/container.js';
 import { openContainer } from './formats/detect.js';
-import { checkName, findTensor, select, type Selection, totalBytes, unsupportedType } from './selection.js';
+import type { FileProperty } from './properties.js';
+import {
+  checkName,
+  checkQuantize,
+  findTensor,
+  select,
+  type Selection,
+  totalBytes,
+  unsupportedType,
+} from './selection.js';
 import { Task } from './task.js';
 import { listNames } from './text.js';
-import type { FileEntry, LoadOptions, LoadTensorOptions, Source, TensorMap } from './types.js';
+import type { FileEntry, LoadOptions, LoadTensorOptions, Quantizing, Source, TensorMap } from './types.js';
 
-class LoadedTensors extends Map<string, Tensor> implements TensorMap {
+class LoadedTensors extends Map<string, Decoded> implements TensorMap<DType, QuantizedTensor> {
   readonly #metadata: Record<string, string>;
+  readonly #properties: Map<string, FileProperty>;
   readonly #skipped: ReadonlyMap<string, FileEntry>;
   readonly #warnings: readonly string[];
 
   constructor(container: Container, skipped: readonly StoredTensor[]) {
     super();
     this.#metadata = container.metadata;
+    this.#properties = container.properties ?? new Map();
     this.#warnings = warningsOf(container);
     this.#skipped = new Map(skipped.map((stored) => [stored.name, entryOf(stored)]));
   }
 
   get metadata(): Record<string, string> {
     return this.#metadata;
+  }
+
+  get properties(): Map<string, FileProperty> {
+    return this.#properties;
   }
 
   get skipped(): ReadonlyMap<string, FileEntry> {
@@ -38,7 +54,7 @@ class LoadedTensors extends Map<string, Tensor> implements TensorMap {
     return this.#warnings;
   }
 
-  override get(name: string): Tensor | undefined {
+  override get(name: string): Decoded | undefined {
     const skipped = this.has(name) ? undefined : this.#skipped.get(name);
     if (skipped) throw unsupportedType(name, skipped.dtype, new Task('load'));
     return super.get(name);
@@ -55,25 +71,36 @@ class LoadedTensors extends Map<string, Tensor> implements TensorMap {
   }
 }
 
+const quantizes = (quantize: string | undefined): boolean => quantize !== undefined && quantize !== 'keep';
+
 function decodeWithHeader(
   container: Container,
   selections: readonly Selection[],
   task: Task,
-): Promise<Tensor[]> {
+): Promise<Decoded[]> {
   task.expect(container.headerBytes + totalBytes(selections), container.headerBytes);
   return decode(selections, task);
 }
 
 /**
- * Reads the tensors of a safetensors, npy or npz file, or of a sharded set through its `.index.json`.
- * The content decides the format. An npy file's one tensor is named `arr_0`. The tensors join no scope.
+ * Reads the tensors of a safetensors, GGUF, npy or npz file, of a sharded set through its `.index.json`, or of a
+ * split GGUF through its first part. The content decides the format. An npy file's one tensor is named `arr_0`.
+ * The tensors join no scope.
  */
-export async function load<D extends DType = DType>(
+export function load<D extends DType = DType>(
+  source: Source,
+  options: Quantizing<LoadOptions<D>>,
+): Promise<TensorMap<Loaded<D>, QuantizedTensor>>;
+export function load<D extends DType = DType>(
   source: Source,
   options?: LoadOptions<D>,
-): Promise<TensorMap<Loaded<D>>> {
+): Promise<TensorMap<Loaded<D>>>;
+export async function load(
+  source: Source,
+  options?: Partial<Quantizing<LoadOptions>>,
+): Promise<TensorMap<DType, QuantizedTensor>> {
   refuseSurplus('load', arguments, 2);
-  const task = Task.begin('load', options, ['dtype', 'names', ...REQUEST_OPTIONS]);
+  const task = Task.begin('load', options, ['dtype', 'names', 'quantize', ...REQUEST_OPTIONS]);
   const dtype = optionalDType(task.op, options?.dtype);
   if (dtype && !isFloat(dtype)) {
     throw task.error('DTYPE', `dtype converts the float tensors, so it must be a float dtype, got ${dtype}`);
@@ -82,9 +109,14 @@ export async function load<D extends DType = DType>(
     options?.names === undefined
       ? undefined
       : checkList(task.op, 'names', options.names, (name) => checkName(name, task));
+  const quantize = checkQuantize(options?.quantize, task);
   task.readsAll = !names;
 
-  const container = await openContainer(source, task, { wanted: names, request: options });
+  const container = await openContainer(source, task, {
+    wanted: names,
+    byRows: quantizes(quantize),
+    request: options,
+  });
   try {
     const all = [...container.tensors.values()];
     const named = names && new Set(names.map((name) => findTensor(container, name, task)));
@@ -95,11 +127,13 @@ export async function load<D extends DType = DType>(
         : new Set(all.filter((stored) => !stored.dtype));
     const selections = all
       .filter((stored) => (named ? named.has(stored) : !skipped.has(stored)))
-      .map((stored) => select(stored, task, stored.dtype && isFloat(stored.dtype) ? dtype : undefined));
+      .map((stored) =>
+        select(stored, task, { dtype: stored.dtype && isFloat(stored.dtype) ? dtype : undefined, quantize }),
+      );
     const loaded = new LoadedTensors(container, [...skipped]);
     const tensors = await decodeWithHeader(container, selections, task);
     selections.forEach(({ stored }, index) => loaded.set(stored.name, tensors[index]!));
-    return loaded as TensorMap as TensorMap<Loaded<D>>;
+    return loaded;
   } finally {
     await container.close();
   }
@@ -113,26 +147,39 @@ function onlyTensor({ tensors, label }: Container, task: Task): StoredTensor {
 }
 
 /** Reads one tensor of a file, and none of the others' data. It joins no scope. */
-export async function loadTensor<D extends DType = DType>(
+export function loadTensor<D extends DType = DType>(
+  source: Source,
+  options: Quantizing<LoadTensorOptions<D>>,
+): Promise<Tensor<NoInfer<D>> | QuantizedTensor>;
+export function loadTensor<D extends DType = DType>(
   source: Source,
   options?: LoadTensorOptions<D>,
-): Promise<Tensor<NoInfer<D>>> {
+): Promise<Tensor<NoInfer<D>>>;
+export async function loadTensor(
+  source: Source,
+  options?: Partial<Quantizing<LoadTensorOptions>>,
+): Promise<Decoded> {
   refuseSurplus('loadTensor', arguments, 2);
-  const task = Task.begin('loadTensor', options, ['name', 'dtype', 'shape', ...REQUEST_OPTIONS]);
+  const task = Task.begin('loadTensor', options, ['name', 'dtype', 'shape', 'quantize', ...REQUEST_OPTIONS]);
   const { name, dtype, shape } = options ?? {};
   if (name !== undefined) checkName(name, task);
   optionalDType(task.op, dtype);
   const partial = shape === undefined ? null : checkPartialShape(task.op, shape);
+  const quantize = checkQuantize(options?.quantize, task);
   task.readsAll = name === undefined;
 
   const wanted = name === undefined ? undefined : [name];
-  const container = await openContainer(source, task, { wanted, request: options });
+  const container = await openContainer(source, task, {
+    wanted,
+    byRows: quantizes(quantize),
+    request: options,
+  });
   try {
     const stored = name === undefined ? onlyTensor(container, task) : findTensor(container, name, task);
-    const selection = select(stored, task, dtype);
+    const selection = select(stored, task, { dtype, quantize });
     ensureCompatible(task.op, selection.shape, partial);
     const [tensor] = await decodeWithHeader(container, [selection], task);
-    return tensor as Tensor<D>;
+    return tensor;
   } finally {
     await container.close();
   }

@@ -1,15 +1,25 @@
 import { refuseSurplus } from '../core/arity.js';
 import { type DType, optionalDType } from '../core/dtypes.js';
 import { checkPartialShape, ensureCompatible } from '../core/partial-shape.js';
+import type { QuantizedTensor } from '../tensor/quantized.js';
 import type { Tensor } from '../tensor/tensor.js';
 import { isResponse } from './bytes/resolve.js';
-import { decode } from './decode.js';
+import { decode, type Decoded } from './decode.js';
 import { type Container, entryOf, warningsOf } from './formats/container.js';
 import { openContainer } from './formats/detect.js';
 import { REQUEST_OPTIONS } from './http/options.js';
-import { checkName, checkRows, findTensor, select } from './selection.js';
+import type { FileProperty } from './properties.js';
+import { checkName, checkQuantize, checkRows, findTensor, select } from './selection.js';
 import { Task } from './task.js';
-import type { FileEntry, FileFormat, OpenOptions, ReadOptions, Source, TensorFile } from './types.js';
+import type {
+  FileEntry,
+  FileFormat,
+  OpenOptions,
+  Quantizing,
+  ReadOptions,
+  Source,
+  TensorFile,
+} from './types.js';
 import { Watchdog } from './watchdog.js';
 
 /** Where an engine lacks `Symbol.asyncDispose`, this is the key that compilers of `await using` look for. */
@@ -21,6 +31,7 @@ const forgotten = new FinalizationRegistry<Container>((container) => void contai
 class OpenFile implements TensorFile {
   readonly format: FileFormat;
   readonly metadata: Record<string, string>;
+  readonly properties: Map<string, FileProperty>;
   readonly entries: ReadonlyMap<string, FileEntry>;
   readonly warnings: readonly string[];
   readonly #container: Container;
@@ -31,20 +42,30 @@ class OpenFile implements TensorFile {
   constructor(container: Container) {
     this.format = container.format;
     this.metadata = container.metadata;
+    this.properties = container.properties ?? new Map();
     this.entries = new Map([...container.tensors].map(([name, stored]) => [name, entryOf(stored)]));
     this.warnings = warningsOf(container);
     this.#container = container;
     forgotten.register(this, container, this);
   }
 
-  async read<D extends DType = DType>(name: string, options?: ReadOptions<D>): Promise<Tensor<D>> {
+  read<D extends DType>(
+    name: string,
+    options: Quantizing<ReadOptions<D>>,
+  ): Promise<Tensor<D> | QuantizedTensor>;
+  read<D extends DType>(name: string, options?: ReadOptions<D>): Promise<Tensor<D>>;
+  async read(name: string, options?: Partial<Quantizing<ReadOptions>>): Promise<Decoded> {
     refuseSurplus('read', arguments, 2);
-    const task = Task.begin('read', options, ['dtype', 'shape', 'rows']);
-    const { dtype, shape, rows } = options ?? {};
+    const task = Task.begin('read', options, ['dtype', 'shape', 'rows', 'quantize']);
+    const { dtype, shape, rows, quantize } = options ?? {};
     checkName(name, task);
     optionalDType(task.op, dtype);
     const partial = shape === undefined ? null : checkPartialShape(task.op, shape);
-    const selection = select(findTensor(this.#container, name, task), task, dtype, checkRows(rows, task));
+    const selection = select(findTensor(this.#container, name, task), task, {
+      dtype,
+      rows: checkRows(rows, task),
+      quantize: checkQuantize(quantize, task),
+    });
     ensureCompatible(task.op, selection.shape, partial);
     if (this.#closing) throw task.error('DISPOSED', `${this.#container.label} is closed`);
     task.watchdog = this.#watchdog;
@@ -56,7 +77,7 @@ class OpenFile implements TensorFile {
     });
     this.#reads.add(reading);
     try {
-      return (await reading)[0] as Tensor<D>;
+      return (await reading)[0];
     } finally {
       this.#reads.delete(reading);
     }

@@ -1,22 +1,37 @@
-import { refuse } from '../core/checks.js';
-import type { DType } from '../core/dtypes.js';
+import { checkChoice, refuse } from '../core/checks.js';
+import { byteSize, type DType, isFloat } from '../core/dtypes.js';
 import type { TensorError } from '../core/errors.js';
 import { elementCount } from '../core/sizes.js';
-import { periodic } from './bytes/chunks.js';
+import { BLOCK_FORMATS, type BlockFormat, type QuantizeFormat } from '../tensor/blocks.js';
+import { swappedBlocks } from './block-order.js';
+import { periodic, wholeItems } from './bytes/chunks.js';
 import { type Container, type StoredTensor } from './formats/container.js';
 import type { Task } from './task.js';
 import { listNames, printable, quote } from './text.js';
 
-/** The rows of a stored tensor that a call wants, and the dtype that it wants them in. */
+/** The rows of a stored tensor that a call wants, and the type that it wants them in. */
 export interface Selection {
   readonly stored: StoredTensor;
   readonly from: DType;
   readonly to: DType;
+  /** Set if the result is a `QuantizedTensor`, and `to` does not count. */
+  readonly format?: BlockFormat;
   readonly firstRow: number;
   readonly shape: readonly number[];
   /** As stored. */
   readonly numBytes: number;
 }
+
+/** What a call asks of a stored tensor. */
+export interface Request {
+  readonly dtype?: DType;
+  readonly rows?: readonly [number, number];
+  readonly quantize?: 'keep' | QuantizeFormat;
+}
+
+export const QUANTIZE_FORMATS = (Object.keys(BLOCK_FORMATS) as BlockFormat[]).filter(
+  (format): format is QuantizeFormat => BLOCK_FORMATS[format].canEncode,
+);
 
 export function findTensor(container: Container, name: string, task: Task): StoredTensor {
   const stored = container.tensors.get(name);
@@ -43,37 +58,47 @@ export function checkRows(rows: unknown, task: Task): readonly [number, number] 
   return refuse(task.op, 'rows', 'two integers, [start, stop]', rows);
 }
 
-export function select(
-  stored: StoredTensor,
-  task: Task,
-  dtype?: DType,
-  rows?: readonly [number, number],
-): Selection {
+export function checkQuantize(quantize: unknown, task: Task): Request['quantize'] {
+  const choices = ['keep', ...QUANTIZE_FORMATS] as const;
+  return quantize === undefined ? undefined : choices[checkChoice(task.op, 'quantize', quantize, choices)];
+}
+
+export function isFloatMatrix({ dtype, shape }: StoredTensor): boolean {
+  return dtype !== null && isFloat(dtype) && shape.length === 2;
+}
+
+export function hasWholeBlocks({ shape }: StoredTensor, format: BlockFormat): boolean {
+  return shape.at(-1)! % BLOCK_FORMATS[format].values === 0;
+}
+
+function formatFor(stored: StoredTensor, quantize: Request['quantize']): BlockFormat | undefined {
+  if (!quantize) return undefined;
+  if (stored.format || quantize === 'keep') return stored.format;
+  return isFloatMatrix(stored) && hasWholeBlocks(stored, quantize) ? quantize : undefined;
+}
+
+export function select(stored: StoredTensor, task: Task, { dtype, rows, quantize }: Request = {}): Selection {
   const { name, dtype: from, shape, numBytes } = stored;
   if (!from) throw unsupportedType(name, stored.typeName, task);
   const to = dtype ?? from;
   if ((from === 'string') !== (to === 'string')) {
-    throw task.error('DTYPE', `${quote(name)} is ${from}, which does not convert to ${to}`);
+    throw task.error('DTYPE', `${quote(name)} is ${stored.typeName}, which does not convert to ${to}`);
   }
-  if (!rows) return { stored, from, to, firstRow: 0, shape, numBytes };
+  const whole = { stored, from, to, format: formatFor(stored, quantize), firstRow: 0, shape, numBytes };
+  if (!rows) return whole;
 
   const [start, stop] = rows;
   const [rowCount, ...rest] = shape;
+  const refuseRows = (problem: string): Error => task.error('INDEX', `rows [${start},${stop}] ${problem}`);
   if (rowCount === undefined || start < 0 || start > stop || stop > rowCount) {
-    throw task.error(
-      'INDEX',
-      `rows [${start},${stop}] are not within ${quote(name)}, of shape [${shape.join()}]`,
-    );
+    throw refuseRows(`are not within ${quote(name)}, of shape [${shape.join()}]`);
+  }
+  const step = stored.format && rest.length === 0 ? BLOCK_FORMATS[stored.format].values : 1;
+  if (start % step !== 0 || stop % step !== 0) {
+    throw refuseRows(`would cut the vector ${quote(name)} within a block of ${step}`);
   }
   const rowBytes = numBytes && numBytes / rowCount;
-  return {
-    stored,
-    from,
-    to,
-    firstRow: start,
-    shape: [stop - start, ...rest],
-    numBytes: (stop - start) * rowBytes,
-  };
+  return { ...whole, firstRow: start, shape: [stop - start, ...rest], numBytes: (stop - start) * rowBytes };
 }
 
 export function totalBytes(selections: readonly Selection[]): number {
@@ -104,4 +129,24 @@ export async function* selectedChunks(selection: Selection, task: Task): AsyncGe
   for (let position = start, column = 0; column < columns; column++, position += period) {
     yield* input.chunks(position, position + run, task);
   }
+}
+
+/** The least that can be decoded by itself: a block, or one element. */
+export function unitOf({ stored, from }: Selection): { values: number; bytes: number } {
+  return stored.format ? BLOCK_FORMATS[stored.format] : { values: 1, bytes: byteSize(from) };
+}
+
+/** The selected bytes, counted as progress once they have been used. */
+export async function* countedChunks(selection: Selection, task: Task): AsyncGenerator<Uint8Array> {
+  for await (const chunk of selectedChunks(selection, task)) {
+    yield chunk;
+    await task.advance(chunk.length);
+  }
+}
+
+/** The same in whole units. Blocks come little-endian, and elements as they are stored. */
+export function wholeUnits(selection: Selection, task: Task): AsyncGenerator<Uint8Array> {
+  const { format, bigEndian } = selection.stored;
+  const chunks = wholeItems(countedChunks(selection, task), unitOf(selection).bytes);
+  return format && bigEndian ? swappedBlocks(chunks, format) : chunks;
 }

@@ -1,6 +1,8 @@
 import { byteSize } from '../core/dtypes.js';
 import { dropSnapshot } from '../core/native.generated.js';
+import { BLOCK_FORMATS, readBlocks, shareQuantized } from '../tensor/blocks.js';
 import { snapshotValues, takeSnapshot } from '../tensor/native.generated.js';
+import type { QuantizedTensor } from '../tensor/quantized.js';
 import type { Tensor } from '../tensor/tensor.js';
 import { readInto, storageBytes } from '../tensor/transfer.js';
 
@@ -46,5 +48,34 @@ export class Snapshot {
     } finally {
       values.dispose();
     }
+  }
+}
+
+/** The same for blocks. They never change, so a second handle is enough. */
+export class BlockSnapshot {
+  readonly numBytes: number;
+  readonly #blocks: QuantizedTensor;
+
+  constructor(
+    private readonly op: string,
+    tensor: QuantizedTensor,
+  ) {
+    // The caller's scope may end long before the file does.
+    this.#blocks = shareQuantized(op, tensor).keep();
+    this.numBytes = this.#blocks.numBytes;
+  }
+
+  *chunks(buffer: Uint8Array): Generator<Uint8Array> {
+    const { bytes } = BLOCK_FORMATS[this.#blocks.format];
+    const step = buffer.length - (buffer.length % bytes);
+    for (let start = 0; start < this.numBytes; start += step) {
+      const chunk = buffer.subarray(0, Math.min(step, this.numBytes - start));
+      readBlocks(this.op, this.#blocks, start / bytes, chunk);
+      yield chunk;
+    }
+  }
+
+  drop(): void {
+    this.#blocks.dispose();
   }
 }

@@ -1,12 +1,15 @@
 import type { DType } from '../core/dtypes.js';
 import type { PartialShapeLike } from '../core/partial-shape.js';
+import type { BlockFormat, QuantizeFormat } from '../tensor/blocks.js';
+import type { QuantizedTensor } from '../tensor/quantized.js';
 import type { Tensor } from '../tensor/tensor.js';
+import type { FileProperty, PropertyLike } from './properties.js';
 
 /** Where a file comes from: a URL, a path (in Node), a `Blob` or `File`, a `Response`, or its bytes. */
 export type Source = string | URL | Blob | Response | ArrayBufferLike | ArrayBufferView;
 
 /** A file format. A sharded set counts as `'safetensors'`. */
-export type FileFormat = 'safetensors' | 'npy' | 'npz';
+export type FileFormat = 'safetensors' | 'gguf' | 'npy' | 'npz';
 
 /** How far a call has come, in bytes. */
 export interface Progress {
@@ -37,6 +40,8 @@ export interface LoadOptions<D extends DType = DType> extends OpenOptions {
   dtype?: D;
   /** The tensors to load; all by default. */
   names?: readonly string[];
+  /** See `Quantizing`. */
+  quantize?: undefined;
 }
 
 /** The options of `loadTensor`. */
@@ -47,6 +52,8 @@ export interface LoadTensorOptions<D extends DType = DType> extends OpenOptions 
   dtype?: D;
   /** A partial shape that the tensor must match. It is checked before any data is read. */
   shape?: PartialShapeLike;
+  /** See `Quantizing`. */
+  quantize?: undefined;
 }
 
 /** The options of `TensorFile.read`. */
@@ -57,34 +64,52 @@ export interface ReadOptions<D extends DType = DType> extends TransferOptions {
   shape?: PartialShapeLike;
   /** Reads only this range of the first axis, `stop` excluded. */
   rows?: readonly [start: number, stop: number];
+  /** See `Quantizing`. */
+  quantize?: undefined;
 }
+
+/**
+ * The options of a call that may give `QuantizedTensor`s. `'keep'` leaves stored blocks as they are. A format does
+ * that too, and also quantises, as they stream, the float matrices whose rows are whole blocks. `dtype` applies to
+ * the rest. Without `quantize`, blocks are decoded to `dtype` or float32.
+ */
+export type Quantizing<Options> = Omit<Options, 'quantize'> & {
+  quantize: 'keep' | QuantizeFormat | undefined;
+};
 
 /** The options of `save` and `toBlob`. */
 export interface SaveOptions extends TransferOptions {
   /** By default the path's extension for `save`, and `'safetensors'` for `toBlob`. */
   format?: FileFormat;
-  /** Text to store beside the tensors. Only safetensors can hold it. */
+  /** Text to store beside the tensors. Only safetensors and GGUF can hold it. */
   metadata?: Readonly<Record<string, string>>;
+  /** Typed values to store beside the tensors. Only GGUF can hold them. */
+  properties?: ReadonlyMap<string, PropertyLike> | Readonly<Record<string, PropertyLike>>;
 }
 
 /** What `save` and `toBlob` write. A lone tensor is named `arr_0`. */
-export type NamedTensors = Tensor | ReadonlyMap<string, Tensor> | Readonly<Record<string, Tensor>>;
+export type NamedTensors<T extends Tensor | QuantizedTensor = Tensor> =
+  T | ReadonlyMap<string, T> | Readonly<Record<string, T>>;
 
 /**
  * A tensor as its file describes it; `numBytes` is its uncompressed size there. One of a type that
- * halftensor lacks has `unsupported: true`, and a `dtype` such as `'complex64'`.
+ * halftensor lacks has `unsupported: true`, and a `dtype` such as `'complex64'`. One that is stored in blocks
+ * has their `format`, and the `dtype` that they decode to, `'float32'`.
  */
 export type FileEntry = { readonly shape: readonly number[]; readonly numBytes: number } & (
-  | { readonly dtype: DType; readonly unsupported?: undefined }
-  | { readonly dtype: string; readonly unsupported: true }
+  | { readonly dtype: DType; readonly format?: BlockFormat; readonly unsupported?: undefined }
+  | { readonly dtype: string; readonly format?: undefined; readonly unsupported: true }
 );
 
-/** The tensors that `load` read, by name, in the file's order. */
-export interface TensorMap<D extends DType = DType> extends Map<string, Tensor<D>>, Disposable {
+/** The tensors that `load` read, by name, in the file's order. With `quantize`, `Q` is `QuantizedTensor`. */
+export interface TensorMap<D extends DType = DType, Q extends QuantizedTensor = never>
+  extends Map<string, Tensor<D> | Q>, Disposable {
   /** Adds or replaces a tensor. Its dtype is not checked against the type. */
-  set(name: string, tensor: Tensor): this;
+  set(name: string, tensor: Tensor | Q): this;
   /** The file's metadata; empty if it has none. */
   readonly metadata: Record<string, string>;
+  /** A GGUF file's typed values, its strings included; empty for other formats. */
+  readonly properties: Map<string, FileProperty>;
   /** The tensors left out because halftensor lacks their type. `get` throws `DTYPE` for these. */
   readonly skipped: ReadonlyMap<string, FileEntry>;
   /** The harmless flaws in the file that were passed over, a sentence for each. */
@@ -99,11 +124,17 @@ export interface TensorFile extends AsyncDisposable {
   readonly format: FileFormat;
   /** The file's metadata; empty if it has none. */
   readonly metadata: Record<string, string>;
+  /** A GGUF file's typed values, its strings included; empty for other formats. */
+  readonly properties: Map<string, FileProperty>;
   /** Every tensor, by name, in the file's order. */
   readonly entries: ReadonlyMap<string, FileEntry>;
   /** The harmless flaws in the file that were passed over, a sentence for each. */
   readonly warnings: readonly string[];
   /** Reads one tensor, or some of its rows. The result joins no scope. */
+  read<D extends DType = DType>(
+    name: string,
+    options: Quantizing<ReadOptions<D>>,
+  ): Promise<Tensor<NoInfer<D>> | QuantizedTensor>;
   read<D extends DType = DType>(name: string, options?: ReadOptions<D>): Promise<Tensor<NoInfer<D>>>;
   /**
    * Waits for reads under way, then releases the file. If the server sends nothing for two seconds, they

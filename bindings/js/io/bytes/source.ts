@@ -10,6 +10,8 @@ export type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 export interface ByteSource {
   /** What messages call it. */
   readonly label: string;
+  /** The last part of its path or URL. */
+  readonly name?: string;
   readonly size: number | null;
   /** How many bytes are read in the time that a jump takes; infinite if going back means starting over. */
   readonly seekCost: number;

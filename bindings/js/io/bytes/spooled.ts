@@ -6,6 +6,7 @@ import { type ByteSource, CHUNK_BYTES, type Spool } from './source.js';
 /** Gives random access to a source that only goes forwards, by keeping what has passed. */
 export class SpooledSource implements ByteSource {
   readonly label: string;
+  readonly name: ByteSource['name'];
   readonly sibling: ByteSource['sibling'];
   readonly seekCost = 2 ** 18;
   size: number | null;
@@ -18,6 +19,7 @@ export class SpooledSource implements ByteSource {
     private readonly spool: Spool,
   ) {
     this.label = upstream.label;
+    this.name = upstream.name;
     this.sibling = upstream.sibling;
     this.size = upstream.size;
   }

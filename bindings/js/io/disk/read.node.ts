@@ -1,6 +1,6 @@
 import { fstatSync, type Stats } from 'node:fs';
 import { type FileHandle, open, stat } from 'node:fs/promises';
-import { dirname, resolve } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { type ByteSource, CHUNK_BYTES } from '../bytes/source.js';
 import type { Task } from '../task.js';
@@ -28,6 +28,10 @@ export class FileSource implements ByteSource {
   ) {
     this.#handle = Promise.resolve(handle);
     this.size = version?.size ?? null;
+  }
+
+  get name(): string {
+    return basename(this.path);
   }
 
   readInto(target: Uint8Array, position: number, task: Task): Promise<number> {

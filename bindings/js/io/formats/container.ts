@@ -1,27 +1,31 @@
 import type { DType } from '../../core/dtypes.js';
+import type { BlockFormat } from '../../tensor/blocks.js';
 import type { Input } from '../bytes/input.js';
 import type { Outflow } from '../bytes/outflow.js';
 import type { Chunks } from '../bytes/source.js';
+import type { FileProperty } from '../properties.js';
 import type { FileEntry, FileFormat } from '../types.js';
 
 /** The name of a tensor that has none of its own, as NumPy gives it. */
 export const DEFAULT_NAME = 'arr_0';
 
-/** The most that a safetensors header may take, and so too a shard index and a ZIP directory. */
+/** The most that a safetensors header may take, and so too a GGUF header, a shard index and a ZIP directory. */
 export const MAX_HEADER_BYTES = 100_000_000;
 
 /** Each string passes through the JavaScript heap, whose end is a crash rather than an error. */
 export const MAX_STRINGS = 5_000_000;
 
 /** NumPy's limit. A tensor's own is lower, but one beyond it can still be listed. */
-const MAX_RANK = 64;
+export const MAX_RANK = 64;
 
 /** Where a tensor's bytes are in a file, and how they are laid out. */
 export interface StoredTensor {
   readonly name: string;
-  /** `null` for a type that we lack. */
+  /** `null` for a type that we lack, and `float32` for blocks. */
   readonly dtype: DType | null;
-  /** The dtype's name, or what users would call the type that we lack. */
+  /** Set if it is stored in blocks. */
+  readonly format?: BlockFormat;
+  /** The name of the dtype or the format, or what users would call the type that we lack. */
   readonly typeName: string;
   readonly shape: readonly number[];
   readonly input: Input;
@@ -47,6 +51,8 @@ export interface Container {
   readonly format: FileFormat;
   readonly label: string;
   readonly metadata: Record<string, string>;
+  /** Only GGUF has them. */
+  readonly properties?: Map<string, FileProperty>;
   /** In the order in which they are cheapest to read. */
   readonly tensors: ReadonlyMap<string, StoredTensor>;
   readonly headerBytes: number;
@@ -89,7 +95,8 @@ export function warningsOf({ flaws }: Container): readonly string[] {
   return flaws.map(({ text }) => text);
 }
 
-export function entryOf({ dtype, typeName, shape: sizes, numBytes }: StoredTensor): FileEntry {
+export function entryOf({ dtype, format, typeName, shape: sizes, numBytes }: StoredTensor): FileEntry {
   const shape = Object.freeze([...sizes]);
-  return dtype ? { dtype, shape, numBytes } : { dtype: typeName, shape, numBytes, unsupported: true };
+  if (!dtype) return { dtype: typeName, shape, numBytes, unsupported: true };
+  return format ? { dtype, format, shape, numBytes } : { dtype, shape, numBytes };
 }

@@ -1,14 +1,21 @@
 import { checkChoice } from '../../core/checks.js';
+import { BLOCK_FORMATS } from '../../tensor/blocks.js';
+import { type Annotations, asProperties } from '../annotations.js';
 import { batched } from '../bytes/chunks.js';
 import type { Outflow } from '../bytes/outflow.js';
 import type { Task } from '../task.js';
+import { quote } from '../text.js';
 import type { FileFormat } from '../types.js';
 import type { Encoded, OutgoingTensor } from './container.js';
+import { encodeGguf } from './gguf-writer.js';
 import { encodeNpy } from './npy.js';
 import { encodeNpz } from './npz.js';
 import { encodeSafetensors } from './safetensors.js';
 
-const FORMATS: readonly FileFormat[] = ['safetensors', 'npy', 'npz'];
+const FORMATS: readonly FileFormat[] = ['safetensors', 'gguf', 'npy', 'npz'];
+
+/** For messages. */
+export const EXTENSIONS = '.safetensors, .gguf, .npy or .npz';
 
 export function formatOfPath(path: string): FileFormat | undefined {
   return FORMATS.find((format) => path.toLowerCase().endsWith(`.${format}`));
@@ -33,12 +40,21 @@ function withProgress({ size, chunks, patches }: Encoded, task: Task): Outflow {
 export function encode(
   format: FileFormat,
   tensors: readonly OutgoingTensor[],
-  metadata: Readonly<Record<string, string>>,
+  annotations: Annotations,
   task: Task,
 ): Outflow {
+  if (format === 'gguf')
+    return withProgress(encodeGguf(tensors, asProperties(annotations, task), task), task);
+  const quantized = tensors.find(({ typeName }) => Object.hasOwn(BLOCK_FORMATS, typeName));
+  if (quantized) {
+    const problem = `${format} cannot hold the ${quantized.typeName} tensor ${quote(quantized.name)}`;
+    throw task.error('DTYPE', `${problem}; write gguf, or dequantize it first`);
+  }
+  const { metadata, properties } = annotations;
+  if (properties.size > 0) throw task.error('ARGUMENT', `${format} cannot hold properties; only gguf can`);
   if (format === 'safetensors') return withProgress(encodeSafetensors(tensors, metadata, task), task);
   if (Object.keys(metadata).length > 0) {
-    throw task.error('ARGUMENT', `${format} cannot hold metadata; only safetensors can`);
+    throw task.error('ARGUMENT', `${format} cannot hold metadata; only safetensors and gguf can`);
   }
   if (format === 'npz') return withProgress(encodeNpz(tensors, task), task);
   if (tensors.length !== 1) {

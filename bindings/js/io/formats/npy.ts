@@ -25,8 +25,9 @@ export async function readArray(name: string, input: Input, task: Task): Promise
   return { ...header, name, input, numBytes };
 }
 
-export async function readNpy(input: Input, task: Task): Promise<Container> {
+export async function readNpy(input: Input, task: Task, byRows = false): Promise<Container> {
   const array = await readArray(DEFAULT_NAME, input, task);
+  if (byRows && array.fortran && input.source.seekCost === Infinity) await input.spool(task);
   const surplus = input.size === null ? 0 : input.size - array.offset - array.numBytes;
   const trailing = `has ${plural(surplus, 'byte')} after its array, perhaps more arrays`;
   return {

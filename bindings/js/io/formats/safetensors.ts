@@ -2,7 +2,7 @@ import type { DType } from '../../core/dtypes.js';
 import { elementCount } from '../../core/sizes.js';
 import type { Input } from '../bytes/input.js';
 import type { Task } from '../task.js';
-import { listNames, plural, quote } from '../text.js';
+import { listNames, quote } from '../text.js';
 import {
   type Container,
   type Encoded,
@@ -15,6 +15,7 @@ import {
   type StoredTensor,
 } from './container.js';
 import { parseJson } from './json.js';
+import { checkLayout } from './layout.js';
 
 const METADATA_KEY = '__metadata__';
 const LENGTH_BYTES = 8;
@@ -100,26 +101,6 @@ function parseMetadata(given: unknown, flaws: Flaw[], input: Input): Record<stri
   );
 }
 
-/** Checks that the tensors, which are in order, lie apart and within the file. Gives the bytes that none uses. */
-async function checkLayout(
-  tensors: readonly StoredTensor[],
-  dataStart: number,
-  input: Input,
-  task: Task,
-): Promise<{ between: number; after: number }> {
-  let [end, between] = [dataStart, 0];
-  for (const { name, offset, numBytes } of tensors) {
-    // An empty tensor takes no room, wherever it is said to be.
-    if (numBytes === 0) continue;
-    if (offset < end) throw input.invalid(task, `has a bad header: tensor ${quote(name)} overlaps another`);
-    between += offset - end;
-    end = offset + numBytes;
-  }
-  if (!Number.isSafeInteger(end)) throw input.invalid(task, 'has a bad header: its sizes overflow');
-  await input.require(end, task);
-  return { between, after: (input.size ?? end) - end };
-}
-
 /** How many tensors a header describes. JSON.parse keeps only the last of each name. */
 function countEntries(text: Uint8Array): number {
   return new TextDecoder().decode(text).match(/"data_offsets"\s*:\s*\[/g)?.length ?? 0;
@@ -146,19 +127,17 @@ export async function readSafetensors(input: Input, task: Task): Promise<Contain
     .map(([name, entry]) => parseEntry(name, entry, headerBytes, input, task))
     .sort((a, b) => a.offset - b.offset || a.numBytes - b.numBytes);
 
-  const { between, after } = await checkLayout(tensors, headerBytes, input, task);
-  if (between + after > 0 && countEntries(text) > tensors.length) {
+  const unused = await checkLayout(tensors, headerBytes, input, task);
+  if (unused.length > 0 && countEntries(text) > tensors.length) {
     throw input.invalid(task, 'has a bad header: a name is used twice');
   }
-  const unused = (count: number, place: string): Flaw[] =>
-    count > 0 ? [flawOf(input, `has ${plural(count, 'unused byte')} ${place}`, { isUnread: true })] : [];
   return {
     format: 'safetensors',
     label: input.label,
     metadata,
     tensors: new Map(tensors.map((tensor) => [tensor.name, tensor])),
     headerBytes,
-    flaws: [...flaws, ...unused(between, 'between its tensors'), ...unused(after, 'after its last tensor')],
+    flaws: [...flaws, ...unused],
     close: () => input.close(),
   };
 }

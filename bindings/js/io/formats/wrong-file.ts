@@ -32,7 +32,7 @@ const MISTAKES: readonly (readonly [signature: RegExp, cause: string])[] = [
     /^(\xef\xbb\xbf)?\s*<[!a-z]/i,
     'is an HTML page; the URL may lead to an error, a login or a page about the file',
   ],
-  [/^GGUF/, "is a GGUF file, which halftensor does not read; use the model's .safetensors file"],
+  [/^(lmgg|fmgg|tjgg)/, 'is a GGML file, the format that GGUF replaced, which halftensor does not read'],
   [PYTORCH_SIGNATURE, PYTORCH_CHECKPOINT],
   [/^\x80\x02\x8a\x0a\x6c\xfc\x9c\x46/, PYTORCH_CHECKPOINT],
   [/^\x80[\x02-\x05]/, 'is a Python pickle, such as PyTorch writes, which only Python can read'],

@@ -19,6 +19,16 @@ function siblingsOf(url: URL | undefined, options: RequestOptions): ByteSource['
   return (path, task) => HttpSource.open(new URL(path.map(encodeURIComponent).join('/'), url), options, task);
 }
 
+function fileNameOf({ pathname }: URL): string {
+  const name = pathname.slice(pathname.lastIndexOf('/') + 1);
+  try {
+    return decodeURIComponent(name);
+  } catch {
+    // A percent sign that starts no escape stands for itself.
+    return name;
+  }
+}
+
 /** A response that the caller fetched. It can be read once, forwards. */
 export function responseSource(response: Response, options: RequestOptions, task: Task): ByteSource {
   const url = response.url ? new URL(response.url) : undefined;
@@ -35,6 +45,7 @@ export function responseSource(response: Response, options: RequestOptions, task
   const body = new Body(response, label, 0, size ?? Infinity);
   return {
     label,
+    name: url && fileNameOf(url),
     size,
     seekCost: Infinity,
     chunks: (start, end, reading) => body.chunks(start, end, reading),
@@ -49,6 +60,7 @@ const isUnanswered = (error: unknown): boolean => mayPass(error) && error.status
 /** A URL, read by Range requests where the server honours them, and from the start where it does not. */
 export class HttpSource implements ByteSource {
   readonly label: string;
+  readonly name: string;
   readonly sibling: ByteSource['sibling'];
   size: number | null = null;
   seekCost = Infinity;
@@ -61,6 +73,7 @@ export class HttpSource implements ByteSource {
   private constructor(url: URL, options: RequestOptions) {
     this.#endpoint = new Endpoint(url, options);
     this.label = this.#endpoint.label;
+    this.name = fileNameOf(url);
     this.sibling = siblingsOf(url, options);
   }
 
