@@ -1,6 +1,8 @@
+import type { TypedArray } from '../core/arrays.js';
 import { elementCount } from '../core/sizes.js';
 import { type Container, entryOf, type StoredTensor } from '../io/formats/container.js';
 import { openContainer } from '../io/formats/detect.js';
+import type { FileProperty } from '../io/properties.js';
 import { Task } from '../io/task.js';
 import { plural, printable, quote } from '../io/text.js';
 import { hasStats, measure, type Stats } from './stats.js';
@@ -11,6 +13,7 @@ const TEXT_COLUMNS = 3;
 const STATS_COLUMNS = ['min', 'max', 'NaN', 'inf', 'f16 overflow', 'f16 to zero'];
 /** One long name should not widen every row. */
 const MAX_NAME_LENGTH = 200;
+const MAX_ITEMS = 5;
 
 type AllStats = ReadonlyMap<StoredTensor, Stats>;
 
@@ -30,11 +33,32 @@ function statsCells(stats: Stats | undefined): string[] {
   ];
 }
 
-function asTable({ format, metadata, tensors }: Container, stats?: AllStats): string {
+function formatValue(value: unknown, type: string): string {
+  if (typeof value === 'string') return quote(value);
+  if (type === 'float32') return shortestFloat32(value as number);
+  return typeof value === 'object' ? formatProperty(value as FileProperty) : String(value);
+}
+
+/** With no more digits than tell it from its neighbours, so that 1e-5 does not show as 0.000009999999747378752. */
+function shortestFloat32(value: number): string {
+  const roundings = Array.from({ length: 9 }, (_, index) => Number(value.toPrecision(index + 1)));
+  return String(roundings.find((rounded) => Math.fround(rounded) === value) ?? value);
+}
+
+function formatProperty({ type, value }: FileProperty): string {
+  if (typeof value !== 'object') return `${type} ${formatValue(value, type)}`;
+  const itemType = type.slice(0, -'[]'.length);
+  // One of each nested array, which keeps the line short however deep they go.
+  const shown = Array.from<unknown>(value.slice(0, itemType === 'array' ? 1 : MAX_ITEMS));
+  const items = shown.map((item) => formatValue(item, itemType));
+  return `${itemType}[${value.length}] [${[...items, ...(value.length > shown.length ? ['…'] : [])].join(', ')}]`;
+}
+
+function asTable({ format, metadata, properties, tensors }: Container, stats?: AllStats): string {
   const all = [...tensors.values()];
   const rows = all.map((stored) => [
     stored.name.length > MAX_NAME_LENGTH ? quote(stored.name) : printable(stored.name),
-    stored.dtype ?? `${printable(stored.typeName.slice(0, MAX_NAME_LENGTH))} (unsupported)`,
+    stored.format ?? stored.dtype ?? `${printable(stored.typeName.slice(0, MAX_NAME_LENGTH))} (unsupported)`,
     `[${stored.shape.join(', ')}]`,
     formatSize(stored.numBytes),
     ...(stats ? statsCells(stats.get(stored)) : []),
@@ -44,20 +68,32 @@ function asTable({ format, metadata, tensors }: Container, stats?: AllStats): st
   return [
     formatTable([stats ? [...COLUMNS, ...STATS_COLUMNS] : COLUMNS, ...rows], TEXT_COLUMNS),
     `\n${format}: ${plural(all.length, 'tensor')}, ${plural(values, 'value')}, ${formatSize(bytes)}\n`,
-    ...Object.entries(metadata).map(([key, value]) => `metadata ${quote(key)}: ${quote(value)}\n`),
+    ...(properties
+      ? Array.from(properties, ([key, property]) => `property ${quote(key)}: ${formatProperty(property)}\n`)
+      : Object.entries(metadata).map(([key, value]) => `metadata ${quote(key)}: ${quote(value)}\n`)),
   ].join('');
 }
 
-function asJson({ format, metadata, tensors }: Container, stats?: AllStats): string {
+/** JSON has no NaN or infinity, and most of its readers would round a large integer, so those go as text. */
+function exact(_: string, value: unknown): unknown {
+  if (ArrayBuffer.isView(value)) return Array.from(value as TypedArray);
+  if (typeof value === 'bigint') return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
+  return typeof value === 'number' && !Number.isFinite(value) ? String(value) : value;
+}
+
+function asJson({ format, metadata, properties, tensors }: Container, stats?: AllStats): string {
   const entries = [...tensors.values()].map((stored) => ({
     name: stored.name,
     ...entryOf(stored),
     stats: stats && (stats.get(stored) ?? null),
   }));
-  // Most readers of JSON would round a larger integer, so it goes as text.
-  const exact = (_: string, value: unknown): unknown =>
-    typeof value !== 'bigint' ? value : Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
-  const lines = JSON.stringify({ format, metadata, tensors: entries }, exact, 2).split('\n');
+  const report = {
+    format,
+    metadata,
+    properties: properties && Object.fromEntries(properties),
+    tensors: entries,
+  };
+  const lines = JSON.stringify(report, exact, 2).split('\n');
   return lines.map((line) => `${printable(line)}\n`).join('');
 }
 

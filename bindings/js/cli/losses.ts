@@ -8,7 +8,7 @@ import type { Task } from '../io/task.js';
 import { listNames, plural, printable, quote } from '../io/text.js';
 import type { FileFormat } from '../io/types.js';
 import type { Tensor } from '../tensor/tensor.js';
-import { countTrue } from './blocks.js';
+import { countTrue } from './pieces.js';
 
 /** Counts the values of one tensor that change their kind on the way to another float dtype. */
 export class ValueLosses {
@@ -76,10 +76,18 @@ export function listOmissions(
   const omissions = [...container.tensors.values()]
     .filter((stored) => !written.has(stored))
     .map((stored) => describeUnwritable(stored, format));
-  const keys = Object.keys(container.metadata);
-  if (format !== 'safetensors' && keys.length > 0) {
+  const omitKeys = (what: string, keys: readonly string[]): void => {
+    if (keys.length === 0) return;
     omissions.push(
-      `the metadata (${plural(keys.length, 'key')}: ${listNames(keys)}), which ${format} cannot hold`,
+      `${what} (${plural(keys.length, 'key')}: ${listNames(keys)}), which ${format} cannot hold`,
+    );
+  };
+  const { metadata, properties } = container;
+  if (format === 'npy' || format === 'npz') omitKeys('the metadata', Object.keys(metadata));
+  if (format !== 'gguf' && properties) {
+    omitKeys(
+      'the properties',
+      [...properties.keys()].filter((key) => !Object.hasOwn(metadata, key)),
     );
   }
   if (format === 'npy' && kept.length === 1 && kept[0]!.name !== DEFAULT_NAME) {

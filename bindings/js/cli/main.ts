@@ -2,6 +2,7 @@ import { version } from '#build';
 import { constants } from 'node:os';
 import { parseArgs } from 'node:util';
 import { init, TensorError } from '../entries/node.js';
+import { QUANTIZE_FORMATS } from '../io/selection.js';
 import { printable, quote, reasonOf } from '../io/text.js';
 import { convert, FLOAT_DTYPES } from './convert.js';
 import { inspect } from './inspect.js';
@@ -9,14 +10,15 @@ import { UsageError } from './terminal.js';
 
 const HELP = `Usage:
   halftensor inspect FILE [--stats] [--json]
-  halftensor convert IN OUT [--dtype D]
+  halftensor convert IN OUT [--dtype D] [--quantize F]
 
-FILE and IN are the path or URL of a safetensors, npy or npz file, or of a
-sharded set's .index.json. OUT ends in .safetensors, .npy or .npz.
+FILE and IN are the path or URL of a safetensors, GGUF, npy or npz file, of a
+sharded set's .index.json, or of a split GGUF's first part. OUT ends in
+.safetensors, .gguf, .npy or .npz.
 
 Commands:
   inspect        List the names, dtypes, shapes and sizes of a file's tensors
-  convert        Write a file in another format or float dtype
+  convert        Write a file in another format or float dtype, or quantised
 
 Options:
   --stats        Read the values too: their range, NaNs and infinities, and how
@@ -24,6 +26,8 @@ Options:
   --json         Print JSON in place of the table
   --dtype D      Convert float tensors, and no others, to one of
                  ${FLOAT_DTYPES.join(', ')}
+  --quantize F   Quantise float matrices to one of ${QUANTIZE_FORMATS.join(', ')}.
+                 OUT must be a GGUF
   -h, --help     Print this help
   -v, --version  Print the version
 `;
@@ -32,6 +36,7 @@ const OPTIONS = {
   stats: { type: 'boolean' },
   json: { type: 'boolean' },
   dtype: { type: 'string' },
+  quantize: { type: 'string' },
   help: { type: 'boolean', short: 'h' },
   version: { type: 'boolean', short: 'v' },
 } as const;
@@ -55,9 +60,9 @@ async function run(args: string[], signal: AbortSignal): Promise<void> {
     return inspect(files[0]!, values, signal);
   }
   if (command === 'convert') {
-    expect(['IN', 'OUT'], ['dtype']);
+    expect(['IN', 'OUT'], ['dtype', 'quantize']);
     await init({ threads: 1 });
-    return convert(files[0]!, files[1]!, values.dtype, signal);
+    return convert(files[0]!, files[1]!, values, signal);
   }
   throw new UsageError(
     command === undefined ? 'name a command: inspect or convert' : `unknown command ${quote(command)}`,

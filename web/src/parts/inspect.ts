@@ -68,7 +68,7 @@ export function setUpInspect(): void {
       list.replaceChildren();
       entries.forEach((entry, index) => list.append(listItem(entry, index)));
       for (const option of formats.options) option.disabled = option.value === 'npy' && entries.length > 1;
-      formats.value = format;
+      formats.value = format === 'gguf' ? 'safetensors' : format;
       convertStatus.cancel();
       convertStatus.say('');
       byId('inspect-result').hidden = false;
@@ -83,18 +83,17 @@ export function setUpInspect(): void {
       const dtype = byId<HTMLSelectElement>('convert-dtype').value as FloatDType;
       const format = formats.value as FileFormat;
       const name = `${opened.name.replace(/\.[^.]*$/, '')}.${dtype}.${format}`;
-      const { blob, overflowed, underflowed, infinities, lostMetadata, flaws } = await engine.convert(
-        port,
-        opened,
-        dtype,
-        format,
-      );
+      const { blob, overflowed, underflowed, infinities, lostMetadata, lostProperties, flaws } =
+        await engine.convert(port, opened, dtype, format);
       saveFile(blob, name);
       const warnings = [
         ...(overflowed > 0 ? [`${plural(overflowed, 'value')} overflowed.`] : []),
         ...(underflowed > 0 ? [`${plural(underflowed, 'value')} became zero.`] : []),
         ...(infinities > 0 ? [`${plural(infinities, 'infinite value')} became NaN.`] : []),
         ...(lostMetadata ? [`The metadata was left out, as ${format} cannot hold it.`] : []),
+        ...(lostProperties
+          ? [`The properties that are not text were left out, as ${format} cannot hold them.`]
+          : []),
         ...flaws.map((flaw) => `${flaw}.`),
       ];
       const saved = `Saved ${name}, ${formatBytes(blob.size)}.`;

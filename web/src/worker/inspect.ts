@@ -12,6 +12,7 @@ export type TensorReport = Statistics & { heatMap?: HeatMap };
 
 export interface TensorEntry {
   name: string;
+  /** Or the format of its blocks. */
   dtype: string;
   shape: readonly number[];
   numBytes: number;
@@ -33,7 +34,12 @@ async function withFile<Result>(
 export function list(job: Job, file: File): Promise<{ format: string; entries: TensorEntry[] }> {
   return withFile(job, file, ({ format, entries }) => ({
     format,
-    entries: Array.from(entries, ([name, { dtype, shape, numBytes }]) => ({ name, dtype, shape, numBytes })),
+    entries: Array.from(entries, ([name, entry]) => ({
+      name,
+      dtype: entry.format ?? entry.dtype,
+      shape: entry.shape,
+      numBytes: entry.numBytes,
+    })),
   }));
 }
 
@@ -90,7 +96,8 @@ export function convert(job: Job, file: File, dtype: ht.FloatDType, format: ht.F
       const metadata = format === 'safetensors' ? opened.metadata : undefined;
       const blob = await ht.toBlob(converted, { format, metadata, ...job.streaming('Writing') });
       const lostMetadata = !metadata && Object.keys(opened.metadata).length > 0;
-      return { blob, ...losses, lostMetadata, flaws: opened.warnings };
+      const lostProperties = [...opened.properties.values()].some(({ type }) => type !== 'string');
+      return { blob, ...losses, lostMetadata, lostProperties, flaws: opened.warnings };
     } finally {
       for (const tensor of converted.values()) tensor.dispose();
     }
