@@ -22,6 +22,8 @@ const PACKAGES = {
   'node20.12': ['nodejs=20.12'],
   // The readers that must open our files, and the sources of the fixtures' expected values.
   python: ['python=3.12', 'numpy', 'scipy', 'ml_dtypes', 'safetensors', 'pytorch-cpu', 'tensorflow-cpu'],
+  // The same for GGUF.
+  gguf: ['python=3.12', 'gguf', 'ml_dtypes', 'llama.cpp=*=cpu*'],
   ruff: ['ruff'],
 };
 

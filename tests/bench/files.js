@@ -1,5 +1,5 @@
 // Time and memory of loading and converting large files. Each figure comes from a fresh process.
-// Usage: node tests/bench/files.js [--only time|memory|convert]. It needs 9 GB of temporary disk space.
+// Usage: node tests/bench/files.js [--only time|gguf|memory|convert]. It needs 9 GB of temporary disk space.
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { createReadStream, mkdtempSync, openAsBlob, rmSync, statSync } from 'node:fs';
@@ -16,6 +16,7 @@ const MB = 1e6;
 const TENSOR_SHAPE = [12_500, 1000];
 const TENSOR_BYTES = 50 * MB;
 const ROUNDS = 3;
+const AS_HALF = '{"dtype":"float16"}';
 const COMMAND = fileURLToPath(new URL('../../dist/cli.mjs', import.meta.url));
 
 const { values: options, positionals } = parseArgs({
@@ -34,13 +35,13 @@ async function plainRead(path) {
   await file.close();
 }
 
-async function measureInThisProcess(kind, location, dtype) {
+async function measureInThisProcess(kind, location, loading = '{}') {
   await ht.init({ threads: 1 });
   // The first request compiles Node's HTTP client, which is no cost of loading.
   if (location.startsWith('http')) await fetch(location, { method: 'HEAD' });
   const source = kind === 'blob' ? await openAsBlob(location) : location;
   const [resident, start] = [process.memoryUsage.rss(), performance.now()];
-  const loaded = kind === 'plain' ? await plainRead(source) : await ht.load(source, { dtype });
+  const loaded = kind === 'plain' ? await plainRead(source) : await ht.load(source, JSON.parse(loading));
   const ms = performance.now() - start;
   console.log(JSON.stringify({ ms, overhead: peakResident() - resident - ht.memory().totalBytes }));
   loaded?.dispose();
@@ -61,21 +62,48 @@ async function writeModel(path, bytes) {
   return path;
 }
 
-async function timeRows(path) {
-  const entrants = [
-    ['plain', path],
-    ['load', path],
-    ['load', path, 'float16'],
-  ];
-  const best = entrants.map(() => Infinity);
+/** The best run of `load` with each of `loadings`, and its time beside that of a plain read. */
+async function race(path, loadings) {
+  const entrants = [['plain', path], ...loadings.map((loading) => ['load', path, loading])];
+  const best = entrants.map(() => ({ ms: Infinity }));
   for (let round = 0; round < ROUNDS; round++) {
-    for (const [index, entrant] of entrants.entries())
-      best[index] = Math.min(best[index], (await measure(...entrant)).ms);
+    for (const [index, entrant] of entrants.entries()) {
+      const run = await measure(...entrant);
+      if (run.ms < best[index].ms) best[index] = run;
+    }
   }
-  const versus = (ms) =>
-    `${ms.toFixed(0)} ms, ${(ms / best[0]).toFixed(2)} times a plain read (${best[0].toFixed(0)} ms)`;
-  row('`load` of a cached 1 GB safetensors file', versus(best[1]), 'at most 1.5 times');
-  row('the same, converted to float16', versus(best[2]), '');
+  const [plain, ...loads] = best;
+  return loads.map(({ ms, overhead }) => ({
+    time: `${ms.toFixed(0)} ms, ${(ms / plain.ms).toFixed(2)} times a plain read (${plain.ms.toFixed(0)} ms)`,
+    memory: `${(overhead / MB).toFixed(0)} MB`,
+  }));
+}
+
+async function timeRows(path) {
+  const [asStored, asHalf] = await race(path, ['{}', AS_HALF]);
+  row('`load` of a cached 1 GB safetensors file', asStored.time, 'at most 1.5 times');
+  row('the same, converted to float16', asHalf.time, '');
+}
+
+/** A model of 260 million weights and a vocabulary of 50,000 tokens, stored in blocks and in float16. */
+async function ggufRows(folder) {
+  const path = join(folder, 'model.gguf');
+  const properties = { tokens: Array.from({ length: 50_000 }, (_, index) => `token ${index}`) };
+  const half = ht.randn([2540, 1024], { seed: 1, dtype: 'float16' });
+  const blocks = half.quantize('q4_0');
+  for (const [matrix, label, quantize] of [
+    [blocks, '`load` of a cached 146 MB GGUF, keeping its q4_0', 'keep'],
+    [half, '`load` of a cached 520 MB GGUF, from float16 to q4_0', 'q4_0'],
+  ]) {
+    await ht.save(path, new Map(Array.from({ length: 100 }, (_, index) => [`layer.${index}`, matrix])), {
+      properties,
+    });
+    const [{ time, memory }] = await race(path, [JSON.stringify({ quantize })]);
+    row(label, time, '');
+    row('memory beyond the tensors in that', memory, 'at most 64 MB');
+  }
+  half.dispose();
+  blocks.dispose();
 }
 
 async function memoryRows(path, folder) {
@@ -88,7 +116,7 @@ async function memoryRows(path, folder) {
   const archive = await writeModel(join(folder, 'model.npz'), 500 * MB);
   for (const [label, ...args] of [
     ['1 GB from a path', 'load', path],
-    ['1 GB from a path, as float16', 'load', path, 'float16'],
+    ['1 GB from a path, as float16', 'load', path, AS_HALF],
     ['1 GB from a URL', 'load', `http://127.0.0.1:${server.address().port}/`],
     ['1 GB from a Blob', 'blob', path],
     ['500 MB from an npz file', 'load', archive],
@@ -134,8 +162,9 @@ else {
     row('Files', 'Measured', 'Target');
     row('---', '---', '---');
     const path =
-      options.only !== 'convert' && (await writeModel(join(folder, 'model.safetensors'), 1000 * MB));
+      (wants('time') || wants('memory')) && (await writeModel(join(folder, 'model.safetensors'), 1000 * MB));
     if (wants('time')) await timeRows(path);
+    if (wants('gguf')) await ggufRows(folder);
     if (wants('memory')) await memoryRows(path, folder);
     if (wants('convert')) await convertRow(folder);
   } finally {

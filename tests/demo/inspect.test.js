@@ -70,6 +70,25 @@ describeInChromium('Inspect and convert', () => {
     expect(await demo.heapUsed()).toBe('0 B');
   });
 
+  test('a GGUF lists its block formats, and converts to safetensors', async () => {
+    const demo = await open('inspect');
+    const blocks = ht.full([2, 32], -8).quantize('q4_0');
+    await choose(
+      demo.page,
+      'mine.gguf',
+      await fileOf({ blocks }, { format: 'gguf', properties: { layers: 1 } }),
+    );
+    await demo.text('#tensor-card[data-report=current]');
+    expect(await demo.rows('#tensor-list label')).toEqual([['', 'blocks', 'q4_0 [2, 32]', '36 B']]);
+    expect(await demo.figures('#tensor-figures')).toMatchObject({ Values: '64', Smallest: '-8' });
+    const [download] = await Promise.all([
+      demo.page.waitForEvent('download'),
+      demo.press('Convert and download'),
+    ]);
+    expect(download.suggestedFilename()).toBe('mine.float16.safetensors');
+    await demo.text('#convert-status', 'The properties that are not text were left out');
+  });
+
   test('scalar, empty, constant, boolean and text tensors are each handled', async () => {
     const demo = await open('inspect');
     const tensors = {

@@ -45,6 +45,23 @@ const weights = await ht.load('model.safetensors', { dtype: 'float16' });
 typeOf(weights.get('w')!.dtype).is<'float16' | ht.IntegerDType | 'bool' | 'string'>(true);
 weights.set('more', ht.zeros([1])) satisfies ht.TensorMap;
 typeOf(await ht.load('model.safetensors')).is<ht.TensorMap>(true);
+const packed = await ht.load('model.gguf', { quantize: 'keep', dtype: 'float16' });
+typeOf(packed.get('w')!).is<ht.QuantizedTensor | NonNullable<ReturnType<typeof weights.get>>>(true);
+typeOf(await ht.loadTensor('a.npy', { quantize: 'q4_0', dtype: 'float16' })).is<
+  ht.TFloat16 | ht.QuantizedTensor
+>(true);
+const file = await ht.open('model.gguf');
+typeOf(await file.read('w', { dtype: 'float16' })).is<ht.TFloat16>(true);
+typeOf(await file.read('w', { quantize: 'keep' })).is<ht.Tensor | ht.QuantizedTensor>(true);
+const tokens = file.properties.get('tokens');
+if (tokens?.type === 'string[]') typeOf(tokens.value).is<readonly string[]>(true);
+await ht.save('copy.gguf', packed, { properties: packed.properties });
+await ht.toBlob({ half }, { properties: { a: 1, b: ['c'], d: { type: 'float32[]', value: [1] } } });
+// What programs that know nothing of blocks derive from these calls stays as it was.
+declare const derived: [Awaited<ReturnType<typeof ht.loadTensor>>, Awaited<ReturnType<typeof ht.load>>];
+derived satisfies [ht.Tensor, Map<string, ht.Tensor>];
+declare const named: ht.NamedTensors;
+named satisfies ht.Tensor | ReadonlyMap<string, ht.Tensor> | Readonly<Record<string, ht.Tensor>>;
 // A type argument states what the compiler cannot know.
 typeOf(loaded.matmul<'float32'>(loaded)).is<ht.TFloat32>(true);
 
@@ -56,6 +73,10 @@ export const product: ht.TInt64 = half.matmul(half);
 export const stored: ht.TInt64 = await ht.loadTensor('model.safetensors');
 // @ts-expect-error Nor here.
 export const blank: ht.TInt64 = ht.zeros([1]);
+// @ts-expect-error It may be a QuantizedTensor.
+export const plain: ht.Tensor = await file.read('w', { quantize: 'keep' });
+// @ts-expect-error No call encodes this format.
+await ht.load('model.gguf', { quantize: 'q5_k' });
 // @ts-expect-error A float16 tensor is not a float32 one.
 export const single: ht.TFloat32 = half;
 // @ts-expect-error Text is not a float16 value.

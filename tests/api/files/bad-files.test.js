@@ -2,6 +2,7 @@ import * as ht from 'halftensor';
 import {
   blobBytes,
   expectError,
+  expectRefused,
   failureOf,
   fixture,
   join,
@@ -13,22 +14,15 @@ import {
 
 await ht.init();
 
-/** Refused as `FORMAT`, with no tensor allocated on the way. */
-async function expectRefused(source, message) {
-  const { peakBytes, physicalBytes } = ht.memory();
-  await expectError(() => ht.load(source), 'FORMAT', message);
-  expect(ht.memory()).toMatchObject({ peakBytes, physicalBytes });
-}
-
 describe('the wrong file is named', () => {
   test.each([
     ['\n<!DOCTYPE html>\n<html><body>Sign in</body></html>', /HTML page/],
     ['<html><head><title>404 Not Found</title></head></html>', /HTML page/],
     ['<?xml version="1.0"?><Error><Code>AccessDenied</Code></Error>', /XML page/],
     ['version https://git-lfs.github.com/spec/v1\noid sha256:53aa\nsize 90868376\n', /Git LFS pointer/],
-    ['GGUF\x03\0\0\0\x02\0\0\0\0\0\0\0', /GGUF/],
+    ['tjgg\x03\0\0\0\x02\0\0\0\0\0\0\0', /GGML file/],
     ['{"error":"Invalid username or password."}', /not a shard index.*Invalid username/],
-    ['Entry not found', /not a safetensors, npy or npz file.*Entry not found/],
+    ['Entry not found', /not a safetensors, GGUF, npy or npz file.*Entry not found/],
     ['', /is empty/],
   ])('%j', (text, message) => expectRefused(utf8(text), message));
 

@@ -16,7 +16,7 @@ import {
 
 await ht.init();
 
-const containers = fixtureNames(/\.(safetensors|npy|npz)$/);
+const containers = fixtureNames(/^(?!gguf\/split\/model-00001).*\.(safetensors|gguf|npy|npz)$/);
 const loadable = containers.filter((name) => !/npy\/(complex|record|pickle)/.test(name));
 
 describe('files from the reference writers, and from our own releases', () => {

@@ -12,8 +12,9 @@ export const fixtureNames = (pattern) => Object.keys(expected).filter((name) => 
 
 /** A tensor in the form of expected.json. */
 export function describeTensor(tensor) {
-  const { dtype } = tensor;
+  const { dtype, format } = tensor;
   const shape = [...tensor.shape];
+  if (format) return { format, shape, hex: toHex(tensor.toBytes()) };
   if (dtype !== 'string') return { dtype, shape, hex: toHex(tensor.toBytes()) };
   return { dtype, shape, strings: [tensor.toArray()].flat(Infinity) };
 }
@@ -27,10 +28,23 @@ export function describeAndDispose(tensor) {
 /** Python's order of strings. */
 const byCodePoint = ([a], [b]) => (toHex(utf8(a)) < toHex(utf8(b)) ? -1 : 1);
 
-function describeContents(metadata, tensors) {
+/** `[type, value]`, where a number is its bytes. */
+function describeProperty({ type, value }) {
+  const [, sign, kind, bits] = /^(u?)(int|float)(\d+)/.exec(type) ?? [];
+  if (!kind) return [type, type === 'array[]' ? value.map(describeProperty) : value];
+  const name = kind === 'float' ? 'Float' : `${bits === '64' ? 'Big' : ''}${sign ? 'Uint' : 'Int'}`;
+  const hexOf = (number) => toHex(new Uint8Array(globalThis[`${name}${bits}Array`].of(number).buffer));
+  return [type, type.endsWith('[]') ? Array.from(value, hexOf) : hexOf(value)];
+}
+
+export const describeProperties = (properties) =>
+  Array.from(properties, ([key, property]) => [key, ...describeProperty(property)]);
+
+function describeContents({ metadata = {}, properties }, tensors) {
   return {
     metadata: Object.fromEntries(Object.entries(metadata).sort(byCodePoint)),
     tensors: tensors.sort(byCodePoint),
+    ...(properties?.size && { properties: describeProperties(properties) }),
   };
 }
 
@@ -39,7 +53,7 @@ export function describeLoaded(loaded) {
   const tensors = [...loaded].map(([name, tensor]) => [name, describeTensor(tensor)]);
   const skipped = [...loaded.skipped.keys()].map((name) => [name, { unsupported: true }]);
   loaded.dispose();
-  return describeContents(loaded.metadata, [...tensors, ...skipped]);
+  return describeContents(loaded, [...tensors, ...skipped]);
 }
 
 function unsupported(error) {
@@ -55,7 +69,7 @@ export async function describeFile(source) {
     tensors.push([name, await file.read(name).then(describeAndDispose, unsupported)]);
   }
   await file.close();
-  return describeContents(file.metadata, tensors);
+  return describeContents(file, tensors);
 }
 
 export function describeProto(bytes) {
@@ -102,6 +116,39 @@ export function safetensorsOf(header, data = []) {
 export function npyOf(descr, shape, data = [], fortran = 'False') {
   const text = utf8(`{'descr': '${descr}', 'fortran_order': ${fortran}, 'shape': (${shape}), }\n`);
   return join([0x93], utf8('NUMPY'), [1, 0, text.length & 255, text.length >> 8], text, data);
+}
+
+export const uint32 = (value) => new Uint8Array(Uint32Array.of(value).buffer);
+export const uint64 = (value) => new Uint8Array(BigUint64Array.of(BigInt(value)).buffer);
+export const ggufText = (text) => join(uint64(utf8(text).length), utf8(text));
+
+/**
+ * A GGUF file with any header, true or not. A pair is `[key, type code, ...bytes]`, and a tensor is
+ * `[name, type code, shape, offset]`.
+ */
+export function ggufOf({
+  version = 3,
+  pairs = [],
+  tensors = [],
+  counts = [tensors.length, pairs.length],
+  data = [],
+}) {
+  const header = join(
+    ...[utf8('GGUF'), uint32(version), ...counts.map(uint64)],
+    ...pairs.flatMap(([key, code, ...value]) => [ggufText(key), uint32(code), ...value]),
+    ...tensors.flatMap(([name, code, shape, offset = 0]) => [
+      ...[ggufText(name), uint32(shape.length), ...[...shape].reverse().map(uint64)],
+      ...[uint32(code), uint64(offset)],
+    ]),
+  );
+  return join(header, new Uint8Array(-header.length & 31), data);
+}
+
+/** Refused as `FORMAT`, with no tensor allocated on the way. */
+export async function expectRefused(source, message) {
+  const { peakBytes, physicalBytes } = ht.memory();
+  await expectError(() => ht.load(source), 'FORMAT', message);
+  expect(ht.memory()).toMatchObject({ peakBytes, physicalBytes });
 }
 
 /** A response of unknown length whose body arrives `step` bytes at a time. */

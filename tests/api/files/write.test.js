@@ -127,7 +127,7 @@ describe('toBlob', () => {
     ['a name that is a number', new Map([[1, one]]), {}, 'ARGUMENT', /name/],
     ['a name that UTF-8 cannot hold', { '\ud800': one }, {}, 'ARGUMENT', /well-formed/],
     ['a name that Python would cut', { 'a\0b': one }, { format: 'npz' }, 'ARGUMENT', /U\+0000/],
-    ['an unknown format', one, { format: 'gguf' }, 'ARGUMENT', /gguf/],
+    ['an unknown format', one, { format: 'onnx' }, 'ARGUMENT', /onnx/],
     ['an array of tensors', [one], {}, 'ARGUMENT', /Map/],
     ['a value that is no tensor', { one, other: [1] }, {}, 'ARGUMENT', /"other"/],
     ['a disposed tensor', { one, disposed }, {}, 'DISPOSED', /"disposed"/],

@@ -2,16 +2,18 @@
 import assert from 'node:assert/strict';
 import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import * as ht from 'halftensor';
 import {
   describeAndDispose,
+  describeProperties,
   describeTensor,
   expected,
   fixtureNames,
   trickle,
 } from '../../api/files/support.js';
 import { fixturePath } from '../../node/files/support.js';
+import { ggufTensor } from './gguf.js';
 import { mutate, seededRandom } from './mutate.js';
 import { npyTensor, rowsOf, safetensorsTensor } from './oracle.js';
 
@@ -19,26 +21,39 @@ import { npyTensor, rowsOf, safetensorsTensor } from './oracle.js';
 export const MAX_BYTES = 2 ** 22;
 /** A larger result is checked for leaks alone. */
 const MAX_COMPARED = 2000;
-const INDEX = 'sharded/model.safetensors.index.json';
+/** A changed file of these formats is put among the others of its set. */
+const SETS = {
+  index: { folder: 'sharded', entry: 'model.safetensors.index.json' },
+  split: { folder: 'gguf/split', entry: 'model-00001-of-00003.gguf' },
+};
 
 const seedsOf = (pattern) =>
   fixtureNames(pattern).map((name) => ({ name, bytes: readFileSync(fixturePath(name)) }));
 const SEEDS = {
   safetensors: seedsOf(/\.safetensors$/),
+  gguf: seedsOf(/^gguf\/[^/]+$/),
   npy: seedsOf(/\.npy$/),
   npz: seedsOf(/\.npz$/),
   proto: seedsOf(/\.pb$/),
   index: seedsOf(/\.json$/),
+  split: seedsOf(/^gguf\/split\/model-00001/),
 };
-/** Archives and indexes take far longer to read, so they get a smaller share. */
-const FORMATS = Object.entries({ safetensors: 15, npy: 15, proto: 15, npz: 4, index: 1 }).flatMap(
-  ([format, share]) => Array(share).fill(format),
-);
+/** Archives and sets take far longer to read, so they get a smaller share. */
+const FORMATS = Object.entries({
+  safetensors: 15,
+  gguf: 15,
+  npy: 15,
+  proto: 15,
+  npz: 4,
+  index: 1,
+  split: 1,
+}).flatMap(([format, share]) => Array(share).fill(format));
 
 /** What the tensor `name` may be. A checksum or a shard leaves a change no way to alter values, only names. */
 function candidates({ format, seed, bytes }, name) {
   if (format === 'safetensors') return [safetensorsTensor(bytes, name)];
   if (format === 'npy') return [npyTensor(bytes)];
+  if (format === 'gguf') return [ggufTensor(bytes, name)];
   return expected[seed.name].tensors
     .filter(([key, tensor]) => (format === 'npz' || key === name) && tensor.dtype)
     .map(([, tensor]) => tensor);
@@ -52,11 +67,25 @@ function assertAmong(found, allowed) {
 
 const isSmall = (shape) => shape.reduce((count, size) => count * (size || 1), 1) <= MAX_COMPARED;
 
-async function checkLoad(source, input) {
-  const loaded = await ht.load(source);
+/** The oracle knows a GGUF's blocks, and not their values. */
+const optionsFor = ({ format }) => ({ quantize: format === 'gguf' ? 'keep' : undefined });
+
+/** Whatever properties were read can be written and read again, but for an alignment that ggml would refuse. */
+async function checkProperties(properties) {
+  properties.delete('general.alignment');
+  const copy = await ht
+    .toBlob({}, { format: 'gguf', properties })
+    .then(ht.load)
+    .catch((error) => assert.fail(`its properties do not survive: ${error.message}`));
+  assert.deepEqual(describeProperties(copy.properties), describeProperties(properties));
+}
+
+async function checkLoad(source, input, { below }) {
+  const loaded = await ht.load(source, optionsFor(input));
   try {
     for (const [name, tensor] of loaded)
       if (isSmall(tensor.shape)) assertAmong(describeTensor(tensor), candidates(input, name));
+    if (input.format === 'gguf' && below(4) === 0) await checkProperties(loaded.properties);
   } finally {
     loaded.dispose();
   }
@@ -68,7 +97,7 @@ async function checkRows(source, input, { below, pick }) {
     const [name, { shape }] = pick([...file.entries]) ?? ['', { shape: [] }];
     const stop = below((shape[0] ?? 0) + 1);
     const start = below(stop + 1);
-    const rows = await file.read(name, { rows: [start, stop] });
+    const rows = await file.read(name, { rows: [start, stop], ...optionsFor(input) });
     // Part of an archive's member is read without its checksum.
     if (!isSmall(shape) || input.format === 'npz') return rows.dispose();
     assertAmong(
@@ -78,6 +107,12 @@ async function checkRows(source, input, { below, pick }) {
   } finally {
     await file.close();
   }
+}
+
+/** Decodes blocks or makes them, which is checked for errors and leaks alone. */
+async function checkConversion(source, _, { pick }) {
+  const options = { dtype: pick([undefined, 'float16']), quantize: pick([undefined, 'q8_0', 'q4_k']) };
+  (await ht.load(source, options)).dispose();
 }
 
 function checkProto(bytes) {
@@ -92,10 +127,14 @@ function check(input, folder, random) {
   const { format, bytes } = input;
   if (format === 'proto') return checkProto(bytes);
   let source = bytes;
-  if (format === 'index') writeFileSync((source = join(folder, basename(INDEX))), bytes);
+  if (format in SETS) writeFileSync((source = join(folder, SETS[format].entry)), bytes);
   else if (random.below(40) === 0)
     source = random.below(2) ? new Blob([bytes]) : trickle(new Uint8Array(bytes), 20 + random.below(300));
-  return (random.below(4) ? checkLoad : checkRows)(source, input, random);
+  return random.pick([...Array(5).fill(checkLoad), checkRows, checkRows, checkConversion])(
+    source,
+    input,
+    random,
+  );
 }
 
 /**
@@ -104,7 +143,7 @@ function check(input, folder, random) {
  */
 export async function fuzzFiles({ seed: runSeed, cases, first = 0 }) {
   const folder = mkdtempSync(join(tmpdir(), 'halftensor-fuzz-'));
-  cpSync(fixturePath('sharded'), folder, { recursive: true });
+  for (const set of Object.values(SETS)) cpSync(fixturePath(set.folder), folder, { recursive: true });
   const findings = [];
   const counts = Object.fromEntries(Object.keys(SEEDS).map((format) => [format, { read: 0, refused: 0 }]));
   try {
@@ -115,7 +154,11 @@ export async function fuzzFiles({ seed: runSeed, cases, first = 0 }) {
       const report = (problem) => findings.push(`case ${number} (${seed.name}): ${problem}`);
       const before = ht.memory();
       try {
-        await check({ format, seed, bytes: mutate(format, seed.bytes, random) }, folder, random);
+        await check(
+          { format, seed, bytes: mutate(format === 'split' ? 'gguf' : format, seed.bytes, random) },
+          folder,
+          random,
+        );
         counts[format].read++;
       } catch (error) {
         counts[format].refused++;

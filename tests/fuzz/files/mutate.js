@@ -1,4 +1,5 @@
 // Seeded changes to a file: to its bytes, and to the words and numbers of its header.
+import { parseGguf } from './gguf.js';
 
 const NUMBERS = [
   '0',
@@ -125,9 +126,28 @@ function changeHeader(format, bytes, { below, pick }) {
   return changed;
 }
 
+/** Gives whole counts, lengths, types and offsets other values: near the old, small, or at a limit. */
+function changeFields(original, { below, pick }) {
+  const { isBig, fields } = parseGguf(original);
+  let bytes = original;
+  for (let count = 1 + below(2); count > 0; count--) {
+    // The directory comes last, and the properties would otherwise get most changes.
+    const { at, width } = pick(below(2) ? fields : fields.slice(-18));
+    const old = original[isBig ? at + width - 1 : at];
+    const value = pick([
+      old + pick([-32, -1, 1, 32]),
+      below(44),
+      pick(NUMBERS.filter((text) => /^-?\d+$/.test(text))),
+    ]);
+    const field = new Uint8Array(BigUint64Array.of(BigInt(value)).buffer, 0, width);
+    bytes = overwrite(bytes, at, isBig ? field.reverse() : field);
+  }
+  return bytes;
+}
+
 export function mutate(format, original, random) {
   if (format !== 'npz' && format !== 'proto' && random.below(2))
-    return changeHeader(format, original, random);
+    return format === 'gguf' ? changeFields(original, random) : changeHeader(format, original, random);
   let bytes = original;
   for (let count = 1 + random.below(2) * random.below(4); count > 0; count--) {
     // Most changes keep the length, or an archive would always lose its directory.

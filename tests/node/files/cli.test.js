@@ -1,4 +1,4 @@
-import { execFile, spawn, spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -7,23 +7,14 @@ import * as ht from 'halftensor';
 import { describeFile, expected, npyOf, safetensorsOf, toHex } from '../../api/files/support.js';
 import { repository } from '../../support/server.js';
 import { skipIf } from '../../support/skip.js';
+import { COMMAND, run, warningsIn } from './command.js';
 import { withServer } from './servers.js';
 import { fixturePath, scratchFolders, writeSparseTable } from './support.js';
 
 await ht.init({ threads: 1 });
 const newFolder = scratchFolders();
-const { bin, version } = JSON.parse(readFileSync(join(repository, 'package.json'), 'utf8'));
-const COMMAND = join(repository, bin.halftensor);
+const { version } = JSON.parse(readFileSync(join(repository, 'package.json'), 'utf8'));
 const WEIGHTS = fixturePath('safetensors/weights-float32.safetensors');
-
-const run = (...args) =>
-  new Promise((resolve) => {
-    execFile(process.execPath, [COMMAND, ...args], (error, stdout, stderr) =>
-      resolve({ status: error?.code ?? 0, stdout, stderr }),
-    );
-  });
-
-const warningsIn = (stderr) => stderr.replaceAll('halftensor: warning: ', '').split('\n').slice(0, -1);
 
 describe('the command line', () => {
   test('--help and --version', async () => {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import * as ht from 'halftensor';
 import { isInstalled } from '../../../scripts/lib/prefixes.js';
 import { tool } from '../../../scripts/lib/toolchain.js';
-import { writeSamples } from '../../fixtures/files/write-samples.js';
+import { SAMPLES, writeSamples } from '../../fixtures/files/write-samples.js';
 import { execute } from '../../support/child.js';
 import { skipIf } from '../../support/skip.js';
 import { contentsOf, fixturePath, scratchFolders } from './support.js';
@@ -18,10 +18,10 @@ const withPython = skipIf(!python, 'set CI to install Python with these librarie
 
 withPython.test('what we write opens in NumPy, safetensors and TensorFlow', async () => {
   const folder = newFolder();
-  const samples = await writeSamples(folder);
-  const paths = samples.map(({ name }) => join(folder, name));
+  await writeSamples(folder, SAMPLES);
+  const paths = SAMPLES.map(({ name }) => join(folder, name));
   const { stdout } = await execute(python, [fixturePath('reference.py'), ...paths]);
-  expect(JSON.parse(stdout)).toEqual(samples.map(contentsOf));
+  expect(JSON.parse(stdout)).toEqual(SAMPLES.map(contentsOf));
 });
 
 withPython.test('an npz with long members, and more than 65,535, has the bytes of numpy.savez', async () => {
