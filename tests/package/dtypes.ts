@@ -60,6 +60,10 @@ await ht.toBlob({ half }, { properties: { a: 1, b: ['c'], d: { type: 'float32[]'
 // What programs that know nothing of blocks derive from these calls stays as it was.
 declare const derived: [Awaited<ReturnType<typeof ht.loadTensor>>, Awaited<ReturnType<typeof ht.load>>];
 derived satisfies [ht.Tensor, Map<string, ht.Tensor>];
+declare const untyped: ReturnType<typeof JSON.parse>;
+(await ht.load('a.npz', untyped)) satisfies Map<string, ht.Tensor>;
+(await ht.loadTensor('a.npy', untyped)) satisfies ht.Tensor;
+(await file.read('w', untyped)) satisfies ht.Tensor;
 declare const named: ht.NamedTensors;
 named satisfies ht.Tensor | ReadonlyMap<string, ht.Tensor> | Readonly<Record<string, ht.Tensor>>;
 // A type argument states what the compiler cannot know.

@@ -35,7 +35,8 @@ function readWishes(target: string, flags: Flags): Wishes {
   if (isRemote(target)) throw new UsageError(`OUT must be a path, got ${quoteLocation(target)}`);
   const format = formatOfPath(target);
   if (!format) throw new UsageError(`OUT must end in ${EXTENSIONS}, got ${quote(target)}`);
-  const quantize = choose('quantize', flags.quantize, QUANTIZE_FORMATS);
+  // llama.cpp and the names of files spell formats in capitals.
+  const quantize = choose('quantize', flags.quantize?.toLowerCase(), QUANTIZE_FORMATS);
   if (quantize && format !== 'gguf') {
     throw new UsageError(`${format} cannot hold ${quantize}, so with --quantize OUT must end in .gguf`);
   }

@@ -89,8 +89,13 @@ function decodeWithHeader(
  */
 export function load<D extends DType = DType>(
   source: Source,
+  options?: LoadOptions<D>,
+): Promise<TensorMap<Loaded<D>>>;
+export function load<D extends DType = DType>(
+  source: Source,
   options: Quantizing<LoadOptions<D>>,
 ): Promise<TensorMap<Loaded<D>, QuantizedTensor>>;
+// Untyped options pick the first signature and `ReturnType` the last, so the plain one is both.
 export function load<D extends DType = DType>(
   source: Source,
   options?: LoadOptions<D>,
@@ -147,6 +152,10 @@ function onlyTensor({ tensors, label }: Container, task: Task): StoredTensor {
 }
 
 /** Reads one tensor of a file, and none of the others' data. It joins no scope. */
+export function loadTensor<D extends DType = DType>(
+  source: Source,
+  options?: LoadTensorOptions<D>,
+): Promise<Tensor<NoInfer<D>>>;
 export function loadTensor<D extends DType = DType>(
   source: Source,
   options: Quantizing<LoadTensorOptions<D>>,

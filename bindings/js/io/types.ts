@@ -131,6 +131,7 @@ export interface TensorFile extends AsyncDisposable {
   /** The harmless flaws in the file that were passed over, a sentence for each. */
   readonly warnings: readonly string[];
   /** Reads one tensor, or some of its rows. The result joins no scope. */
+  read<D extends DType = DType>(name: string, options?: ReadOptions<D>): Promise<Tensor<NoInfer<D>>>;
   read<D extends DType = DType>(
     name: string,
     options: Quantizing<ReadOptions<D>>,

@@ -142,7 +142,7 @@ describe('convert --quantize', () => {
   test('takes every float matrix of another format, over many chunks, and --dtype the rest', async () => {
     const tensors = { table: ht.randn([1501, 768], { seed: 1, dtype: 'bfloat16' }), bias: ht.ones([256]) };
     const source = await saved('a.safetensors', tensors);
-    const { path, types } = await convert(source, 'a.gguf', '--quantize', 'q6_k', '--dtype', 'float16');
+    const { path, types } = await convert(source, 'a.gguf', '--quantize', 'Q6_K', '--dtype', 'float16');
     expect(types).toEqual({ table: 'q6_k', bias: 'float16' });
     const table = await ht.loadTensor(path, { name: 'table', quantize: 'keep' });
     expect(Buffer.compare(table.toBytes(), tensors.table.quantize('q6_k').toBytes())).toBe(0);
@@ -188,6 +188,7 @@ describe('convert --quantize', () => {
 
   test.each([
     ['a.gguf', 'q5_k', /--quantize must be one of .*q4_k/],
+    ['a.gguf', 'Q4_K_M', /--quantize must be one of .*q4_k/],
     ['a.safetensors', 'q4_0', /OUT must end in .gguf/],
   ])('to %s as %s is a mistake', async (name, format, message) => {
     const target = scratch(name);

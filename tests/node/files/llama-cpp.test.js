@@ -5,7 +5,7 @@ import { isInstalled } from '../../../scripts/lib/prefixes.js';
 import { tool } from '../../../scripts/lib/toolchain.js';
 import { describeFile, describeTensor } from '../../api/files/support.js';
 import { GGUF_SAMPLES, writeSamples } from '../../fixtures/files/write-samples.js';
-import { execute } from '../../support/child.js';
+import { callTool, llamaProperties, quantizationErrors } from '../../support/llama-cpp.js';
 import { skipIf } from '../../support/skip.js';
 import { run } from './command.js';
 import { contentsOf, fixturePath, scratchFolders } from './support.js';
@@ -16,9 +16,8 @@ const folder = scratchFolders()();
 const at = (name) => join(folder, name);
 // The download is large, so only CI starts it unasked.
 const hasTools = (process.env.CI || isInstalled('gguf')) && tool('gguf', 'python');
-const call = (program, ...args) => execute(tool('gguf', program), args, { maxBuffer: 2e7 });
 const inPython = async (...paths) =>
-  JSON.parse((await call('python', fixturePath('reference.py'), ...paths)).stdout);
+  JSON.parse((await callTool('python', fixturePath('reference.py'), ...paths)).stdout);
 
 /** A Llama of one block and random weights, whose tokens are bytes. Its properties are given as users would. */
 async function writeLlama(path) {
@@ -29,13 +28,7 @@ async function writeLlama(path) {
   );
   const tokens = ['<unk>', '<s>', '</s>', ...bytes];
   const properties = {
-    'general.architecture': 'llama',
-    'llama.block_count': 1,
-    'llama.context_length': 128,
-    'llama.embedding_length': WIDTH,
-    'llama.feed_forward_length': WIDTH,
-    'llama.attention.head_count': 4,
-    'llama.attention.layer_norm_rms_epsilon': 1e-5,
+    ...llamaProperties(1, WIDTH),
     'llama.rope.freq_base': { type: 'float32', value: 10_000 },
     'tokenizer.ggml.model': 'llama',
     'tokenizer.ggml.tokens': tokens,
@@ -55,7 +48,17 @@ async function writeLlama(path) {
 
 async function perplexityOf(path) {
   const text = 'The quick brown fox jumps over the lazy dog. '.repeat(4);
-  const { stdout, stderr } = await call('llama-perplexity', '-m', path, '-p', text, '-c', '64', '-t', '1');
+  const { stdout, stderr } = await callTool(
+    'llama-perplexity',
+    '-m',
+    path,
+    '-p',
+    text,
+    '-c',
+    '64',
+    '-t',
+    '1',
+  );
   return Number(/PPL = ([\d.]+)/.exec(stdout + stderr)[1]);
 }
 
@@ -75,7 +78,7 @@ skipIf(!hasTools, 'set CI to install llama.cpp and the gguf package').describe('
     const paths = GGUF_SAMPLES.map(({ name }) => at(name));
     expect(await inPython(...paths)).toEqual(GGUF_SAMPLES.map(contentsOf));
     for (const [index, path] of paths.entries()) {
-      const { stdout } = await call('llama-gguf-hash', '--sha256', path);
+      const { stdout } = await callTool('llama-gguf-hash', '--sha256', path);
       const names = Array.from(stdout.matchAll(/\.gguf:(.+)/g), ([, name]) => name);
       expect(names.sort()).toEqual(
         contentsOf(GGUF_SAMPLES[index])
@@ -88,8 +91,22 @@ skipIf(!hasTools, 'set CI to install llama.cpp and the gguf package').describe('
   test.each(['q8_0', 'q4_0'])("convert --quantize %s gives llama-quantize's tensors", async (format) => {
     const [ours, theirs] = [at(`ours-${format}.gguf`), at(`theirs-${format}.gguf`)];
     await run('convert', model, ours, '--quantize', format);
-    await call('llama-quantize', '--pure', model, theirs, format, '1');
+    await callTool('llama-quantize', '--pure', model, theirs, format, '1');
     expect(await storedTensors(ours)).toEqual(await storedTensors(theirs));
+  });
+
+  test.each(['q4_k', 'q6_k'])('%s leaves at most 2%% more RMS error than llama-quantize', async (format) => {
+    const matrices = ht.scope(() => {
+      const bell = (seed) => ht.randn([128, 1024], { seed });
+      const chiSquared = ht.randn([128, 1024, 3], { seed: 1 }).square().mean(-1);
+      const student = bell(2).div(chiSquared.sqrt());
+      const loudColumns = bell(3).mul(ht.randn([1024], { seed: 4 }).exp());
+      const skewed = bell(5).exp().sub(1);
+      return [student, loudColumns, skewed, bell(6)].map((matrix) => matrix.mul(0.02));
+    });
+    for (const { ours, theirs } of await quantizationErrors(matrices, format)) {
+      expect(ours / theirs).toBeLessThanOrEqual(1.02);
+    }
   });
 
   test('runs what convert makes of a model, with much the same perplexity', async () => {
@@ -101,10 +118,10 @@ skipIf(!hasTools, 'set CI to install llama.cpp and the gguf package').describe('
   });
 
   test('we read its mixed formats, and its split and merged files, as the gguf package does', async () => {
-    await call('llama-quantize', model, at('mixed.gguf'), 'q3_k_m', '1');
-    await call('llama-gguf-split', '--split-max-tensors', '5', at('mixed.gguf'), at('set'));
+    await callTool('llama-quantize', model, at('mixed.gguf'), 'q3_k_m', '1');
+    await callTool('llama-gguf-split', '--split-max-tensors', '5', at('mixed.gguf'), at('set'));
     const first = at('set-00001-of-00003.gguf');
-    await call('llama-gguf-split', '--merge', first, at('merged.gguf'));
+    await callTool('llama-gguf-split', '--merge', first, at('merged.gguf'));
     const [wanted] = await inPython(at('mixed.gguf'));
     expect(await describeFile(first)).toEqual(wanted);
     expect((await describeFile(at('merged.gguf'))).tensors).toEqual(wanted.tensors);
