@@ -92,7 +92,7 @@ function checkProperty(op: string, what: string, given: unknown, depth = 1): Fil
   const dtype = dtypeOfArray(value);
   if (dtype === itemType) return { type, value } as FileProperty;
   const items = dtype ? Array.from(value as TypedArray, checkItem) : checkList(op, what, value, checkItem);
-  return { type, value: items } as FileProperty;
+  return { type, value: items as unknown } as FileProperty;
 }
 
 function checkProperties(given: unknown, task: Task): Map<string, FileProperty> {

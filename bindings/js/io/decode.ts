@@ -1,8 +1,7 @@
 import { elementCount } from '../core/sizes.js';
 import { scope } from '../lifetime/scope.js';
-import { allocateQuantized } from '../tensor/blocks.js';
 import { concat } from '../tensor/functions.js';
-import { isQuantized, type QuantizedTensor } from '../tensor/quantized.js';
+import { allocateQuantized, isQuantized, type QuantizedTensor } from '../tensor/quantized.js';
 import type { Tensor } from '../tensor/tensor.js';
 import { allocate, fromStringBytes } from '../tensor/transfer.js';
 import { decodeInto } from './elements.js';

@@ -1,8 +1,8 @@
 import { byteSize } from '../core/dtypes.js';
 import { dropSnapshot } from '../core/native.generated.js';
-import { BLOCK_FORMATS, readBlocks, shareQuantized } from '../tensor/blocks.js';
+import { BLOCK_FORMATS, readBlocks } from '../tensor/blocks.js';
 import { snapshotValues, takeSnapshot } from '../tensor/native.generated.js';
-import type { QuantizedTensor } from '../tensor/quantized.js';
+import { type QuantizedTensor, shareQuantized } from '../tensor/quantized.js';
 import type { Tensor } from '../tensor/tensor.js';
 import { readInto, storageBytes } from '../tensor/transfer.js';
 
