@@ -40,8 +40,8 @@ describe('a split set', () => {
 
   test.each(Object.keys(SERVERS))('opens from a server that %s', (kind) =>
     withServer(SERVERS[kind], async (url) => {
-      expect(describeLoaded(await ht.load(`${url}/${FIRST}`))).toEqual(expected[FIRST]);
-      expect(await describeFile(await fetch(`${url}/${FIRST}`))).toEqual(expected[FIRST]);
+      expect(describeLoaded(await ht.load(`${url}${FIRST}`))).toEqual(expected[FIRST]);
+      expect(await describeFile(await fetch(`${url}${FIRST}`))).toEqual(expected[FIRST]);
     }),
   );
 
@@ -52,7 +52,7 @@ describe('a split set', () => {
       return ranged(request, readFileSync(fixturePath(`gguf/split/${partName(number)}`)));
     };
     return withServer(answer, async (url) => {
-      expect(await describeFile(`${url}/${encodeURIComponent(partName(1, stem))}`)).toEqual(expected[FIRST]);
+      expect(await describeFile(`${url}${encodeURIComponent(partName(1, stem))}`)).toEqual(expected[FIRST]);
     });
   });
 
@@ -103,7 +103,7 @@ describe('a file with a header of 6 MB', () => {
 
   test('opens in five requests, and a read of rows asks for those alone', () =>
     withModel(async (url, log) => {
-      const file = await ht.open(`${url}/model.gguf`);
+      const file = await ht.open(`${url}model.gguf`);
       expect(file.properties.get('tokens').value.at(-1)).toBe(tokens.at(-1));
       expect([log.length, log.reduce((sum, { bytes }) => sum + bytes, 0)]).toEqual([5, 2 ** 23]);
       const rows = await file.read('table', { rows: [19_990, 20_000], quantize: 'keep' });
@@ -115,7 +115,7 @@ describe('a file with a header of 6 MB', () => {
 
   test('loads in one', () =>
     withModel(async (url, log) => {
-      const loaded = await ht.load(`${url}/model.gguf`, { quantize: 'keep' });
+      const loaded = await ht.load(`${url}model.gguf`, { quantize: 'keep' });
       expect(Buffer.compare(loaded.get('table').toBytes(), table.toBytes())).toBe(0);
       expect(log.length).toBe(1);
       loaded.dispose();

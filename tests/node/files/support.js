@@ -7,7 +7,8 @@ import { deflateRawSync } from 'node:zlib';
 import CRC32 from 'crc-32';
 import { expected, safetensorsOf } from '../../api/files/support.js';
 
-export const fixturePath = (name) => fileURLToPath(new URL(`../../fixtures/files/${name}`, import.meta.url));
+export const fixturePath = (name) =>
+  join(fileURLToPath(new URL('../../fixtures/files/', import.meta.url)), name);
 
 /** Gives a function that makes empty folders, all of which go when the test file ends. */
 export function scratchFolders() {
