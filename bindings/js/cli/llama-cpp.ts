@@ -1,8 +1,8 @@
 // What llama.cpp needs of a model's file, beyond the format.
+import { BLOCK_FORMATS } from '../core/blocks.generated.js';
 import { isFloat } from '../core/dtypes.js';
 import type { Container, StoredTensor } from '../io/formats/container.js';
 import type { FileProperty } from '../io/properties.js';
-import { BLOCK_FORMATS } from '../tensor/blocks.js';
 
 /**
  * Tensors of two axes or more that llama.cpp adds, scales by or convolves with, which it can do only in the type that

@@ -1,4 +1,5 @@
 // Carries out one step of a conversion, a piece at a time.
+import { BLOCK_FORMATS, type QuantizeFormat } from '../core/blocks.generated.js';
 import { byteSize, type DType } from '../core/dtypes.js';
 import { elementCount } from '../core/sizes.js';
 import { readStrings } from '../io/decode.js';
@@ -6,7 +7,6 @@ import type { OutgoingTensor, StoredTensor } from '../io/formats/container.js';
 import { blockRuns } from '../io/quantize.js';
 import { select, wholeUnits } from '../io/selection.js';
 import type { Task } from '../io/task.js';
-import { BLOCK_FORMATS, type QuantizeFormat } from '../tensor/blocks.js';
 import { allocateQuantized } from '../tensor/quantized.js';
 import { storageBytes, toStringBytes } from '../tensor/transfer.js';
 import { ValueLosses } from './losses.js';

@@ -1,4 +1,5 @@
 // What `convert` makes of each tensor, and of the file's metadata and properties.
+import { BLOCK_FORMATS, type QuantizeFormat } from '../core/blocks.generated.js';
 import { type DType, isFloat } from '../core/dtypes.js';
 import type { Annotations } from '../io/annotations.js';
 import type { Container, StoredTensor } from '../io/formats/container.js';
@@ -7,7 +8,6 @@ import { safetensorsHolds } from '../io/formats/safetensors.js';
 import { hasWholeBlocks, isFloatMatrix } from '../io/selection.js';
 import { listNames, plural } from '../io/text.js';
 import type { FileFormat } from '../io/types.js';
-import { BLOCK_FORMATS, type QuantizeFormat } from '../tensor/blocks.js';
 import { isLlamaCppModel, isMultipliedWeight, withFileType } from './llama-cpp.js';
 
 /** What the command line asks for. */

@@ -1,5 +1,5 @@
 // The blocks of a big-endian file.
-import { BLOCK_FORMATS, type BlockFormat } from '../tensor/blocks.js';
+import { BLOCK_FORMATS, type BlockFormat } from '../core/blocks.generated.js';
 import type { Chunks } from './bytes/source.js';
 
 /**

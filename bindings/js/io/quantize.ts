@@ -1,6 +1,7 @@
 // Streams a selection to blocks, with no wide copy of the whole.
+import { BLOCK_FORMATS } from '../core/blocks.generated.js';
 import { byteSize } from '../core/dtypes.js';
-import { BLOCK_FORMATS, quantizeBlocks, writeBlocks } from '../tensor/blocks.js';
+import { quantizeBlocks, writeBlocks } from '../tensor/blocks.js';
 import type { QuantizedTensor } from '../tensor/quantized.js';
 import { storageBytes } from '../tensor/transfer.js';
 import { wholeItems } from './bytes/chunks.js';

@@ -1,8 +1,8 @@
+import { BLOCK_FORMATS, type BlockFormat, type QuantizeFormat } from '../core/blocks.generated.js';
 import { checkChoice, refuse } from '../core/checks.js';
 import { byteSize, type DType, isFloat } from '../core/dtypes.js';
 import type { TensorError } from '../core/errors.js';
 import { elementCount } from '../core/sizes.js';
-import { BLOCK_FORMATS, type BlockFormat, type QuantizeFormat } from '../tensor/blocks.js';
 import { swappedBlocks } from './block-order.js';
 import { periodic, wholeItems } from './bytes/chunks.js';
 import { type Container, type StoredTensor } from './formats/container.js';

@@ -1,6 +1,7 @@
+import { BLOCK_FORMATS } from '../core/blocks.generated.js';
 import { byteSize } from '../core/dtypes.js';
 import { dropSnapshot } from '../core/native.generated.js';
-import { BLOCK_FORMATS, readBlocks } from '../tensor/blocks.js';
+import { readBlocks } from '../tensor/blocks.js';
 import { snapshotValues, takeSnapshot } from '../tensor/native.generated.js';
 import { type QuantizedTensor, shareQuantized } from '../tensor/quantized.js';
 import type { Tensor } from '../tensor/tensor.js';

@@ -1,6 +1,6 @@
+import type { BlockFormat, QuantizeFormat } from '../core/blocks.generated.js';
 import type { DType } from '../core/dtypes.js';
 import type { PartialShapeLike } from '../core/partial-shape.js';
-import type { BlockFormat, QuantizeFormat } from '../tensor/blocks.js';
 import type { QuantizedTensor } from '../tensor/quantized.js';
 import type { Tensor } from '../tensor/tensor.js';
 import type { FileProperty, PropertyLike } from './properties.js';

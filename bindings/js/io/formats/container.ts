@@ -1,5 +1,5 @@
+import type { BlockFormat } from '../../core/blocks.generated.js';
 import type { DType } from '../../core/dtypes.js';
-import type { BlockFormat } from '../../tensor/blocks.js';
 import type { Input } from '../bytes/input.js';
 import type { Outflow } from '../bytes/outflow.js';
 import type { Chunks } from '../bytes/source.js';

@@ -1,5 +1,5 @@
+import { BLOCK_FORMATS } from '../../core/blocks.generated.js';
 import { checkChoice } from '../../core/checks.js';
-import { BLOCK_FORMATS } from '../../tensor/blocks.js';
 import { type Annotations, asProperties } from '../annotations.js';
 import { batched } from '../bytes/chunks.js';
 import type { Outflow } from '../bytes/outflow.js';

@@ -1,6 +1,6 @@
 // What the reader and the writer of GGUF both know: its codes, its text and its limits.
+import { BLOCK_FORMATS, type BlockFormat } from '../../core/blocks.generated.js';
 import { type DType, byteSize, DTYPES } from '../../core/dtypes.js';
-import { BLOCK_FORMATS, type BlockFormat } from '../../tensor/blocks.js';
 import { MAX_HEADER_BYTES, MAX_STRINGS } from './container.js';
 
 export const GGUF_SIGNATURE = 'GGUF';
