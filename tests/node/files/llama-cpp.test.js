@@ -1,4 +1,5 @@
 // llama.cpp's tools and the gguf package, on what we write; and we, on what they write.
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as ht from 'halftensor';
 import { isInstalled } from '../../../scripts/lib/prefixes.js';
@@ -46,20 +47,25 @@ async function writeLlama(path) {
   await ht.save(path, tensors, { properties });
 }
 
+/** From the file of log-probabilities, since the tool may exit before its logging thread has printed the result. */
 async function perplexityOf(path) {
   const text = 'The quick brown fox jumps over the lazy dog. '.repeat(4);
-  const { stdout, stderr } = await callTool(
-    'llama-perplexity',
-    '-m',
-    path,
-    '-p',
-    text,
-    '-c',
-    '64',
-    '-t',
-    '1',
-  );
-  return Number(/PPL = ([\d.]+)/.exec(stdout + stderr)[1]);
+  const options = ['-c', '64', '-t', '1', '--save-all-logits', at('logits')];
+  await callTool('llama-perplexity', '-m', path, '-p', text, ...options);
+  const file = readFileSync(at('logits'));
+  const [context, vocabulary, chunks] = [8, 12, 16].map((offset) => file.readInt32LE(offset));
+  // After the tokens, each one in the second half of a chunk has a row: a scale, a minimum, and 16 bits a word.
+  let row = 20 + 4 * chunks * context;
+  let [sum, count] = [0, 0];
+  for (let index = 0; index < chunks * context; index++) {
+    if (index % context <= context / 2) continue;
+    const level = file.readUInt16LE(row + 8 + 2 * file.readInt32LE(20 + 4 * index));
+    sum += file.readFloatLE(row) * level + file.readFloatLE(row + 4);
+    count++;
+    row += 8 + 4 * Math.ceil(vocabulary / 2);
+  }
+  expect(row).toBe(file.length);
+  return Math.exp(-sum / count);
 }
 
 async function storedTensors(path) {
