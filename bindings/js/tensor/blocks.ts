@@ -1,20 +1,20 @@
 // Moves quantised blocks between the heap and JavaScript. Outside the heap they lie as in a GGUF file.
-import { BLOCK_FORMATS, type BlockFormat, type QuantizeFormat } from '../core/blocks.generated.js';
+import { BLOCK_FORMATS, type BlockFormat } from '../core/blocks.generated.js';
 import { TRANSFER_BYTES } from '../core/constants.generated.js';
 import { type DType, byteSize } from '../core/dtypes.js';
 import { TensorError } from '../core/errors.js';
 import type { NativeQuantized } from '../core/exchange.js';
 import { heapBytes } from '../core/module.js';
 import { transferAddress } from '../core/native.generated.js';
-import { lifetimeOf } from '../lifetime/handle.js';
+import { type Handle, lifetimeOf } from '../lifetime/handle.js';
 import * as native from './native.generated.js';
-import type { QuantizedTensor } from './quantized.js';
 import type { Tensor } from './tensor.js';
 
-export { BLOCK_FORMATS, type BlockFormat, type QuantizeFormat };
+/** A `QuantizedTensor`, whose own methods call these functions. */
+type Blocks = Handle & { readonly format: BlockFormat; readonly shape: readonly number[] };
 
 /** It is valid until users' code next runs. */
-export function nativeBlocks(op: string, blocks: QuantizedTensor, name = 'the operand'): NativeQuantized {
+export function nativeBlocks(op: string, blocks: Blocks, name = 'the operand'): NativeQuantized {
   const handle = lifetimeOf(blocks)!.native;
   if (handle) return handle as NativeQuantized;
   throw new TensorError('DISPOSED', `${op}: ${name}, ${blocks.format} [${blocks.shape}], has been disposed`);
@@ -37,7 +37,7 @@ function forEachPiece(
 /** For a tensor that users do not have yet. `bytes` are whole blocks. */
 export function writeBlocks(
   op: string,
-  target: QuantizedTensor,
+  target: Blocks,
   firstBlock: number,
   bytes: Uint8Array,
 ): void {
@@ -48,7 +48,7 @@ export function writeBlocks(
 }
 
 /** Fills `bytes`, which are outside the heap, with whole blocks. */
-export function readBlocks(op: string, source: QuantizedTensor, firstBlock: number, bytes: Uint8Array): void {
+export function readBlocks(op: string, source: Blocks, firstBlock: number, bytes: Uint8Array): void {
   forEachPiece(op, bytes, BLOCK_FORMATS[source.format].bytes, (piece, buffer, first, count) => {
     native.copyBlocksOut(op, nativeBlocks(op, source), firstBlock + first, count);
     piece.set(buffer);
@@ -58,7 +58,7 @@ export function readBlocks(op: string, source: QuantizedTensor, firstBlock: numb
 /** As `writeBlocks`, from the values of whole blocks, as elements of `from`. */
 export function quantizeBlocks(
   op: string,
-  target: QuantizedTensor,
+  target: Blocks,
   firstBlock: number,
   bytes: Uint8Array,
   from: DType,

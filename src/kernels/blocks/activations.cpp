@@ -22,14 +22,11 @@ uint32_t largestBits(const float* values, size_t count) {
 }  // namespace
 
 template <class Dot>
-uint32_t roundActivations(Grouping grouping, const float* values, size_t count, TileRow to) {
-  auto* next = reinterpret_cast<uint32_t*>(to.tile) + to.row;
-  const auto put = [&](auto word) {
-    *next = simd::as<uint32_t>(word);
-    next += to.height;
-  };
+uint32_t roundActivations(Grouping grouping, const float* values, size_t count, std::byte* to) {
+  auto* next = reinterpret_cast<uint32_t*>(to);
   const auto putWords = [&](U32 words) {
-    for (size_t i = 0; i < 4; ++i) put(words[i]);
+    simd::storeBytes(next, words);
+    next += 4;
   };
   uint32_t largestOfAll = 0;
   for (const float* end = values + count; values < end; values += grouping.length) {
@@ -38,7 +35,7 @@ uint32_t roundActivations(Grouping grouping, const float* values, size_t count, 
     const float largest = std::max(simd::as<float>(bits), kLeastGroup);
     const float inverse = Dot::kLevels / largest;
     uint32_t* fields = next;
-    next += kActivationFields * to.height;
+    next += kActivationFields;
     U32 sums{};  // Unsigned, since what is not finite may wrap.
 #pragma nounroll
     for (size_t i = 0; i < grouping.length; i += 16) {
@@ -56,14 +53,14 @@ uint32_t roundActivations(Grouping grouping, const float* values, size_t count, 
     }
     const float step = largest / Dot::kLevels;
     const auto sum = static_cast<int32_t>(__builtin_reduce_add(sums));
-    fields[kActivationScale * to.height] = simd::as<uint32_t>(step * Dot::kUnit);
-    fields[kActivationSum * to.height] = simd::as<uint32_t>(-step * static_cast<float>(sum));
-    fields[kActivationStart * to.height] = Dot::start(-sums * uint32_t{grouping.centre});
+    fields[kActivationScale] = simd::as<uint32_t>(step * Dot::kUnit);
+    fields[kActivationSum] = simd::as<uint32_t>(-step * static_cast<float>(sum));
+    fields[kActivationStart] = Dot::start(-sums * uint32_t{grouping.centre});
   }
   return largestOfAll;
 }
 
-template uint32_t roundActivations<SignedPairs>(Grouping, const float*, size_t, TileRow);
-template uint32_t roundActivations<SmallCodes>(Grouping, const float*, size_t, TileRow);
+template uint32_t roundActivations<SignedPairs>(Grouping, const float*, size_t, std::byte*);
+template uint32_t roundActivations<SmallCodes>(Grouping, const float*, size_t, std::byte*);
 
 }  // namespace ht::kernels

@@ -9,6 +9,6 @@ namespace ht::kernels {
 
 // IntegerKernels::round, for SignedPairs and SmallCodes.
 template <class Dot>
-uint32_t roundActivations(Grouping grouping, const float* values, size_t count, TileRow to);
+uint32_t roundActivations(Grouping grouping, const float* values, size_t count, std::byte* to);
 
 }  // namespace ht::kernels

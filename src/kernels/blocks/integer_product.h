@@ -25,13 +25,10 @@ struct Grouping {
   [[nodiscard]] constexpr size_t panelBytes() const { return 4 * kIntegerPanelColumns * (2 + steps); }
 };
 
-// Rounded activations lie in tiles of up to kIntegerTileRows rows. A group's words alternate between the
-// rows.
-struct TileRow {
-  std::byte* tile;
-  size_t height;
-  size_t row;
-};
+// Makes a tile of 1 to 4 rows of rounded activations, of `bytes` each, which is a multiple of 16. Each word becomes
+// kTileWords, in which the rows take turns. Three rows count as four, here and in their totals.
+inline constexpr size_t kTileWords = 8;
+void makeTile(const std::byte* rows, size_t height, size_t bytes, std::byte* tile);
 
 // totals[i][j] += row i of the tile times column j of the panel.
 struct IntegerTile {
@@ -49,9 +46,9 @@ struct IntegerKernels {
 
   // Rounds whole groups. Gives the bits of the largest magnitude, which the caller checks against the limits
   // below.
-  uint32_t (*round)(Grouping grouping, const float* values, size_t count, TileRow to);
+  uint32_t (*round)(Grouping grouping, const float* values, size_t count, std::byte* to);
 
-  // For a tile of one row: adds to four totals for each of `count` woven rows, which have `blocks` blocks
+  // For one row: adds to four totals for each of `count` woven rows, which have `blocks` blocks
   // each.
   void (*multiplyRow)(const std::byte* activations, const std::byte* woven, size_t count, size_t blocks,
                       float* totals);

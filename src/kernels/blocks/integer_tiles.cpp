@@ -1,36 +1,49 @@
 #include "kernels/blocks/integer_tiles.h"
 
+#include <algorithm>
+
 #include "kernels/blocks/dots.h"
 
+// A tile repeats its rows' words as 0 1 2 3 0 1 2 3, so a load that starts at word `turn` has row
+// (lane + turn) % 4 in each lane. Four turns then meet every row with every column. Filling a vector from one
+// word would do that too, but takes V8 two instructions.
 namespace ht::kernels {
 namespace {
 
-using simd::loadInEachLane;
+#ifndef UNROLL
+#define UNROLL 4
+#endif
+constexpr size_t kStepsTogether = UNROLL;
 
-// Node 20, which runs the plain binary, starts all of a loop's loads first, and has registers for one step's.
-constexpr size_t kStepsTogether = simd::kRelaxed ? 4 : 1;
+// Lane j of vector i takes that of vector i + j * by.
+template <size_t kRows>
+void skew(F32 (&vectors)[kRows], size_t by) {
+  F32 once[kRows];
+  for (size_t i = 0; i < kRows; ++i)
+    once[i] = __builtin_shufflevector(vectors[i], vectors[(i + by) % kRows], 0, 5, 2, 7);
+  for (F32& vector : once) simd::settle(vector);
+  for (size_t i = 0; i < kRows; ++i) vectors[i] = __builtin_shufflevector(once[i], once[(i + 2) % kRows], 0, 1, 6, 7);
+}
+
+template <class V = U32>
+V turnOf(const uint32_t* words, size_t word, size_t turn) {
+  return simd::as<V>(simd::load(words + (word * kTileWords) + turn));
+}
 
 // Four rows take eight registers for sums, two for weights and one for activations, so totals stay in memory.
 template <class Dot, size_t kRows>
-void multiplyRows(Grouping grouping, const IntegerTile& tile) {
+void addGroups(Grouping grouping, const IntegerTile& tile, F32 (*totals)[kRows]) {
   const Dot dot;
   const auto* words = reinterpret_cast<const uint32_t*>(tile.activations);
   const auto* panel = reinterpret_cast<const U32*>(tile.panel);
-  F32 totals[kRows][2];
-  F32(*kept)[2] = totals;  // Hidden from LLVM, which would keep them in variables.
-  asm("" : "+r"(kept));
-  for (size_t row = 0; row < kRows; ++row) {
-    for (size_t half = 0; half < 2; ++half)
-      kept[row][half] = simd::load(tile.totals + (row * tile.totalsStep) + (4 * half));
-  }
+  simd::settle(totals);  // Or LLVM would keep them in variables.
   for (size_t groups = tile.groups; groups > 0; --groups) {
     const uint32_t* fields = words;
     const auto* factors = reinterpret_cast<const F32*>(panel);
-    typename Dot::Sum sums[kRows][2];
-    for (size_t row = 0; row < kRows; ++row)
-      sums[row][0] = sums[row][1] =
-          loadInEachLane<typename Dot::Sum>(fields + (kActivationStart * kRows) + row);
-    words += kActivationFields * kRows;
+    typename Dot::Sum sums[2][kRows];
+    for (size_t turn = 0; turn < kRows; ++turn)
+      sums[0][turn] = sums[1][turn] = turnOf<typename Dot::Sum>(fields, kActivationStart, turn);
+    words += kActivationFields * kTileWords;
     panel += kPanelFields * 2;
     const U32* end = panel + (2 * grouping.steps);
 #pragma nounroll
@@ -39,47 +52,71 @@ void multiplyRows(Grouping grouping, const IntegerTile& tile) {
       for (size_t step = 0; step < kStepsTogether; ++step) {
         const U32 weights[] = {panel[2 * step], panel[(2 * step) + 1]};
 #pragma unroll
-        for (size_t row = 0; row < kRows; ++row) {
-          const U32 word = loadInEachLane(words + (step * kRows) + row);
+        for (size_t turn = 0; turn < kRows; ++turn) {
+          const U32 word = turnOf(words, step, turn);
           for (size_t half = 0; half < 2; ++half) {
-            sums[row][half] += Dot::multiply(weights[half], word);
-            simd::settle(sums[row][half]);
+            sums[half][turn] += Dot::multiply(weights[half], word);
+            simd::settle(sums[half][turn]);
           }
         }
       }
-      words += kStepsTogether * kRows;
+      words += kStepsTogether * kTileWords;
       panel += kStepsTogether * 2;
     } while (panel != end);
 
     const F32 scales[] = {factors[2 * kPanelScales], factors[(2 * kPanelScales) + 1]};
 #pragma unroll
-    for (size_t row = 0; row < kRows; ++row) {
-      const F32 scale = loadInEachLane<F32>(fields + (kActivationScale * kRows) + row);
+    for (size_t turn = 0; turn < kRows; ++turn) {
+      const F32 scale = turnOf<F32>(fields, kActivationScale, turn);
       for (size_t half = 0; half < 2; ++half)
-        kept[row][half] = addGroup(kept[row][half], dot.total(sums[row][half]), scales[half], scale);
+        totals[half][turn] = addGroup(totals[half][turn], dot.total(sums[half][turn]), scales[half], scale);
     }
     if (!grouping.hasMinimum) continue;
     const F32 minimums[] = {factors[2 * kPanelMinimums], factors[(2 * kPanelMinimums) + 1]};
 #pragma unroll
-    for (size_t row = 0; row < kRows; ++row) {
-      const F32 sum = loadInEachLane<F32>(fields + (kActivationSum * kRows) + row);
+    for (size_t turn = 0; turn < kRows; ++turn) {
+      const F32 sum = turnOf<F32>(fields, kActivationSum, turn);
       for (size_t half = 0; half < 2; ++half)
-        kept[row][half] = simd::madd(minimums[half], sum, kept[row][half]);
+        totals[half][turn] = simd::madd(minimums[half], sum, totals[half][turn]);
     }
   }
-  for (size_t row = 0; row < kRows; ++row) {
-    for (size_t half = 0; half < 2; ++half)
-      simd::store(tile.totals + (row * tile.totalsStep) + (4 * half), kept[row][half]);
+}
+
+template <class Dot, size_t kRows>
+[[gnu::noinline]] void multiplyRows(Grouping grouping, const IntegerTile& tile) {
+  const auto totalsAt = [&](size_t half, size_t row) { return tile.totals + (row * tile.totalsStep) + (4 * half); };
+  F32 totals[2][kRows];
+  for (size_t half = 0; half < 2; ++half) {
+    for (size_t row = 0; row < kRows; ++row) totals[half][row] = simd::load(totalsAt(half, row));
+    skew(totals[half], 1);
+  }
+  addGroups<Dot, kRows>(grouping, tile, totals);
+  for (size_t half = 0; half < 2; ++half) {
+    skew(totals[half], kRows - 1);
+    for (size_t row = 0; row < kRows; ++row) simd::store(totalsAt(half, row), totals[half][row]);
   }
 }
 
 }  // namespace
 
+void makeTile(const std::byte* rows, size_t height, size_t bytes, std::byte* tile) {
+  const std::byte* lanes[4];
+  for (size_t lane = 0; lane < 4; ++lane) lanes[lane] = rows + (lane % height * bytes);
+  auto* next = reinterpret_cast<U32*>(tile);
+#pragma nounroll
+  for (size_t at = 0; at < bytes; at += 16) {
+    U32 words[4];
+    for (size_t lane = 0; lane < 4; ++lane) words[lane] = simd::loadBytes(lanes[lane] + at);
+    simd::transpose<uint32_t>(words);
+    for (const U32 word : words) next = std::fill_n(next, kTileWords / 4, word);
+  }
+}
+
 template <class Dot>
 void multiplyIntegerTile(Grouping grouping, const IntegerTile& tile) {
-  static constexpr void (*kByHeight[kIntegerTileRows])(Grouping, const IntegerTile&) = {
-      multiplyRows<Dot, 1>, multiplyRows<Dot, 2>, multiplyRows<Dot, 3>, multiplyRows<Dot, 4>};
-  kByHeight[tile.height - 1](grouping, tile);
+  if (tile.height == 1) return multiplyRows<Dot, 1>(grouping, tile);
+  if (tile.height == 2) return multiplyRows<Dot, 2>(grouping, tile);
+  multiplyRows<Dot, 4>(grouping, tile);
 }
 
 template void multiplyIntegerTile<SignedPairs>(Grouping, const IntegerTile&);
