@@ -28,6 +28,8 @@ constexpr size_t kStretchBytes = 64 << 10;
 constexpr double kReadNanoseconds = 0.02;
 constexpr double kMultiplyNanoseconds = 0.02;
 
+float* floatsOf(const Matrix& matrix) { return reinterpret_cast<float*>(matrix.data); }
+
 // A row of the weights is a column of the result.
 class IntegerProduct {
  public:
@@ -47,7 +49,7 @@ class IntegerProduct {
     const double cost = (kReadNanoseconds + (kMultiplyNanoseconds * batch.rows)) * weight_.size();
     const size_t parts = isWorthSharing(cost) ? 4 * threadCount() : 1;
     const size_t panels = std::min(divideUp(divideUp(columns_, parts), kIntegerPanelColumns),
-                                   kMostTotals / kIntegerPanelColumns / totalsRows(batch.rows));
+                                   kMostTotals / kIntegerPanelColumns / batch.rows);
     const size_t width = panels * kIntegerPanelColumns;
     parallelFor(divideUp(columns_, width), cost, [&](size_t chunk, size_t /*thread*/) {
       multiplyColumns(batch, chunk * width, std::min(width, columns_ - (chunk * width)));
@@ -61,8 +63,6 @@ class IntegerProduct {
   }
 
  private:
-  static size_t totalsRows(size_t rows) { return rows % kIntegerTileRows == 3 ? rows + 1 : rows; }
-
   // Four rows of weights. Past the last, any will do.
   [[nodiscard]] const std::byte* wovenAt(size_t column) const {
     if (column >= columns_) column -= kWovenRows;
@@ -80,35 +80,39 @@ class IntegerProduct {
   }
 
   void multiplyColumns(const QuantizedProduct& batch, size_t first, size_t count) const {
-    alignas(64) float totals[kMostTotals];
+    alignas(64) float bias[kMostTotals];
+    alignas(64) float staged[kMostTotals];
     const size_t step = divideUp(count, kIntegerPanelColumns) * kIntegerPanelColumns;
-    const Matrix results = Matrix::dense(totals, DType::kFloat32, step);
-    std::fill_n(totals, totalsRows(batch.rows) * step, 0.0F);
-    if (batch.bias.data != nullptr) copyMatrix(batch.bias.at(0, first), results, batch.rows, count);
+    std::fill_n(bias, step, 0.0F);
+    if (batch.bias.data != nullptr) copyMatrix(batch.bias.at(0, first), Matrix::dense(bias, DType::kFloat32, step), 1, count);
+    const bool inPlace = batch.out.dtype == DType::kFloat32 && columns_ % kIntegerPanelColumns == 0;
+    const Matrix totals = inPlace ? batch.out.at(0, first) : Matrix::dense(staged, DType::kFloat32, step);
+
     const size_t stretch = divideUp(kStretchBytes, 2 * wovenBytes_) * kIntegerPanelColumns;
     forEachPiece(count, stretch, [&](size_t start, size_t columns) {
       if (batch.rows <= RoundedRows::kMostApart) {
         for (size_t row = 0; row < batch.rows; ++row)
-          multiplyDirectly(row, first + start, columns, totals + (row * step) + start);
+          multiplyDirectly(row, first + start, columns, bias + start, floatsOf(totals.at(row, start)));
         return;
       }
       // Packing alternates with arithmetic, in bursts too short for the processor to fetch ahead.
       const size_t quarter = columns / kWovenRows * wovenBytes_ / 4;
       kernels::fetchRows(wovenAt(first + start), quarter, 4, quarter);
       for (size_t column = start; column < start + columns; column += kIntegerPanelColumns)
-        multiplyPanel(batch.rows, first + column, totals + column, step);
+        multiplyPanel(batch.rows, first + column, bias + column, totals.at(0, column));
     });
-    copyMatrix(results, batch.out.at(0, first), batch.rows, count);
+    if (!inPlace) copyMatrix(totals, batch.out.at(0, first), batch.rows, count);
   }
 
-  void multiplyDirectly(size_t row, size_t column, size_t count, float* totals) const {
-    const size_t whole = count / kWovenRows * kWovenRows;
-    const size_t blocks = weight_.blocksInRow();
-    kernels_.multiplyRow(rounded_.apart(row), wovenAt(column), whole / kWovenRows, blocks, totals);
-    if (whole < count) kernels_.multiplyRow(rounded_.apart(row), wovenAt(column + whole), 1, blocks, totals + whole);
+  void multiplyDirectly(size_t row, size_t column, size_t count, const float* bias, float* totals) const {
+    const auto multiplyFrom = [&](size_t at, size_t woven) {
+      kernels_.multiplyRow(rounded_.apart(row), wovenAt(column + at), woven, weight_.blocksInRow(), bias + at, totals + at);
+    };
+    multiplyFrom(0, count / kWovenRows);
+    if (count % kWovenRows != 0) multiplyFrom(count / kWovenRows * kWovenRows, 1);
   }
 
-  void multiplyPanel(size_t rows, size_t column, float* totals, size_t totalsStep) const {
+  void multiplyPanel(size_t rows, size_t column, const float* bias, const Matrix& totals) const {
     const kernels::Grouping grouping = kernels_.grouping;
     const size_t blockGroups = facts(weight_.format()).values / grouping.length;
     const size_t fitting = kPanelBytes / (blockGroups * grouping.panelBytes());
@@ -118,10 +122,11 @@ class IntegerProduct {
       for (size_t half = 0; half < 2; ++half)
         kernels_.pack(wovenAt(column + (half * kWovenRows)) + skipped, blocks, half, panel);
       forEachPiece(rows, kIntegerTileRows, [&](size_t row, size_t height) {
+        float* out = floatsOf(totals.at(row, 0));
+        const size_t outStep = totals.rowStep / sizeof(float);
         kernels_.multiplyTile(grouping, {.activations = rounded_.tile(row, block * blockGroups),
                                          .panel = panel,
-                                         .totals = totals + (row * totalsStep),
-                                         .totalsStep = totalsStep,
+                                         .start = block == 0 ? bias : out, .startStep = block == 0 ? 0 : outStep, .out = out, .outStep = outStep,
                                          .height = height,
                                          .groups = blocks * blockGroups});
       });

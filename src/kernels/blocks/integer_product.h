@@ -26,16 +26,18 @@ struct Grouping {
 };
 
 // Makes a tile of 1 to 4 rows of rounded activations, of `bytes` each, which is a multiple of 16. Each word becomes
-// kTileWords, in which the rows take turns. Three rows count as four, here and in their totals.
+// kTileWords, in which the rows take turns.
 inline constexpr size_t kTileWords = 8;
 void makeTile(const std::byte* rows, size_t height, size_t bytes, std::byte* tile);
 
-// totals[i][j] += row i of the tile times column j of the panel.
+// out[i][j] = start[i][j] + row i of the tile times column j of the panel.
 struct IntegerTile {
   const std::byte* activations;
   const std::byte* panel;
-  float* totals;
-  size_t totalsStep;  // In floats.
+  const float* start;
+  size_t startStep;  // In floats, as is the next.
+  float* out;
+  size_t outStep;
   size_t height;
   size_t groups;
 };
@@ -48,10 +50,9 @@ struct IntegerKernels {
   // below.
   uint32_t (*round)(Grouping grouping, const float* values, size_t count, std::byte* to);
 
-  // For one row: adds to four totals for each of `count` woven rows, which have `blocks` blocks
-  // each.
+  // For one row: four totals, from as many of `start`, for each of `count` woven rows of `blocks` blocks.
   void (*multiplyRow)(const std::byte* activations, const std::byte* woven, size_t count, size_t blocks,
-                      float* totals);
+                      const float* start, float* totals);
 
   // For more rows: unpacks woven blocks into the first or second half of a panel, for tiles to share.
   void (*pack)(const std::byte* woven, size_t blocks, size_t half, std::byte* panel);

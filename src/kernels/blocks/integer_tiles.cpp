@@ -10,11 +10,6 @@
 namespace ht::kernels {
 namespace {
 
-#ifndef UNROLL
-#define UNROLL 4
-#endif
-constexpr size_t kStepsTogether = UNROLL;
-
 // Lane j of vector i takes that of vector i + j * by.
 template <size_t kRows>
 void skew(F32 (&vectors)[kRows], size_t by) {
@@ -46,22 +41,20 @@ void addGroups(Grouping grouping, const IntegerTile& tile, F32 (*totals)[kRows])
     words += kActivationFields * kTileWords;
     panel += kPanelFields * 2;
     const U32* end = panel + (2 * grouping.steps);
+    // Node 20 starts all of a body's loads first, and has registers for one step's. Later ones unroll this.
 #pragma nounroll
     do {
+      const U32 weights[] = {panel[0], panel[1]};
 #pragma unroll
-      for (size_t step = 0; step < kStepsTogether; ++step) {
-        const U32 weights[] = {panel[2 * step], panel[(2 * step) + 1]};
-#pragma unroll
-        for (size_t turn = 0; turn < kRows; ++turn) {
-          const U32 word = turnOf(words, step, turn);
-          for (size_t half = 0; half < 2; ++half) {
-            sums[half][turn] += Dot::multiply(weights[half], word);
-            simd::settle(sums[half][turn]);
-          }
+      for (size_t turn = 0; turn < kRows; ++turn) {
+        const U32 word = turnOf(words, 0, turn);
+        for (size_t half = 0; half < 2; ++half) {
+          sums[half][turn] += Dot::multiply(weights[half], word);
+          simd::settle(sums[half][turn]);
         }
       }
-      words += kStepsTogether * kTileWords;
-      panel += kStepsTogether * 2;
+      words += kTileWords;
+      panel += 2;
     } while (panel != end);
 
     const F32 scales[] = {factors[2 * kPanelScales], factors[(2 * kPanelScales) + 1]};
@@ -83,17 +76,18 @@ void addGroups(Grouping grouping, const IntegerTile& tile, F32 (*totals)[kRows])
 }
 
 template <class Dot, size_t kRows>
-[[gnu::noinline]] void multiplyRows(Grouping grouping, const IntegerTile& tile) {
-  const auto totalsAt = [&](size_t half, size_t row) { return tile.totals + (row * tile.totalsStep) + (4 * half); };
+void multiplyRows(Grouping grouping, const IntegerTile& tile) {
+  // Three rows run as four, of which the last repeats the first, as in makeTile.
+  const auto rowOf = [&](size_t i) { return i == 3 && tile.height == 3 ? 0 : i; };
   F32 totals[2][kRows];
   for (size_t half = 0; half < 2; ++half) {
-    for (size_t row = 0; row < kRows; ++row) totals[half][row] = simd::load(totalsAt(half, row));
+    for (size_t i = 0; i < kRows; ++i) totals[half][i] = simd::load(tile.start + (rowOf(i) * tile.startStep) + (4 * half));
     skew(totals[half], 1);
   }
   addGroups<Dot, kRows>(grouping, tile, totals);
   for (size_t half = 0; half < 2; ++half) {
     skew(totals[half], kRows - 1);
-    for (size_t row = 0; row < kRows; ++row) simd::store(totalsAt(half, row), totals[half][row]);
+    for (size_t i = 0; i < kRows; ++i) simd::store(tile.out + (rowOf(i) * tile.outStep) + (4 * half), totals[half][i]);
   }
 }
 

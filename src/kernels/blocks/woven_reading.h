@@ -115,13 +115,12 @@ struct PanelSink {
 };
 
 template <class Reader>
-void multiplyWovenRows(const std::byte* activations, const std::byte* woven, size_t count, size_t blocks,
-                       float* totals) {
+void multiplyWovenRows(const std::byte* activations, const std::byte* woven, size_t count, size_t blocks, const float* start, float* totals) {
   const Reader reader;
   RowSink<Reader> sink;
-  for (; count > 0; --count, totals += kWovenRows) {
+  for (; count > 0; --count, start += kWovenRows, totals += kWovenRows) {
     sink.words = reinterpret_cast<const uint32_t*>(activations);
-    sink.total = simd::load(totals);
+    sink.total = simd::load(start);
     sink.fence = reinterpret_cast<F32*>(totals);  // The last to go there is the total.
 #pragma nounroll
     for (size_t i = 0; i < blocks; ++i, woven += kWovenRows * Reader::kWeave.bytes)

@@ -56,6 +56,9 @@ describe.each(Object.keys(FORMATS))('linear with %s weights', (format) => {
       [7, 9],
       [12, 133],
       [33, 6],
+      [2, 16],
+      [6, 24],
+      [11, 1200],
     ];
     sizes.forEach(([rows, columns], seed) => {
       const depth = values * [1, 3, 1280 / values][seed % 3];
