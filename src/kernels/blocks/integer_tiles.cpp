@@ -1,6 +1,7 @@
 #include "kernels/blocks/integer_tiles.h"
 
 #include <algorithm>
+#include <type_traits>
 
 #include "kernels/blocks/dots.h"
 
@@ -28,6 +29,7 @@ V turnOf(const uint32_t* words, size_t word, size_t turn) {
 // Four rows take eight registers for sums, two for weights and one for activations, so totals stay in memory.
 template <class Dot, size_t kRows>
 void addGroups(Grouping grouping, const IntegerTile& tile, F32 (*totals)[kRows]) {
+  using Sum = Dot::Sum;
   const Dot dot;
   const auto* words = reinterpret_cast<const uint32_t*>(tile.activations);
   const auto* panel = reinterpret_cast<const U32*>(tile.panel);
@@ -35,26 +37,32 @@ void addGroups(Grouping grouping, const IntegerTile& tile, F32 (*totals)[kRows])
   for (size_t groups = tile.groups; groups > 0; --groups) {
     const uint32_t* fields = words;
     const auto* factors = reinterpret_cast<const F32*>(panel);
-    typename Dot::Sum sums[2][kRows];
-    for (size_t turn = 0; turn < kRows; ++turn)
-      sums[0][turn] = sums[1][turn] = turnOf<typename Dot::Sum>(fields, kActivationStart, turn);
+    Sum sums[2][kRows];
     words += kActivationFields * kTileWords;
     panel += kPanelFields * 2;
     const U32* end = panel + (2 * grouping.steps);
-    // Node 20 starts all of a body's loads first, and has registers for one step's. Later ones unroll this.
-#pragma nounroll
-    do {
+    const auto step = [&](bool isFirst) {
       const U32 weights[] = {panel[0], panel[1]};
 #pragma unroll
       for (size_t turn = 0; turn < kRows; ++turn) {
         const U32 word = turnOf(words, 0, turn);
         for (size_t half = 0; half < 2; ++half) {
-          sums[half][turn] += Dot::multiply(weights[half], word);
+          sums[half][turn] = Dot::multiply(weights[half], word) + (isFirst ? Sum{} : sums[half][turn]);
           simd::settle(sums[half][turn]);
         }
       }
       words += kTileWords;
       panel += 2;
+    };
+    if constexpr (std::is_same_v<Dot, SignedPairs>) {
+      step(true);  // Signed codes have no centre to start from.
+    } else {
+      for (size_t turn = 0; turn < kRows; ++turn) sums[0][turn] = sums[1][turn] = turnOf<Sum>(fields, kActivationStart, turn);
+    }
+    // Node 20 starts all of a body's loads first, and has registers for one step's. Later ones unroll this.
+#pragma nounroll
+    do {
+      step(false);
     } while (panel != end);
 
     const F32 scales[] = {factors[2 * kPanelScales], factors[(2 * kPanelScales) + 1]};
