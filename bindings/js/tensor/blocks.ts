@@ -9,6 +9,7 @@ import { transferAddress } from '../core/native.generated.js';
 import { type Handle, lifetimeOf } from '../lifetime/handle.js';
 import * as native from './native.generated.js';
 import type { Tensor } from './tensor.js';
+import { WORD } from './transfer.js';
 
 /** A `QuantizedTensor`, whose own methods call these functions. */
 type Blocks = Handle & { readonly format: BlockFormat; readonly shape: readonly number[] };
@@ -20,17 +21,22 @@ export function nativeBlocks(op: string, blocks: Blocks, name = 'the operand'): 
   throw new TensorError('DISPOSED', `${op}: ${name}, ${blocks.format} [${blocks.shape}], has been disposed`);
 }
 
-/** Cuts `bytes` into as many blocks as the transfer buffer holds, and gives each piece with its place there. */
+/**
+ * Cuts `bytes` into as many blocks as the transfer buffer holds. Gives each piece with its place there, which is
+ * `offset` bytes in.
+ */
 function forEachPiece(
   op: string,
   bytes: Uint8Array,
   blockBytes: number,
-  move: (piece: Uint8Array, buffer: Uint8Array, first: number, count: number) => void,
+  move: (piece: Uint8Array, buffer: Uint8Array, first: number, count: number, offset: number) => void,
 ): void {
   const most = TRANSFER_BYTES - (TRANSFER_BYTES % blockBytes);
   for (let done = 0; done < bytes.length; done += most) {
     const piece = bytes.subarray(done, done + most);
-    move(piece, heapBytes(transferAddress(op), piece.length), done / blockBytes, piece.length / blockBytes);
+    const offset = piece.byteOffset % WORD;
+    const buffer = heapBytes(transferAddress(op) + offset, piece.length);
+    move(piece, buffer, done / blockBytes, piece.length / blockBytes, offset);
   }
 }
 
@@ -41,16 +47,16 @@ export function writeBlocks(
   firstBlock: number,
   bytes: Uint8Array,
 ): void {
-  forEachPiece(op, bytes, BLOCK_FORMATS[target.format].bytes, (piece, buffer, first, count) => {
+  forEachPiece(op, bytes, BLOCK_FORMATS[target.format].bytes, (piece, buffer, first, count, offset) => {
     buffer.set(piece);
-    native.copyBlocksIn(op, nativeBlocks(op, target), firstBlock + first, count);
+    native.copyBlocksIn(op, nativeBlocks(op, target), firstBlock + first, count, offset);
   });
 }
 
 /** Fills `bytes`, which are outside the heap, with whole blocks. */
 export function readBlocks(op: string, source: Blocks, firstBlock: number, bytes: Uint8Array): void {
-  forEachPiece(op, bytes, BLOCK_FORMATS[source.format].bytes, (piece, buffer, first, count) => {
-    native.copyBlocksOut(op, nativeBlocks(op, source), firstBlock + first, count);
+  forEachPiece(op, bytes, BLOCK_FORMATS[source.format].bytes, (piece, buffer, first, count, offset) => {
+    native.copyBlocksOut(op, nativeBlocks(op, source), firstBlock + first, count, offset);
     piece.set(buffer);
   });
 }
@@ -65,9 +71,9 @@ export function quantizeBlocks(
   { swapBytes = false } = {},
 ): void {
   const blockBytes = BLOCK_FORMATS[target.format].values * byteSize(from);
-  forEachPiece(op, bytes, blockBytes, (piece, buffer, first, count) => {
+  forEachPiece(op, bytes, blockBytes, (piece, buffer, first, count, offset) => {
     buffer.set(piece);
-    native.quantizeIn(op, nativeBlocks(op, target), firstBlock + first, count, from, swapBytes);
+    native.quantizeIn(op, nativeBlocks(op, target), firstBlock + first, count, offset, from, swapBytes);
   });
 }
 
@@ -80,8 +86,8 @@ export function decodeBlocks(
   format: BlockFormat,
 ): void {
   const block = BLOCK_FORMATS[format];
-  forEachPiece(op, bytes, block.bytes, (piece, buffer, first, count) => {
+  forEachPiece(op, bytes, block.bytes, (piece, buffer, first, count, offset) => {
     buffer.set(piece);
-    native.decodeIn(op, target, start + first * block.values, count, format);
+    native.decodeIn(op, target, start + first * block.values, count, offset, format);
   });
 }

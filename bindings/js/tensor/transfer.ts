@@ -9,7 +9,7 @@ import * as native from './native.generated.js';
 import { type Tensor, nativeOf } from './tensor.js';
 
 /** Engines copy shared memory by words only if source and target agree in this alignment. */
-const WORD = 8;
+export const WORD = 8;
 
 /** An engine ends the process when its own heap fills, and V8's arrays end just below 2^27 items of 8 bytes. */
 const MOST_OBJECT_BYTES = 800_000_000;

@@ -34,6 +34,8 @@ describe.each(Object.keys(FORMATS))('%s', (format) => {
       bytes.length,
     ]);
     expect(q.toBytes()).toEqual(bytes);
+    const unaligned = Uint8Array.of(0, 0, 0, ...bytes).subarray(3);
+    expect(QuantizedTensor.fromBytes(unaligned, { shape: q.shape, format }).toBytes()).toEqual(bytes);
   });
 
   scopedTest('holds the same values in any shape, and past the size of one transfer', () => {
