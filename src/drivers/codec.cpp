@@ -125,6 +125,10 @@ std::optional<kernels::Stored> storedOf(DType dtype) {
   if (dtype == DType::kFloat32) return kernels::Stored::kFloat32;
   if (dtype == DType::kBFloat16) return kernels::Stored::kBFloat16;
   if (dtype == DType::kFloat16) return kernels::Stored::kFloat16;
+  if (dtype == DType::kFloat8E4M3) return kernels::Stored::kFloat8E4M3;
+  if (dtype == DType::kFloat8E5M2) return kernels::Stored::kFloat8E5M2;
+  if (dtype == DType::kInt8) return kernels::Stored::kInt8;
+  if (dtype == DType::kUint8) return kernels::Stored::kUint8;
   return std::nullopt;
 }
 

@@ -18,17 +18,18 @@ constexpr size_t kCachedElements = 32768;
 // Each result is a dot product with one row of `right`.
 void streamDots(const Product& product, size_t k, size_t depth, bool inPlace, StreamedSpace& space) {
   const kernels::Stored stored = inPlace ? readAs(product.right.matrix()->dtype) : kernels::Stored::kFloat32;
+  kernels::PreparedQuery queries[kMostStreamedRows];
   for (size_t row = 0; row < product.rows; ++row) {
-    kernels::prepareQuery(space.left[row], depth, stored, kernels::Measure::kDot, space.left[row]);
+    queries[row] = kernels::prepareQuery(space.left[row], depth, stored, kernels::Measure::kDot, space.left[row]);
   }
-  // The kernels take 3, 4 or 6 at a time.
+  // The kernels take 2, 3, 4 or 6 at a time.
   const size_t cached = kCachedElements / depth;
   const size_t group = !inPlace ? cached : product.rows == 1 ? product.columns : divideUp(cached, 12) * 12;
   forEachPiece(product.columns, group, [&](size_t column, size_t count) {
     const kernels::StoredRows rows =
         storedRows(product.right, {product.firstRight + column, count, k, depth}, inPlace, space.widened);
     for (size_t row = 0; row < product.rows; ++row) {
-      kernels::measureRows(rows, space.left[row], kernels::Measure::kDot, space.partial, nullptr);
+      kernels::measureRows(rows, queries[row], space.partial, nullptr);
       addTo(space.totals[row] + column, space.partial, count);
     }
   });
@@ -66,10 +67,7 @@ void multiplyStreamed(const Product& product, StreamedSpace& space) {
     const size_t k = product.firstTerm + done;
     product.left.copy({product.firstLeft, product.rows, k, depth},
                       Matrix::dense(space.left, DType::kFloat32, StreamedSpace::kDepth));
-    bool inPlace = right != nullptr && canStream(sums ? right->transposed() : *right);
-    for (size_t row = 0; inPlace && row < product.rows; ++row) {
-      inPlace = kernels::suitsStored(space.left[row], depth, readAs(right->dtype));
-    }
+    const bool inPlace = right != nullptr && canStream(sums ? right->transposed() : *right);
     (sums ? streamSums : streamDots)(product, k, depth, inPlace, space);
   });
   copyMatrix(totals, product.out, product.rows, product.columns);

@@ -4,6 +4,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "kernels/row_streams.h"
+#include "kernels/subnormals.h"
 #include "simd/math.h"
 #include "simd/readers.h"
 
@@ -13,15 +15,44 @@ namespace {
 using namespace simd;
 
 template <class Visit>
-void withReader(Stored stored, const Visit& visit) {
+void withReader(Stored stored, bool isShort, const Visit& visit) {
+  const auto either = [&]<class Format>(Format /*format*/) {
+    isShort ? visit.template operator()<SmallFloatReader<Format, true>>()
+            : visit.template operator()<SmallFloatReader<Format, false>>();
+  };
   if (stored == Stored::kFloat32) visit.template operator()<Float32Reader>();
   if (stored == Stored::kBFloat16) visit.template operator()<BFloat16Reader>();
-  if (stored == Stored::kFloat16) visit.template operator()<Float16Reader>();
+  if (stored == Stored::kFloat16) either(Float16{});
+  if (stored == Stored::kFloat8E4M3) either(Float8E4M3{});
+  if (stored == Stored::kFloat8E5M2) either(Float8E5M2{});
+  if (stored == Stored::kInt8) visit.template operator()<IntegerReader<int8_t>>();
+  if (stored == Stored::kUint8) visit.template operator()<IntegerReader<uint8_t>>();
 }
 
-template <class Reader>
-const Reader::Element* rowAt(const StoredRows& rows, size_t index) {
-  return reinterpret_cast<const Reader::Element*>(offsetBy(rows.data, index * rows.step));
+float shortScale(Stored stored) {
+  return stored == Stored::kFloat8E4M3 ? SmallFloatReader<Float8E4M3, true>::kScale : Float16Reader::kScale;
+}
+
+// The short way needs factors that stay finite when they are scaled: below 2^15 for float16.
+bool suitsShort(const float* factors, size_t count, Stored stored) {
+  if (!readsShort(stored)) return false;
+  const F32 limit = splat(0x1p127F / shortScale(stored));
+  I32 tooLarge{};
+  for (size_t i = 0; i < count; i += 4) tooLarge |= abs(loadUpTo(factors + i, count - i)) >= limit;
+  return !any(tooLarge);
+}
+
+// Calls visit(position in the query, value) for each infinity and NaN in a row.
+template <class Visit>
+void forEachMisread(const StoredRows& rows, size_t row, const Visit& visit) {
+  const auto scan = [&]<class Format>(Format /*format*/) {
+    SmallFloatReader<Format, true>::forEachNonFinite(
+        reinterpret_cast<const Format::Element*>(rows.row(row)), rows.length,
+        [&](size_t i, float value) { visit(lanePosition(i, true), value); });
+  };
+  if (rows.stored == Stored::kFloat16) scan(Float16{});
+  if (rows.stored == Stored::kFloat8E4M3) scan(Float8E4M3{});
+  if (rows.stored == Stored::kFloat8E5M2) scan(Float8E5M2{});
 }
 
 // A dot product takes the reader's scale from the query. The squares need each value at its true size.
@@ -39,151 +70,167 @@ void accumulate(V value, V query, V scale, V& result, V& squares) {
   }
 }
 
-// With an infinity or NaN in a row of float16, its result is decided by those alone.
-template <Measure kMeasure>
-[[gnu::noinline]] void addMisread(const StoredRows& rows, size_t first, size_t spacing, const float* query,
-                                  float* results, float* squares) {
+// With an infinity or NaN in a row, its result is decided by those alone.
+[[gnu::noinline]] void addMisread(const StoredRows& rows, size_t first, size_t spacing,
+                                  const PreparedQuery& query, float* results, float* squares) {
   for (size_t row = first; row < rows.count; row += spacing) {
-    float unused = 0;
-    float& square = kMeasure == Measure::kDotAndSquares ? squares[row] : unused;
-    forEachNonFinite(rowAt<Float16Reader>(rows, row), rows.length, [&](size_t i, float value) {
-      accumulate<kMeasure, false>(value, query[lanePosition(i, true)], 1.0F, results[row], square);
+    forEachMisread(rows, row, [&](size_t i, float value) {
+      const float difference = value + query.values[i];
+      results[row] +=
+          query.measure == Measure::kSquaredDistance ? difference * difference : value * query.values[i];
+      if (query.measure == Measure::kDotAndSquares) squares[row] += value * value;
     });
   }
 }
 
-// Rows taken together lie far apart, so that each is a stream that runs on in order.
+// As many rows as the registers allow, since they share each load of the query.
+template <class Reader, bool kSquares>
+constexpr size_t streamsOf() {
+  if (!Misreads<Reader>) return kSquares ? 4 : 6;
+  return (Reader::kScale != 1 ? 4 : 3) - (kSquares ? 1 : 0);
+}
+
+// Sums of squares give a misread float16 away unwatched: it is at least 2^16, and 2^15 from the query's.
 template <class Reader, Measure kMeasure>
-[[gnu::noinline]] void measureWith(const StoredRows& rows, const float* query, float* results,
+constexpr bool kSquaresTell = std::is_same_v<Reader, Float16Reader> && kMeasure != Measure::kDot;
+
+template <class Reader, Measure kMeasure>
+[[gnu::noinline]] void measureWith(const StoredRows& given, const PreparedQuery& prepared, float* results,
                                    float* squareSums) {
   constexpr bool kScaled = Reader::kScale != 1;
   constexpr bool kSquares = kMeasure == Measure::kDotAndSquares;
-  // Rows share each load of the query, and their streams keep the memory system busy. More would spill.
-  constexpr size_t kCount = kScaled ? (kSquares ? 3 : 4) : (kSquares ? 4 : 6);
+  constexpr size_t kCount = streamsOf<Reader, kSquares>();
+  using Streams = RowStreams<typename Reader::Element, kCount>;
 
-  const size_t length = rows.length;
-  const size_t count = rows.count;
-  const size_t spacing = (count + kCount - 1) / kCount;
-  const size_t block = 4 * (longestChain(length) & ~size_t{1});  // Each lane is a chain.
+  const StoredRows rows = given;
+  const float* query = prepared.values;
+  const size_t whole = rows.length & ~size_t{7};
+  const size_t block = 4 * (longestChain(rows.length) & ~size_t{1});  // Each lane is a chain.
   const F32 scale = pinned(Reader::kScale);
-  for (size_t first = 0; first < spacing; ++first) {
-    // A stream that has run out repeats the first.
-    const auto index = [&](size_t r) {
-      return first + (r * spacing) < count ? first + (r * spacing) : first;
-    };
-    const typename Reader::Element* row[kCount];
-#pragma unroll
-    for (size_t r = 0; r < kCount; ++r) row[r] = rowAt<Reader>(rows, index(r));
-
-    Reader reader;
-    F32 sums[8] = {};
-    F32 squares[8] = {};
-    const auto step = [&](size_t i, const auto& read) {
-      const Eight q = loadEight(query + i);
-#pragma unroll
-      for (size_t r = 0; r < kCount; ++r) {
-        const Eight x = read(row[r] + i);
-        accumulate<kMeasure, kScaled>(x.first, q.first, scale, sums[r], squares[r]);
-        accumulate<kMeasure, kScaled>(x.second, q.second, scale, sums[r], squares[r]);
-        settle(sums[r]);
-        if constexpr (kSquares) settle(squares[r]);
-      }
-    };
+  Tail tails[kCount];
+  for (size_t turn = 0; turn < Streams::turns(rows); ++turn) {
+    Streams streams(rows, turn);
+    std::conditional_t<kSquaresTell<Reader, kMeasure>, BasicFloat16Reader<false>, Reader> reader;
     F32 blockSums[8] = {};
     F32 blockSquares[4] = {};
-    size_t i = 0;
-    do {
-      const size_t end = i + std::min(block, length - i);
-      for (; i + 8 <= end; i += 8) step(i, [&](const auto* from) { return reader.read(from); });
-      if (i < end)
-        step(std::exchange(i, end), [&](const auto* from) { return reader.readPartial(from, length % 8); });
+    for (size_t i = 0; i < rows.length;) {
+      if (i == whole) streams.padFrom(i, rows.length - i, tails);
+      const size_t end = i + (i == whole ? 8 : std::min(block, whole - i));
+      F32 sums[kCount] = {};
+      F32 squares[kCount] = {};
+#pragma clang loop unroll(disable)
+      for (; i < end; i += 8) {
+        const Eight q = loadEight(query + i);
+#pragma unroll
+        for (size_t r = 0; r < kCount; ++r) {
+          const Eight x = reader.read(streams.at(r, i));
+          accumulate<kMeasure, kScaled>(x.first, q.first, scale, sums[r], squares[r]);
+          accumulate<kMeasure, kScaled>(x.second, q.second, scale, sums[r], squares[r]);
+          settle(sums[r]);
+          if constexpr (kSquares) settle(squares[r]);
+        }
+      }
 #pragma unroll
       for (size_t r = 0; r < kCount; ++r) {
-        blockSums[r] += std::exchange(sums[r], F32{});
-        if constexpr (kSquares) blockSquares[r] += std::exchange(squares[r], F32{});
+        blockSums[r] += sums[r];
+        if constexpr (kSquares) blockSquares[r] += squares[r];
       }
-    } while (i < length);
+    }
 
-    const F32 totals[] = {sumLanesOfEach(blockSums), sumLanesOfEach(blockSums + 4)};
+    const F32 totals[] = {sumLanesOfEach(blockSums), kCount > 4 ? sumLanesOfEach(blockSums + 4) : F32{}};
     const F32 squareTotals = kSquares ? sumLanesOfEach(blockSquares) : totals[0];
 #pragma unroll
     for (size_t r = 0; r < kCount; ++r) {
-      results[index(r)] = totals[r / 4][r % 4];
-      if constexpr (kSquares) squareSums[index(r)] = squareTotals[r];
+      results[streams.index(r)] = totals[r / 4][r % 4];
+      if constexpr (kSquares) squareSums[streams.index(r)] = squareTotals[r];
     }
-
-    if constexpr (kScaled) {
-      // A misread value is at least 2^16, and 2^15 from the query's, so a sum of squares gives it away.
-      if (kMeasure == Measure::kDot ? reader.misread() : any(squareTotals >= 0x1p30F)) [[unlikely]] {
-        addMisread<kMeasure>(rows, first, spacing, query, results, squareSums);
-      }
+    if (kSquaresTell<Reader, kMeasure> ? any(squareTotals >= 0x1p30F) : reader.misread()) [[unlikely]] {
+      addMisread(given, turn, Streams::turns(rows), prepared, results, squareSums);
     }
   }
 }
 
+[[gnu::noinline]] void addMisread(const StoredRows& rows, size_t first, size_t spacing, const float* weights,
+                                  float* sums) {
+  for (size_t row = first; row < rows.count; row += spacing)
+    forEachMisread(rows, row, [&](size_t i, float value) { sums[i] += value * weights[row]; });
+}
+
+// The rows are a multiple of kCount.
 template <class Reader, size_t kCount>
-[[gnu::noinline]] void addRows(const StoredRows& rows, size_t first, size_t spacing, const float* weights,
-                               float* sums) {
-  const size_t length = rows.length;
-  const typename Reader::Element* row[kCount];
-  F32 weight[kCount];
+[[gnu::noinline]] void combineWith(const StoredRows& given, const float* weights, float* sums) {
+  using Streams = RowStreams<typename Reader::Element, kCount>;
+  const StoredRows rows = given;
+  const size_t whole = rows.length & ~size_t{7};
+  Tail tails[kCount];
+  for (size_t turn = 0; turn < Streams::turns(rows); ++turn) {
+    Streams streams(rows, turn);
+    F32 weight[kCount];
 #pragma unroll
-  for (size_t r = 0; r < kCount; ++r) {
-    row[r] = rowAt<Reader>(rows, first + (r * spacing));
-    weight[r] = splat(weights[first + (r * spacing)] * Reader::kScale);
-  }
+    for (size_t r = 0; r < kCount; ++r)
+      weight[r] = splat(weights[streams.index(r)] * Reader::kScale);
 
-  Reader reader;
-  const auto step = [&](size_t i, const auto& read) {
-    Eight sum = loadEight(sums + i);
+    Reader reader;
+    for (size_t i = 0; i < rows.length;) {
+      if (i == whole) streams.padFrom(i, rows.length - i, tails);
+      const size_t end = i == whole ? i + 8 : whole;
+#pragma clang loop unroll(disable)
+      for (; i < end; i += 8) {
+        Eight sum = loadEight(sums + i);
 #pragma unroll
-    for (size_t r = 0; r < kCount; ++r) {
-      const Eight x = read(row[r] + i);
-      sum = {.first = madd(x.first, weight[r], sum.first), .second = madd(x.second, weight[r], sum.second)};
-      settle(sum.first);
-      settle(sum.second);
+        for (size_t r = 0; r < kCount; ++r) {
+          const Eight x = reader.read(streams.at(r, i));
+          sum = {.first = madd(x.first, weight[r], sum.first), .second = madd(x.second, weight[r], sum.second)};
+          settle(sum.first);
+          settle(sum.second);
+        }
+        storeEight(sums + i, sum);
+      }
     }
-    storeEight(sums + i, sum);
-  };
-  size_t i = 0;
-  for (; i + 8 <= length; i += 8) step(i, [&](const auto* from) { return reader.read(from); });
-  if (i < length) step(i, [&](const auto* from) { return reader.readPartial(from, length - i); });
-
-  for (size_t r = first; reader.misread() && r < first + (kCount * spacing); r += spacing) {
-    forEachNonFinite(rowAt<Reader>(rows, r), length,
-                     [&](size_t at, float value) { sums[lanePosition(at, true)] += value * weights[r]; });
+    if (reader.misread()) addMisread(given, turn, Streams::turns(rows), weights, sums);
   }
 }
 
 }  // namespace
 
-bool suitsStored(const float* values, size_t count, Stored stored) {
-  if (stored != Stored::kFloat16) return true;
-  I32 tooLarge{};
-  for (size_t i = 0; i < count; i += 4) tooLarge |= abs(loadUpTo(values + i, count - i)) >= pinned(0x1p15F);
-  return !any(tooLarge);
+bool readsShort(Stored stored) {
+  return (stored == Stored::kFloat16 || stored == Stored::kFloat8E4M3 || stored == Stored::kFloat8E5M2) &&
+         subnormalsAreFree();
 }
 
-void prepareQuery(const float* query, size_t length, Stored stored, Measure measure, float* prepared) {
+PreparedQuery prepareQuery(const float* query, size_t length, Stored stored, Measure measure, float* prepared) {
+  const bool isShort = suitsShort(query, length, stored);
   float factor = measure == Measure::kSquaredDistance ? -1 : 1;
-  if (stored == Stored::kFloat16 && measure == Measure::kDot) factor = Float16Reader::kScale;
+  if (isShort && measure == Measure::kDot) factor = shortScale(stored);
   for (size_t i = 0; i < length; i += 8) {
     Eight values = loadEightUpTo(query + i, length - i);
     if (stored != Stored::kFloat32) values = splitEvenOdd(values);
     storeEight(prepared + i, {.first = values.first * factor, .second = values.second * factor});
   }
+  return {.values = prepared, .measure = measure, .readsShort = isShort};
 }
 
-void measureRows(const StoredRows& rows, const float* prepared, Measure measure, float* results,
-                 float* squares) {
-  withReader(rows.stored, [&]<class Reader>() {
-    using Unwatched =
-        std::conditional_t<std::is_same_v<Reader, Float16Reader>, BasicFloat16Reader<false>, Reader>;
+void measureRows(const StoredRows& rows, const PreparedQuery& query, float* results, float* squares) {
+  withReader(rows.stored, query.readsShort, [&]<class Reader>() {
     auto* kernel = measureWith<Reader, Measure::kDot>;
-    if (measure == Measure::kDotAndSquares) kernel = measureWith<Unwatched, Measure::kDotAndSquares>;
-    if (measure == Measure::kSquaredDistance) kernel = measureWith<Unwatched, Measure::kSquaredDistance>;
-    kernel(rows, prepared, results, squares);
+    if (query.measure == Measure::kDotAndSquares) kernel = measureWith<Reader, Measure::kDotAndSquares>;
+    if (query.measure == Measure::kSquaredDistance) kernel = measureWith<Reader, Measure::kSquaredDistance>;
+    kernel(rows, query, results, squares);
   });
+}
+
+bool isZeroRow(const StoredRows& rows, size_t row) {
+  // No other type has a value whose square underflows.
+  if (rows.stored != Stored::kFloat32 && rows.stored != Stored::kBFloat16) return true;
+  const bool isFloat32 = rows.stored == Stored::kFloat32;
+  const auto* halves = reinterpret_cast<const uint16_t*>(rows.row(row));
+  const size_t count = isFloat32 ? 2 * rows.length : rows.length;
+  U16 bits{};
+  size_t i = 0;
+  for (; i + 32 <= count; i += 32)
+    bits |= (load(halves + i) | load(halves + i + 8)) | (load(halves + i + 16) | load(halves + i + 24));
+  for (; i < count; i += 8) bits |= loadUpTo(halves + i, count - i);
+  return !any(as<U32>(bits) & (isFloat32 ? 0x7FFFFFFFU : 0x7FFF7FFFU));
 }
 
 WideMeasures measureInFloat64(const double* row, const double* query, size_t count, double scale) {
@@ -210,12 +257,12 @@ WideMeasures measureInFloat64(const double* row, const double* query, size_t cou
 void combineRows(const StoredRows& rows, const float* weights, float* sums) {
   constexpr size_t kRows = 4;
   std::fill_n(sums, paddedLength(rows.length), 0.0F);
-  withReader(rows.stored, [&]<class Reader>() {
-    const size_t spacing = rows.count / kRows;
-    for (size_t first = 0; first < spacing; ++first)
-      addRows<Reader, kRows>(rows, first, spacing, weights, sums);
-    for (size_t row = kRows * spacing; row < rows.count; ++row)
-      addRows<Reader, 1>(rows, row, 1, weights, sums);
+  StoredRows most = rows;
+  most.count -= rows.count % kRows;
+  const StoredRows rest{rows.row(most.count), rows.stored, rows.step, rows.count % kRows, rows.length};
+  withReader(rows.stored, suitsShort(weights, rows.count, rows.stored), [&]<class Reader>() {
+    combineWith<Reader, kRows>(most, weights, sums);
+    combineWith<Reader, 1>(rest, weights + most.count, sums);
   });
   if (rows.stored == Stored::kFloat32) return;
   for (size_t i = 0; i < rows.length; i += 8) storeEight(sums + i, mergeEvenOdd(loadEight(sums + i)));

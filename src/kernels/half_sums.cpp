@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/convert.h"
+#include "kernels/subnormals.h"
 #include "simd/readers.h"
 
 namespace ht::kernels {
@@ -60,12 +61,14 @@ template <class Reader, int kSign>
 
 template <class Reader, Codec (*kCodec)(), int kSign>
 void addHalves(const void* const* in, void* out, size_t count) {
+  const bool inRegisters = Reader::kScale == 1 || subnormalsAreFree();
   for (size_t start = 0; start < count; start += kPiece) {
     const uint16_t* a = static_cast<const uint16_t*>(in[0]) + start;
     const uint16_t* b = static_cast<const uint16_t*>(in[1]) + start;
     uint16_t* sums = static_cast<uint16_t*>(out) + start;
     const size_t length = std::min(kPiece, count - start);
-    const size_t done = addVectors<Reader, kSign>(a, b, sums, length & ~size_t{7}) ? length & ~size_t{7} : 0;
+    const size_t whole = length & ~size_t{7};
+    const size_t done = inRegisters && addVectors<Reader, kSign>(a, b, sums, whole) ? whole : 0;
     if (done < length) addWidened(kCodec(), a + done, b + done, kSign, sums + done, length - done);
   }
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "simd/vec.h"
+
 namespace ht::kernels {
 namespace {
 
@@ -14,7 +16,37 @@ void siftDown(Candidate* heap, size_t size, size_t hole, Candidate candidate) {
   heap[hole] = candidate;
 }
 
+// Takes 16 positions at a time, and passes over those of which anyOf(start) rules out all.
+template <class AnyOf, class IsPicked>
+size_t pick(size_t count, uint16_t* positions, const AnyOf& anyOf, const IsPicked& isPicked) {
+  size_t picked = 0;
+  for (size_t start = 0; start < count; start += 16) {
+    if (start + 16 <= count && !anyOf(start)) continue;
+#pragma clang loop unroll(disable)
+    for (size_t i = start; i < std::min(start + 16, count); ++i) {
+      positions[picked] = i;
+      picked += isPicked(i) ? 1 : 0;
+    }
+  }
+  return picked;
+}
+
 }  // namespace
+
+size_t pickBetter(const float* scores, size_t count, float cutoff, bool descending, uint16_t* positions) {
+  const float sign = descending ? 1 : -1;
+  const auto isBeaten = [&](auto score) { return score * sign <= cutoff * sign; };
+  const auto anyOf = [&](size_t start) {
+    const auto four = [&](size_t i) { return isBeaten(simd::load(scores + start + i)); };
+    return simd::any(~(four(0) & four(4) & four(8) & four(12)));
+  };
+  return pick(count, positions, anyOf, [&](size_t i) { return !isBeaten(scores[i]); });
+}
+
+size_t pickTrue(const uint8_t* flags, size_t count, uint16_t* positions) {
+  const auto anyOf = [&](size_t start) { return simd::any(simd::load(flags + start)); };
+  return pick(count, positions, anyOf, [&](size_t i) { return flags[i] != 0; });
+}
 
 double rankedValue(uint64_t key, bool descending) {
   if (key == UINT64_MAX) return NAN;

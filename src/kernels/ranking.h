@@ -33,6 +33,13 @@ inline uint64_t rankKey(double value, bool descending) {
 // The inverse of rankKey for floats.
 double rankedValue(uint64_t key, bool descending);
 
+// Writes the positions of the scores that are better than `cutoff`, and gives their number. A NaN on either
+// side counts as better.
+size_t pickBetter(const float* scores, size_t count, float cutoff, bool descending, uint16_t* positions);
+
+// The same for the bytes that are not zero.
+size_t pickTrue(const uint8_t* flags, size_t count, uint16_t* positions);
+
 void sortCandidates(Candidate* candidates, size_t count);
 
 // Keeps the best `capacity` (at least 1) of the candidates offered, in the caller's memory.

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "kernels/arithmetic.h"
+#include "kernels/subnormals.h"
 #include "simd/readers.h"
 
 namespace ht::kernels {
@@ -58,7 +59,7 @@ float sumStored(const typename Reader::Element* values, size_t count) {
     return sumStored<Reader>(values, half) + sumStored<Reader>(values + half, count - half);
   }
   Reader reader;
-  constexpr size_t kSums = Reader::kScale == 1 ? 4 : 2;  // Decoding float16 takes registers.
+  constexpr size_t kSums = Misreads<Reader> ? 2 : 4;  // Decoding float16 takes registers.
   Eight sums[4] = {};
   const auto add = [](Eight& sum, Eight x) {
     sum = {.first = sum.first + x.first, .second = sum.second + x.second};
@@ -76,7 +77,9 @@ float sumStored(const typename Reader::Element* values, size_t count) {
   add(sums[2], sums[3]);
   add(sums[0], sums[2]);
   float total = sumLanes(sums[0].first + sums[0].second) * Reader::kScale;
-  if (reader.misread()) forEachNonFinite(values, count, [&](size_t, float value) { total += value; });
+  if constexpr (Misreads<Reader>) {
+    if (reader.misread()) Reader::forEachNonFinite(values, count, [&](size_t, float value) { total += value; });
+  }
   return total;
 }
 
@@ -123,9 +126,12 @@ const PerCompute<Reducer> kSmallest = kReducers<Minimum>;
 float sum(const float* values, size_t count) { return sumStored<Float32Reader>(values, count); }
 
 FoldKernel storedSum(Stored stored) {
-  if (stored == Stored::kFloat16) return erased<uint16_t, sumStored<Float16Reader>, float>;
-  return stored == Stored::kBFloat16 ? erased<uint16_t, sumStored<BFloat16Reader>, float>
-                                     : erased<float, sum>;
+  if (stored == Stored::kFloat16) {
+    return subnormalsAreFree() ? erased<uint16_t, sumStored<Float16Reader>, float>
+                               : erased<uint16_t, sumStored<SmallFloatReader<Float16, false>>, float>;
+  }
+  if (stored == Stored::kBFloat16) return erased<uint16_t, sumStored<BFloat16Reader>, float>;
+  return stored == Stored::kFloat32 ? erased<float, sum> : nullptr;
 }
 
 bool anyMagnitudeAbove(const void* values, size_t count, size_t elementBytes, uint64_t limit) {

@@ -20,7 +20,7 @@ struct Reducer {
 
 extern const PerCompute<Reducer> kSum, kProduct, kLargest, kSmallest;
 
-// A float32 sum of values as they are stored.
+// A float32 sum of values as they are stored. Null for the 8-bit types.
 FoldKernel storedSum(Stored stored);
 
 float sum(const float* values, size_t count);

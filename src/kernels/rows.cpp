@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "kernels/reduce.h"
+#include "kernels/subnormals.h"
 #include "simd/half.h"
 #include "simd/math.h"
 #include "simd/readers.h"
@@ -111,18 +112,26 @@ void standardizeInFloat64(const float* row, float* out, size_t count, const RowN
 template <class Reader, class Encoder>
 [[gnu::noinline]] bool rescaleAs(const uint16_t* row, uint16_t* out, size_t count, const RowNorm& norm) {
   const double squares = sumOfSquares<Reader>(row, count);
-  const double factor = reciprocalRoot(squares, norm) * Reader::kScale;
-  // The float16 reader takes an infinity or a NaN for 2^16 or more.
-  const double largest = Reader::kScale == 1 ? FLT_MAX : 0x1p31;
-  if (!(squares <= largest && factor <= FLT_MAX) || underflowMatters(squares, norm)) return false;
+  const double factor = reciprocalRoot(squares, norm);
+  // A float16 reader takes an infinity or a NaN for 2^16 or more. Both readers must leave the same rows to the
+  // caller, whose sums round differently.
+  const double largest = Misreads<Reader> ? 0x1p31 : FLT_MAX;
+  const double scale = Misreads<Reader> ? Float16Reader::kScale : 1;
+  if (!(squares <= largest && factor * scale <= FLT_MAX) || underflowMatters(squares, norm)) return false;
 
   Reader reader;
+  const Float16Decoder exact;
+  const auto decode = [&](const uint16_t* from) {
+    if constexpr (!Misreads<Reader>) return decodeBFloat16(load(from));
+    // The long way would lose the sign of a zero.
+    return Reader::kScale == 1 ? exact(load(from)) : mergeEvenOdd(reader.read(from));
+  };
   const Encoder encode;
-  const F32 factors = splat(static_cast<float>(factor));
+  const F32 factors = splat(static_cast<float>(factor * Reader::kScale));
   const float* weight = norm.weight;
 #pragma clang loop unroll(disable)
   for (size_t i = 0; i < count; i += 8) {
-    Eight x = Reader::kScale == 1 ? decodeBFloat16(load(row + i)) : mergeEvenOdd(reader.read(row + i));
+    Eight x = decode(row + i);
     x = {.first = x.first * factors, .second = x.second * factors};
     if (weight != nullptr)
       x = {.first = x.first * load(weight + i), .second = x.second * load(weight + i + 4)};
@@ -193,7 +202,8 @@ bool rescaleStoredRow(Stored stored, const uint16_t* row, uint16_t* out, size_t 
   if (norm.centred || norm.bias != nullptr || count % 8 != 0) return false;
   if (stored == Stored::kBFloat16)
     return rescaleAs<BFloat16Reader, BFloat16Encoder<false>>(row, out, count, norm);
-  return rescaleAs<BasicFloat16Reader<false>, Float16Encoder>(row, out, count, norm);
+  if (subnormalsAreFree()) return rescaleAs<BasicFloat16Reader<false>, Float16Encoder>(row, out, count, norm);
+  return rescaleAs<SmallFloatReader<Float16, false, false>, Float16Encoder>(row, out, count, norm);
 }
 
 void normalizeRow(const float* row, float* __restrict out, size_t count, const RowNorm& norm) {

@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "drivers/difference.h"
-#include "drivers/row_source.h"
 
 namespace ht {
 namespace {
@@ -48,16 +47,20 @@ Scaled measureSafely(const Matrix& row, const Matrix& query, size_t length, bool
 
 }  // namespace
 
-bool SearchQuery::isWide(DType rows, DType queries, size_t length) {
-  return !holds(DType::kFloat32, rows) || !holds(DType::kFloat32, queries) || length > kLongestNarrowRow;
+bool SearchQuery::isWide(const SearchTable& table, DType queries) {
+  return !holds(DType::kFloat32, table.dtype()) || !holds(DType::kFloat32, queries) ||
+         table.length() > kLongestNarrowRow;
 }
 
-SearchQuery::SearchQuery(const Matrix& query, size_t length, const Matrix& rows, Metric metric, float* values,
+SearchQuery::SearchQuery(const Matrix& query, const SearchTable& table, Metric metric, float* values,
                          std::byte* prepared)
-    : length_(length),
+    : length_(table.length()),
       metric_(metric),
-      isWide_(isWide(rows.dtype, query.dtype, length)),
-      values_(Matrix::dense(values, DType::kFloat32, length)) {
+      staged_(table.stagedDType()),
+      isWide_(isWide(table, query.dtype)),
+      values_(values),
+      exact_(Matrix::dense(values, DType::kFloat32, length_)) {
+  const size_t length = length_;
   const Scaled own = measureSafely(query, query, length, false);
   const bool normalizes = metric == Metric::kCosine && own.squares != 0;
   const double root = std::sqrt(own.squares);
@@ -73,55 +76,59 @@ SearchQuery::SearchQuery(const Matrix& query, size_t length, const Matrix& rows,
   });
   norm_ =
       own.scale == 1 && isSafeSumOfSquares(static_cast<float>(own.squares)) ? static_cast<float>(root) : NAN;
-  // A sum of n products errs by at most n half-ulps of their magnitudes. This covers two such, the lengths,
-  // and the rounding of wide values.
-  slack_ = static_cast<float>(length + 8) * 2 * FLT_EPSILON;
 
   if (isWide_) {
     // A distance needs the last digits of a 64-bit integer.
     const bool keepsOwn = metric == Metric::kL2 && !holds(DType::kFloat64, query.dtype);
-    values_ = keepsOwn ? query : Matrix::dense(prepared, DType::kFloat64, length);
+    exact_ = keepsOwn ? query : Matrix::dense(prepared, DType::kFloat64, length);
     return;
   }
-  if (metric == Metric::kCosine) measure_ = kernels::Measure::kDotAndSquares;
-  if (metric == Metric::kL2) measure_ = kernels::Measure::kSquaredDistance;
-  inPlace_ = canStream(rows) && kernels::suitsStored(values, length, readAs(rows.dtype));
-  kernels::prepareQuery(values, length, inPlace_ ? readAs(rows.dtype) : kernels::Stored::kFloat32, measure_,
-                        reinterpret_cast<float*>(prepared));
-  prepared_ = reinterpret_cast<float*>(prepared);
+  kernels::Measure measure = kernels::Measure::kDot;
+  if (metric == Metric::kCosine) measure = kernels::Measure::kDotAndSquares;
+  if (metric == Metric::kL2) measure = kernels::Measure::kSquaredDistance;
+  prepared_ =
+      kernels::prepareQuery(values, length, readAs(staged_), measure, reinterpret_cast<float*>(prepared));
 }
 
-void SearchQuery::score(const Matrix& rows, size_t count, float* buffer, float* scores) const {
-  float squares[kMostRows];
-  kernels::measureRows(storedRows(rows, count, length_, inPlace_, buffer), prepared_, measure_, scores,
-                       squares);
-  const auto redoUnless = [&](const auto& isSafe) {
+void SearchQuery::score(const kernels::StoredRows& rows, float* scores) const {
+  const size_t count = rows.count;
+  float squares[RowSet::kMostRows];
+  kernels::measureRows(rows, prepared_, scores, squares);
+  const auto redoUnless = [&](const float* sums, const auto& isSafe) {
     int unsafe = 0;
-    for (size_t i = 0; i < count; ++i) unsafe |= isSafe(i) ? 0 : 1;
+    for (size_t i = 0; i < count; ++i) unsafe |= isSafe(sums[i]) ? 0 : 1;
     for (size_t i = 0; unsafe != 0 && i < count; ++i) {
-      if (!isSafe(i)) scores[i] = static_cast<float>(scoreInFloat64(rows.at(i, 0)));
+      if (!isSafe(sums[i])) scores[i] = rescore(rows, i, sums[i]);
     }
   };
   // Loops without branches, which the compiler vectorises.
-  if (metric_ == Metric::kDot) return redoUnless([&](size_t i) { return std::abs(scores[i]) <= FLT_MAX; });
+  if (metric_ == Metric::kDot) return redoUnless(scores, [](float dot) { return std::abs(dot) <= FLT_MAX; });
   if (metric_ == Metric::kL2) {
     for (size_t i = 0; i < count; ++i) scores[i] = std::sqrt(squares[i] = scores[i]);
   } else {
     for (size_t i = 0; i < count; ++i) scores[i] = std::clamp(scores[i] / std::sqrt(squares[i]), -1.0F, 1.0F);
   }
-  redoUnless([&](size_t i) { return isSafeSumOfSquares(squares[i]); });
+  redoUnless(squares, isSafeSumOfSquares);
 }
 
-double SearchQuery::scoreOne(const Matrix& row, float* buffer) const {
-  if (isWide_) return scoreInFloat64(row);
+// `sum` is the dot product, or for the other metrics the sum of squares, that float32 could not be trusted with.
+float SearchQuery::rescore(const kernels::StoredRows& rows, size_t row, float sum) const {
+  // Squares cannot cancel, so no overflow makes a NaN of them.
+  if (metric_ != Metric::kDot && std::isnan(sum)) return NAN;
+  if (metric_ == Metric::kCosine && sum == 0 && kernels::isZeroRow(rows, row)) return 0;
+  return static_cast<float>(scoreInFloat64(Matrix::dense(const_cast<std::byte*>(rows.row(row)), staged_, length_)));
+}
+
+double SearchQuery::scoreOne(void* row) const {
+  if (isWide_) return scoreInFloat64(Matrix::dense(row, staged_, length_));
   float result = 0;
-  score(row, 1, buffer, &result);
+  score({static_cast<std::byte*>(row), readAs(staged_), 0, 1, length_}, &result);
   return result;
 }
 
 double SearchQuery::scoreInFloat64(const Matrix& row) const {
-  if (metric_ == Metric::kDot) return measureAt(1, row, values_, length_, false).dot;
-  const Scaled measures = measureSafely(row, values_, length_, metric_ == Metric::kL2);
+  if (metric_ == Metric::kDot) return measureAt(1, row, exact_, length_, false).dot;
+  const Scaled measures = measureSafely(row, exact_, length_, metric_ == Metric::kL2);
   const double root = std::sqrt(measures.squares);
   if (metric_ == Metric::kL2) return root / measures.scale;
   return root == 0 ? 0 : std::clamp(measures.dot / root, -1.0, 1.0);

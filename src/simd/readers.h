@@ -1,9 +1,12 @@
 #pragma once
 
+#include <bit>
+
+#include "simd/bytes.h"
 #include "simd/half.h"
 #include "simd/vec.h"
 
-// Readers feed stored floats straight into arithmetic, eight at a time, by the cheapest route. A reader whose
+// Readers feed stored numbers straight into arithmetic, eight at a time, by the cheapest route. A reader whose
 // kSplit is set gives the even elements first and the odd ones second, which takes no shuffle.
 namespace ht::simd {
 
@@ -35,56 +38,117 @@ class BFloat16Reader {
   U32 upper_ = pinned(0xFFFF0000U);
 };
 
-// Moves the fields into place without changing the exponent's bias, so values come out kScale too small, and
-// exactly so, subnormals included. Infinity and NaN come out as 65536 or more, which only watching reveals.
-template <bool kWatches>
-class BasicFloat16Reader {
+// For int8_t and uint8_t.
+template <class Byte>
+class IntegerReader {
  public:
-  using Element = uint16_t;
+  using Element = Byte;
   static constexpr bool kSplit = true;
-  static constexpr float kScale = 0x1p112F;
+  static constexpr float kScale = 1;
 
-  Eight read(const uint16_t* from) { return decode(load(from)); }
-  Eight readPartial(const uint16_t* from, size_t count) { return decode(loadPartial(from, count)); }
+  Eight read(const Byte* from) const {
+    const I16 values = loadWidened(from);
+    return {.first = toFloats(multiplyPairs(values, even_)), .second = toFloats(as<I32>(values) >> 16)};
+  }
+  static constexpr bool misread() { return false; }
+
+ private:
+  I16 even_ = as<I16>(pinned(1));
+};
+
+// A float with fewer exponent bits than float32. Codes of kFirstNonFinite or more, without the sign, are
+// infinite or NaN.
+template <class Code, int kMantissaBits, int kExponentBias, int kNonFinite>
+struct SmallFloat {
+  using Element = Code;
+  static constexpr int kMantissa = kMantissaBits;
+  static constexpr int kBias = kExponentBias;
+  static constexpr int kFirstNonFinite = kNonFinite;
+  static constexpr int kMagnitude = (1 << ((8 * sizeof(Code)) - 1)) - 1;
+};
+
+using Float16 = SmallFloat<uint16_t, 10, 15, 0x7C00>;
+using Float8E5M2 = SmallFloat<int8_t, 2, 15, 0x7C>;
+using Float8E4M3 = SmallFloat<int8_t, 3, 7, 0x7F>;
+
+// Moves the fields into place. The short way leaves it at that, so values come out kScale too small, and
+// exactly so, but the format's subnormals are then float32's. The long way makes none, and gives true values,
+// though +0 for either zero.
+//
+// Infinity and NaN come out as finite values beyond the largest, which only watching reveals.
+template <class Format, bool kShort, bool kWatches = true>
+class SmallFloatReader {
+  static constexpr int kShift = 23 - Format::kMantissa;
+  static constexpr uint32_t kRebias = 127 - Format::kBias;
+  static constexpr uint32_t kSign = 0x80000000;
+
+ public:
+  using Element = Format::Element;
+  static constexpr bool kSplit = true;
+  static constexpr float kScale = kShort ? std::bit_cast<float>((127 + kRebias) << 23) : 1;
+
+  Eight read(const uint16_t* from) { return decode(as<I16>(load(from))); }
+  Eight read(const int8_t* from) { return decode(loadWidened(from)); }
+  Eight readPartial(const uint16_t* from, size_t count) { return decode(as<I16>(loadPartial(from, count))); }
 
   // Whether a magnitude with these bits or more has gone by.
   [[nodiscard]] bool reached(int16_t bits) const {
-    return any((mostPositive_ >= bits) | (mostNegative_ >= static_cast<uint16_t>(0x8000 | bits)));
+    return any((mostPositive_ >= bits) | (mostNegative_ >= static_cast<uint16_t>(~Format::kMagnitude | bits)));
   }
-  [[nodiscard]] bool misread() const { return reached(0x7C00); }
+  [[nodiscard]] bool misread() const { return reached(Format::kFirstNonFinite); }
+
+  // Calls visit(position, value) for each infinity and NaN, so that a kernel can add what it missed.
+  template <class Visit>
+  static void forEachNonFinite(const Element* row, size_t count, const Visit& visit) {
+#pragma clang loop unroll(disable)
+    for (size_t i = 0; i < count; ++i) {
+      const uint32_t magnitude = row[i] & Format::kMagnitude;
+      const uint32_t sign = (row[i] & ~Format::kMagnitude) != 0 ? kSign : 0;
+      if (magnitude >= Format::kFirstNonFinite) visit(i, as<float>(sign | 0x7F800000 | (magnitude << kShift)));
+    }
+  }
 
  private:
-  Eight decode(U16 bits) {
+  Eight decode(I16 codes) {
     if constexpr (kWatches) {
-      mostPositive_ = max(mostPositive_, as<I16>(bits));
-      mostNegative_ = max(mostNegative_, bits);
+      mostPositive_ = max(mostPositive_, codes);
+      mostNegative_ = max(mostNegative_, as<U16>(codes));
       settle(mostPositive_);
       settle(mostNegative_);
     }
-    const I32 even = multiplyPairs(as<I16>(bits), as<I16>(evenShift_));
-    return {.first = as<F32>(even & fields_), .second = as<F32>((as<I32>(bits) >> 3) & fields_)};
+    if constexpr (sizeof(Element) == 2) {
+      return {.first = valueOf(as<U32>(multiplyPairs(codes, evenShift_))),
+              .second = valueOf(as<U32>(as<I32>(codes) >> (16 - kShift)))};
+    } else {
+      return {.first = valueOf(as<U32>(codes) << kShift), .second = valueOf(as<U32>(codes) << (kShift - 16))};
+    }
   }
 
-  I32 evenShift_ = pinned(1 << 13);
-  I32 fields_ = pinned(static_cast<int32_t>(0x8FFFE000));
+  // With the exponent's bias mended, a subnormal m f reads as y = m (1 + f) / 2, where m is the smallest
+  // normal. So every value is 2y less whichever of y and m is the larger, given y's sign. As integers, the
+  // signed maximum raises only negative floats, and the unsigned one only positive ones.
+  [[nodiscard]] F32 valueOf(U32 shifted) const {
+    if constexpr (kShort) return as<F32>(shifted & fields_);
+    const U32 y = (shifted & fields_) + rebias_;
+    const U32 larger = max(as<U32>(max(as<I32>(y), as<I32>(negativeNormal_))), positiveNormal_);
+    return (as<F32>(y) - as<F32>(larger)) + as<F32>(y);
+  }
+
+  I16 evenShift_ = as<I16>(pinned(1 << kShift));
+  U32 fields_ = pinned(kSign | (uint32_t{Format::kMagnitude} << kShift));
+  U32 rebias_ = pinned(kRebias << 23);
+  U32 positiveNormal_ = pinned((kRebias + 1) << 23);
+  U32 negativeNormal_ = pinned(kSign | ((kRebias + 1) << 23));
   I16 mostPositive_{};
   U16 mostNegative_{};
 };
 
+template <bool kWatches>
+using BasicFloat16Reader = SmallFloatReader<Float16, true, kWatches>;
 using Float16Reader = BasicFloat16Reader<true>;
 
-// Calls visit(position, value) for each infinity and NaN, so that a kernel can add what its reader missed.
-template <class Element, class Visit>
-inline void forEachNonFinite(const Element* row, size_t count, const Visit& visit) {
-  if constexpr (sizeof(Element) == 2) {
-#pragma clang loop unroll(disable)
-    for (size_t i = 0; i < count; ++i) {
-      const uint32_t bits = row[i];
-      if ((bits & 0x7C00) == 0x7C00)
-        visit(i, as<float>((bits >> 15 << 31) | 0x7F800000 | ((bits & 0x3FF) << 13)));
-    }
-  }
-}
+template <class Reader>
+concept Misreads = requires(Reader reader) { reader.reached(0); };
 
 // Where element i lies in a sequence of Eights.
 constexpr size_t lanePosition(size_t i, bool split) {

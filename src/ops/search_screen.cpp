@@ -1,0 +1,141 @@
+#include "ops/search_screen.h"
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+
+#include "drivers/product.h"
+
+namespace ht {
+namespace {
+
+constexpr size_t kLeastQueriesOfProduct = 8;
+
+bool suitsIntegers(const SearchTable& table) {
+  return (table.dtype() == DType::kInt8 || table.dtype() == DType::kUint8) &&
+         table.length() <= kernels::kLongestByteRow;
+}
+
+// A sum errs by a half-ulp of its terms' magnitudes for each addition that a term goes through: at most n,
+// and in the kernels' chains at most 4 (2 + sqrt(n)). This covers two sums, the lengths, and the rounding of
+// wide values.
+float slackOfSums(size_t length) {
+  const auto terms = static_cast<float>(length);
+  return 2 * FLT_EPSILON * std::min(terms + 8, 4 * (2 + std::sqrt(terms)));
+}
+
+}  // namespace
+
+// A wide query is screened even alone, since widening all the rows would take longer.
+bool SearchScreen::pays(const SearchTable& table, Metric /*metric*/, size_t queries, bool isWide) {
+  if (table.length() == 0) return false;
+  return suitsIntegers(table) || queries >= kLeastQueriesOfProduct || (isWide && storedOf(table.dtype()));
+}
+
+SearchScreen::SearchScreen(const SearchTable& table, Metric metric, size_t mostQueries, size_t slots)
+    : table_(table),
+      metric_(metric),
+      inIntegers_(suitsIntegers(table)),
+      dots_(int64_t{slots} * mostQueries * mostRows() * sizeof(float)),
+      rounded_(inIntegers_ ? mostQueries * kernels::paddedByteLength(table.length()) * sizeof(int16_t) : 0) {
+  if (!inIntegers_) reserveWorkspaces();
+}
+
+void SearchScreen::prepare(std::span<const SearchQuery> queries, float* buffer) {
+  const size_t length = table_.length();
+  queries_ = queries[0].values();
+  anyQuery_ = {queries_, kernels::Measure::kDotAndSquares, kernels::readsShort(readAs(table_.dtype()))};
+  estimators_.clear();
+  std::fill_n(buffer, length, 0.0F);
+  for (const SearchQuery& query : queries) {
+    kernels::RoundedQuery rounding{};
+    if (inIntegers_) rounding = kernels::roundQuery(query.values(), length, rounded(estimators_.size()));
+    estimators_.push_back({.norm = query.norm(),
+                           .slack = slackOfSums(length) + rounding.relativeError,
+                           .unit = rounding.unit,
+                           .zeroScore = query.scoreOne(buffer)});
+  }
+}
+
+void SearchScreen::estimate(const RowSet& rows, size_t slot, float* buffer, float* lengths) const {
+  inIntegers_ ? estimateInIntegers(rows, slot, buffer, lengths)
+              : estimateByProduct(rows, slot, buffer, lengths);
+}
+
+void SearchScreen::estimateInIntegers(const RowSet& rows, size_t slot, float* buffer, float* lengths) const {
+  // The bound of a dot product is tight enough with the greatest length that a row can have.
+  const bool measures = metric_ != Metric::kDot;
+  const auto longest = static_cast<float>((facts(table_.dtype()).largest + 1) * std::sqrt(table_.length()));
+  if (!measures) std::fill_n(lengths, rows.count, longest);
+  const bool readsOnce = estimators_.size() == 1 && table_.streams();
+  forEachPiece(rows.count, readsOnce ? rows.count : table_.bufferRows(), [&](size_t start, size_t count) {
+    const kernels::StoredRows staged = table_.stage(rows.part(start, count), buffer);
+    for (size_t query = 0; query < estimators_.size(); ++query) {
+      kernels::measureByteRows(staged, rounded(query), estimators_[query].unit, dots(slot, query) + start,
+                               measures && query == 0 ? lengths + start : nullptr);
+    }
+  });
+  for (size_t i = 0; measures && i < rows.count; ++i) lengths[i] = std::sqrt(lengths[i]);
+}
+
+void SearchScreen::estimateByProduct(const RowSet& rows, size_t slot, float* buffer, float* lengths) const {
+  const size_t length = table_.length();
+  const size_t reach = rows[rows.count - 1] - rows.first + 1;
+  const MatrixRows queries(Matrix::dense(const_cast<float*>(queries_), DType::kFloat32, kernels::paddedLength(length)));
+  const DType dtype = table_.stagedDType();
+  forEachPiece(reach, table_.streams() ? reach : table_.bufferRows(), [&](size_t start, size_t count) {
+    const kernels::StoredRows staged = table_.stage({rows.first + start, count}, buffer);
+    measureLengths(staged, lengths + start);
+    const MatrixRows factor({const_cast<std::byte*>(staged.data), dtype, staged.step, byteSize(dtype)});
+    const Product product{.left = queries,
+                          .right = factor,
+                          .out = Matrix::dense(dots(slot, 0) + start, DType::kFloat32, kProductRows),
+                          .rows = estimators_.size(),
+                          .columns = count,
+                          .depth = length};
+    multiply(product, methodFor(product), slot);
+  });
+  if (rows.picks == nullptr) return;
+  for (size_t query = 0; query <= estimators_.size(); ++query) {
+    float* values = query < estimators_.size() ? dots(slot, query) : lengths;
+#pragma clang loop unroll(disable)
+    for (size_t i = 0; i < rows.count; ++i) values[i] = values[rows.picks[i]];
+  }
+}
+
+void SearchScreen::measureLengths(const kernels::StoredRows& rows, float* lengths) const {
+  float unused[kProductRows];
+  kernels::measureRows(rows, anyQuery_, unused, lengths);
+  for (size_t i = 0; i < rows.count; ++i) {
+    const bool isKnown = isSafeSumOfSquares(lengths[i]) || (lengths[i] == 0 && kernels::isZeroRow(rows, i));
+    lengths[i] = isKnown ? std::sqrt(lengths[i]) : NAN;
+  }
+}
+
+const float* SearchScreen::bounds(size_t query, size_t count, size_t slot, const float* lengths,
+                                  const Leaders& leaders) const {
+  const auto [norm, slack, unit, zeroScore] = estimators_[query];
+  // Rows of zeros tie, which no bound with an error in it could show.
+  const float ofZeros = leaders.admits(zeroScore) ? NAN : leaders.worstScore();
+  float* values = dots(slot, query);
+  const auto bound = [&](const auto& of) {
+#pragma clang loop unroll(disable)
+    for (size_t i = 0; i < count; ++i) {
+      const float best = of(values[i], lengths[i]);
+      values[i] = lengths[i] == 0 ? ofZeros : best;
+    }
+  };
+  if (metric_ == Metric::kDot) {
+    bound([&](float dot, float length) { return dot + (slack * length * norm); });
+  } else if (metric_ == Metric::kCosine) {
+    bound([&](float dot, float length) { return (dot / length) + slack; });
+  } else {
+    bound([&](float dot, float length) {
+      const float squares = (length * length) + (norm * norm);
+      return std::sqrt(squares - (2 * dot) - (2 * slack * squares));
+    });
+  }
+  return values;
+}
+
+}  // namespace ht

@@ -1,0 +1,138 @@
+#include "ops/searcher.h"
+
+#include <algorithm>
+
+#include "kernels/ranking.h"
+
+namespace ht {
+namespace {
+
+using kernels::Candidate;
+
+// Each thread keeps its own best rows. Where those would take more than this together, fewer threads work.
+constexpr int64_t kCandidateBytes = 64 << 20;
+constexpr size_t kLeastRowsPerThread = 256;
+
+constexpr size_t kLongestRest = 32;
+
+Slots candidatesFor(size_t rows, const Searcher::Request& request) {
+  const int64_t bytes = int64_t{request.k} * request.batch * sizeof(Candidate);
+  return {static_cast<size_t>(std::min<int64_t>(divideUp(rows, kLeastRowsPerThread), kCandidateBytes / bytes)),
+          bytes};
+}
+
+}  // namespace
+
+Searcher::Searcher(const SearchTable& table, const Request& request)
+    : table_(table),
+      request_(request),
+      mask_(request.mask != nullptr ? Matrix::of(*request.mask) : Matrix{}),
+      isWide_(SearchQuery::isWide(table, request.queries)),
+      bufferSize_(table.bufferRows() * int64_t{table.length()}),
+      vectors_(int64_t{isWide_ ? 3 : 2} * request.batch * (int64_t{table.length()} + 8) * sizeof(float)),
+      candidates_(candidatesFor(table.count(), request)),
+      buffers_(bufferSize_ * candidates_.count() * sizeof(float)) {
+  if (screens(request.batch)) screen_.emplace(table, request.metric, request.batch, candidates_.count());
+}
+
+void Searcher::run(const Matrix& queries, size_t count, float* values, int32_t* indices) {
+  prepare(queries, count);
+  if (screen_ && !screens(count)) screen_.reset();  // Only the last batch is short.
+  if (screen_) screen_->prepare(queries_, buffer(0));
+
+  const size_t piece = screen_ ? screen_->mostRows() : RowSet::kMostRows;
+  const double cost = 0.08 * request_.kept * table_.length() * count;
+  candidates_.run(divideUp(table_.count(), piece), cost, [&](size_t chunk, size_t slot) {
+    uint16_t picks[RowSet::kMostRows];
+    const size_t first = chunk * piece;
+    visit(unmasked(first, std::min(piece, table_.count() - first), picks), slot);
+  });
+
+  for (size_t query = 0; query < count; ++query) {
+    for (size_t slot = 1; slot < candidates_.count(); ++slot) leaders(0, query).merge(leaders(slot, query));
+    leaders(0, query).write(values + (query * request_.k), indices + (query * request_.k));
+  }
+}
+
+bool Searcher::screens(size_t queries) const {
+  return request_.k < request_.kept / 16 && SearchScreen::pays(table_, request_.metric, queries, isWide_);
+}
+
+// The queries' values lie together, as a screen needs them.
+void Searcher::prepare(const Matrix& queries, size_t count) {
+  const size_t padded = kernels::paddedLength(table_.length());
+  queries_.clear();
+  leaders_.clear();
+  rests_ = std::vector<Rest>(candidates_.count());
+  for (size_t i = 0; i < count; ++i) {
+    float* prepared = vectors_.data<float>() + ((count + (isWide_ ? 2 * i : i)) * padded);
+    queries_.emplace_back(queries.at(i, 0), table_, request_.metric, vectors_.data<float>() + (i * padded),
+                          reinterpret_cast<std::byte*>(prepared));
+  }
+  for (size_t slot = 0; slot < candidates_.count(); ++slot) {
+    for (size_t i = 0; i < count; ++i) {
+      leaders_.emplace_back(candidates_.data<Candidate>(slot) + (i * request_.k), request_.k,
+                            !isDistance(request_.metric));
+    }
+  }
+}
+
+RowSet Searcher::unmasked(size_t first, size_t count, uint16_t* picks) const {
+  if (mask_.data == nullptr) return {first, count};
+  uint8_t buffer[RowSet::kMostRows];
+  const size_t kept = kernels::pickTrue(stageRow(mask_.at(0, first), count, DType::kBool, buffer), count, picks);
+  return {first, kept, kept < count ? picks : nullptr};
+}
+
+void Searcher::visit(const RowSet& rows, size_t slot) {
+  Rest& rest = rests_[slot];
+  if (!screen_ || rest.left > 0 || !screen_->suits(rows)) {
+    if (rest.left > 0) --rest.left;
+    return score(rows, 0, queries_.size(), slot);
+  }
+  const bool paid = screenAndScore(rows, slot) <= rows.count * queries_.size() / 2;
+  rest = paid ? Rest{} : Rest{.left = rest.next, .next = std::min((2 * rest.next) + 1, kLongestRest)};
+}
+
+void Searcher::score(const RowSet& rows, size_t firstQuery, size_t endQuery, size_t slot) {
+  if (isWide_) {
+    for (size_t i = 0; i < rows.count; ++i) {
+      const Matrix row = table_.read(rows[i], 1, buffer(slot));
+      for (size_t query = firstQuery; query < endQuery; ++query)
+        leaders(slot, query).offer(rows[i], queries_[query].scoreInFloat64(row));
+    }
+    return;
+  }
+  const bool readsOnce = endQuery - firstQuery == 1 && table_.streams();
+  forEachPiece(rows.count, readsOnce ? rows.count : table_.bufferRows(), [&](size_t start, size_t count) {
+    const RowSet part = rows.part(start, count);
+    const kernels::StoredRows staged = table_.stage(part, buffer(slot));
+    float scores[RowSet::kMostRows];
+    uint16_t picks[RowSet::kMostRows];
+    for (size_t query = firstQuery; query < endQuery; ++query) {
+      Leaders& list = leaders(slot, query);
+      if (isDistance(request_.metric) && !list.admits(0)) continue;
+      queries_[query].score(staged, scores);
+      const size_t picked = list.pick(scores, count, picks);
+      for (size_t i = 0; i < picked; ++i) list.offer(part[picks[i]], scores[picks[i]]);
+    }
+  });
+}
+
+// Finds just what score() alone would, since every row that might join goes through it. Gives their number.
+size_t Searcher::screenAndScore(const RowSet& rows, size_t slot) {
+  float lengths[RowSet::kMostRows];
+  screen_->estimate(rows, slot, buffer(slot), lengths);
+  size_t scored = 0;
+  for (size_t query = 0; query < queries_.size(); ++query) {
+    uint16_t picks[RowSet::kMostRows];
+    const Leaders& list = leaders(slot, query);
+    const size_t picked = list.pick(screen_->bounds(query, rows.count, slot, lengths, list), rows.count, picks);
+    for (size_t i = 0; rows.picks != nullptr && i < picked; ++i) picks[i] = rows.picks[picks[i]];
+    score({rows.first, picked, picks}, query, query + 1, slot);
+    scored += picked;
+  }
+  return scored;
+}
+
+}  // namespace ht
