@@ -3,6 +3,7 @@
 #include "axes.h"
 #include "ops/assemble.h"
 #include "ops/attention.h"
+#include "ops/bits.h"
 #include "ops/compare.h"
 #include "ops/convert.h"
 #include "ops/elementwise.h"
@@ -79,6 +80,8 @@ void bindAssembly() {
          [](const Tensor& x, const Tensor& indices, int64_t axis) {
            return takeAlongAxis(x, indices, axisOf(x, axis));
          });
+  method<packBits>("packBits");
+  method<unpackBits>("unpackBits", {"count"});
   method<nonzero>("nonzero");
   method<tile>("tile", {"the repeats"});
   method<pad>("pad", {"the widths", "the value"});

@@ -18,23 +18,29 @@ namespace {
 constexpr size_t kMostQueries = kBlockRows;
 constexpr int64_t kBatchBytes = 8 << 20;
 
-void validate(const Tensor& rows, const Tensor& queries, int64_t k, const Tensor* mask) {
-  rows.requireNumeric();
+// float32 counts the bits of such a row exactly.
+constexpr int64_t kLongestHammingRow = 1 << 21;
+
+void validate(DType dtype, const Dims& rows, const Tensor& queries, int64_t k, Metric metric, const Tensor* mask) {
   queries.requireNumeric();
-  if (rows.rank() != 2 || queries.rank() < 1 || queries.rank() > 2 ||
-      queries.shape().back() != rows.shape()[1]) {
+  if (rows.size() != 2 || queries.rank() < 1 || queries.rank() > 2 || queries.shape().back() != rows[1]) {
     fail(ErrorCode::kShape,
-         {"needs rows of [n, d] and queries of [d] or [q, d], got ", rows.shape(), " and ", queries.shape()});
+         {"needs rows of [n, d] and queries of [d] or [q, d], got ", rows, " and ", queries.shape()});
   }
-  requireIndexable(rows.shape()[0], rows);
-  requireIndexable(rows.shape()[1], rows);
+  if (metric == Metric::kHamming && (dtype != DType::kUint8 || queries.dtype() != DType::kUint8)) {
+    fail(ErrorCode::kDType, {"the metric hamming needs rows and queries of uint8, as packBits gives, got ",
+                             name(dtype), " and ", name(queries.dtype())});
+  }
+  if (metric == Metric::kHamming && rows[1] > kLongestHammingRow) {
+    fail(ErrorCode::kShape, {"the metric hamming takes rows of up to ", kLongestHammingRow, " bytes, got ", rows});
+  }
   if (k < 0) fail(ErrorCode::kArgument, {"k cannot be negative, got ", k});
   if (mask == nullptr) return;
   if (mask->dtype() != DType::kBool) {
     fail(ErrorCode::kDType, {"mask must be bool, got ", name(mask->dtype()), " ", mask->shape()});
   }
-  if (mask->shape() != Dims{rows.shape()[0]}) {
-    fail(ErrorCode::kShape, {"mask ", mask->shape(), " must have one entry for each row of ", rows.shape()});
+  if (mask->shape() != Dims{rows[0]}) {
+    fail(ErrorCode::kShape, {"mask ", mask->shape(), " must have one entry for each row of ", rows});
   }
 }
 
@@ -76,7 +82,10 @@ Ranked searchTable(const SearchTable& table, const Tensor& queries, int64_t k, M
 }  // namespace
 
 Ranked search(const Tensor& rows, const Tensor& queries, int64_t k, Metric metric, const Tensor* mask) {
-  validate(rows, queries, k, mask);
+  rows.requireNumeric();
+  validate(rows.dtype(), rows.shape(), queries, k, metric, mask);
+  requireIndexable(rows.shape()[0], rows);
+  requireIndexable(rows.shape()[1], rows);
   // Rows of no elements all tie, and there may be billions.
   const bool allTie = rows.empty() && mask == nullptr;
   const TensorTable table(allTie ? narrow(rows, 0, 0, std::min(k, rows.shape()[0])) : rows);

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "drivers/difference.h"
+#include "kernels/bits.h"
 
 namespace ht {
 namespace {
@@ -61,6 +62,11 @@ SearchQuery::SearchQuery(const Matrix& query, const SearchTable& table, Metric m
       values_(values),
       exact_(Matrix::dense(values, DType::kFloat32, length_)) {
   const size_t length = length_;
+  if (metric == Metric::kHamming) {
+    exact_ = Matrix::dense(prepared, DType::kUint8, length);
+    copyMatrix(query, exact_, 1, length);
+    return;
+  }
   const Scaled own = measureSafely(query, query, length, false);
   const bool normalizes = metric == Metric::kCosine && own.squares != 0;
   const double root = std::sqrt(own.squares);
@@ -91,6 +97,7 @@ SearchQuery::SearchQuery(const Matrix& query, const SearchTable& table, Metric m
 }
 
 void SearchQuery::score(const kernels::StoredRows& rows, float* scores) const {
+  if (metric_ == Metric::kHamming) return kernels::countDifferingBits(rows, exact_.data, scores);
   const size_t count = rows.count;
   float squares[RowSet::kMostRows];
   kernels::measureRows(rows, prepared_, scores, squares);

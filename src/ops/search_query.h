@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 
 #include "drivers/matrix.h"
@@ -43,9 +44,9 @@ class SearchQuery {
   DType staged_;
   bool isWide_;
   const float* values_;
-  Matrix exact_;  // What scores in float64 are taken against.
+  Matrix exact_;  // What bits, and scores in float64, are taken against.
   kernels::PreparedQuery prepared_{};
-  float norm_;
+  float norm_ = NAN;
 };
 
 // Whether a float32 sum of squares has neither overflowed nor lost terms to underflow.

@@ -27,8 +27,8 @@ float slackOfSums(size_t length) {
 }  // namespace
 
 // A wide query is screened even alone, since widening all the rows would take longer.
-bool SearchScreen::pays(const SearchTable& table, Metric /*metric*/, size_t queries, bool isWide) {
-  if (table.length() == 0) return false;
+bool SearchScreen::pays(const SearchTable& table, Metric metric, size_t queries, bool isWide) {
+  if (table.length() == 0 || metric == Metric::kHamming) return false;
   return suitsIntegers(table) || queries >= kLeastQueriesOfProduct || (isWide && storedOf(table.dtype()));
 }
 

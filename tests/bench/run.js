@@ -18,6 +18,7 @@ const SUITES = {
   peers: () => run('suites/peers.js', pattern),
   node20: () => run('suites/peers.js', [...pattern, '--products'], oldestNode()),
   variants: () => run('suites/variants.js', pattern),
+  streams: () => run('suites/streams.js', pattern),
   threads: () => run('suites/threads.js', pattern),
   browsers: () => run('suites/browsers.js', pattern),
   'start-up': () => run('suites/start-up.js'),

@@ -4,7 +4,7 @@ import { readCases, testCases } from './support/cases.js';
 await ht.init();
 
 const REFERENCES = {
-  'NumPy and ml_dtypes': 'create convert views assemble binary unary reduce order products search',
+  'NumPy and ml_dtypes': 'create convert views assemble binary unary reduce order products search bits',
   PyTorch: 'neural attention',
 };
 

@@ -17,6 +17,7 @@ const reduction = (constraints, options) => (g) => {
   return [x, axis, g.options({ keepDims: g.oneIn(2), ...options })];
 };
 
+const packed = (g, shape) => g.tensor(shape, { dtypes: ['uint8'], keepType: true, value: () => g.below(256) });
 const coordinates = (g, x, count = x.rank) => x.shape.slice(0, count).map((size) => g.index(size));
 const sliceBound = (g) => (g.oneIn(2) ? '' : g.between(-9, 9));
 const sliceText = (g) => `${sliceBound(g)}:${sliceBound(g)}:${g.pick(['', 2, 3, -1, -2])}`;
@@ -83,8 +84,20 @@ export const NUMERIC_CALLS = {
   },
   search(g) {
     const [n, d, q] = g.shape({ rank: 3, limit: g.oneIn(8) ? 300000 : 900 });
+    const queries = g.oneIn(2) ? [d] : [q, d];
+    if (g.oneIn(5)) {
+      const options = { metric: 'hamming', ...g.options({ mask: g.mask([n]) }) };
+      return [packed(g, [n, d]), packed(g, queries), g.size(), options];
+    }
     const options = g.options({ metric: g.pick(['dot', 'cosine', 'l2']), mask: g.mask([n]) });
-    return [g.float([n, d]), g.float(g.oneIn(2) ? [d] : [q, d]), g.size(), options];
+    const rows = g.tensor([n, d], { dtypes: [...FLOATS, 'int8', 'uint8'] });
+    return [rows, g.float(queries), g.size(), options];
+  },
+  packBits: (g) => [g.tensor(g.shape(), { dtypes: ['bool', 'uint8', 'int16', 'int64'], keepType: true })],
+  unpackBits(g) {
+    const x = packed(g, g.shape());
+    const bits = 8 * (x.shape.at(-1) ?? 1);
+    return [x, g.oneIn(2) ? undefined : g.between(-bits, bits + 9)];
   },
   ...each('layerNorm rmsNorm', (g, name) => {
     const x = g.tensor(g.shape({ minRank: 1 }));

@@ -12,6 +12,7 @@ export * from './binary.js';
 export * from './unary.js';
 export * from './reduce.js';
 export * from './order.js';
+export * from './bits.js';
 export * from './products.js';
 export * from './neural.js';
 export * from './check.js';

@@ -1,0 +1,159 @@
+// Work that reads its data once: 8-bit rows, bits, masks, awkward data, and the memory's own pace.
+// Usage: node streams.js [PATTERN]
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import * as ht from 'halftensor';
+import { outputOf } from '../../../scripts/lib/process.js';
+import { emscriptenEnvironment } from '../../../scripts/lib/toolchain.js';
+import { makeOperands } from '../data.js';
+import { atLeast, atMost, duration, heading, row } from '../table.js';
+import { timeInTurns } from '../timing.js';
+
+const TABLE = [1_000_000, 384];
+const SMALL_TABLE = [200_000, 384];
+const WEIGHTS = [32768, 4096];
+const BYTES = ['int8', 'uint8', 'float8_e4m3fn', 'float8_e5m2'];
+
+/** Bell-shaped values. Integers fill most of their range. */
+function values(shape, dtype = 'float32') {
+  const isInteger = dtype.includes('int8');
+  const [made] = makeOperands(ht, [{ shape, dtype: isInteger ? 'int8' : dtype, scale: isInteger ? 30 : 1 }]);
+  return dtype === 'uint8' ? made.bitcast('uint8').add(128) : made;
+}
+
+// A side gives the calls to time, of which the quickest counts, and the tensors that they need.
+const side = (call, ...tensors) => ({ calls: [() => ht.scope(() => void call())], tensors });
+
+const search =
+  (makeTable, { queries = [], center = 0, makeMask, metric } = {}) =>
+  () => {
+    const table = makeTable();
+    const wanted = ht.randn([...queries, table.shape[1]], { seed: 9 }).add(center);
+    const mask = makeMask?.(table.shape[0]);
+    return side(() => table.search(wanted, 10, { metric, mask }), table, wanted, mask);
+  };
+const plainSearch = (dtype, options, shape = TABLE) => search(() => values(shape, dtype), options);
+
+const hamming = () => {
+  const table = ht.scope(() => ht.rand([TABLE[0], TABLE[1] / 8], { seed: 1 }).mul(256).to('uint8'));
+  const query = ht.randn([TABLE[1]], { seed: 9 }).greater(0).packBits();
+  return side(() => table.search(query, 10, { metric: 'hamming' }), table, query);
+};
+
+const linear = (dtype) => () => {
+  const [x, weight] = [values([1, WEIGHTS[1]]), values(WEIGHTS, dtype)];
+  return side(() => x.linear(weight), x, weight);
+};
+
+const matmul = (dtype) => () => {
+  const [x, weight] = [values([1, WEIGHTS[0]]), values(WEIGHTS, dtype)];
+  return side(() => x.matmul(weight), x, weight);
+};
+
+const keeping = (share) => (count) => ht.rand([count], { seed: 5 }).less(share);
+
+/** The bare loops over as many bytes as 16-bit values of this shape take. */
+function bareLoops(shape) {
+  const scratch = mkdtempSync(join(tmpdir(), 'halftensor-bench-'));
+  const [source, binary] = [fileURLToPath(new URL('../load-loop.c', import.meta.url)), join(scratch, 'loop.wasm')];
+  const flags = ['-O3', '-msimd128', '--no-entry', '-sINITIAL_MEMORY=512MB', '-Wno-version-check'];
+  outputOf('emcc', [source, '-o', binary, ...flags], { env: emscriptenEnvironment() });
+  const { exports } = new WebAssembly.Instance(new WebAssembly.Module(readFileSync(binary)));
+  rmSync(scratch, { recursive: true });
+  const size = 2 * shape[0] * shape[1];
+  // Pages that were never written would all be one page of zeros.
+  new Uint8Array(exports.memory.buffer, exports.buffer(), size).fill(1);
+  return [1, 2, 4, 8, 16].map((streams) => () => exports[`load${streams}`](size));
+}
+const bareLoop = (shape) => () => ({ calls: bareLoops(shape), tensors: [] });
+
+// The bare loop holds 400 MB.
+const HALF_TABLE = [500_000, 384];
+
+/** The name, the work, what it is held against, and the least that the second's time over the first's may be. */
+const FASTER = [
+  ...BYTES.map((dtype) => [
+    `${dtype} \`search\` of 1M x 384, against bfloat16`,
+    plainSearch(dtype),
+    plainSearch('bfloat16'),
+    dtype.includes('int8') ? 1.8 : 0.66,
+  ]),
+  ...['int8', 'float8_e4m3fn'].flatMap((dtype) =>
+    ['cosine', 'l2'].map((metric) => [
+      `${dtype} \`search\` by ${metric}, against bfloat16`,
+      plainSearch(dtype, { metric }),
+      plainSearch('bfloat16', { metric }),
+      dtype === 'int8' ? 1 : 0.66,
+    ]),
+  ),
+  ['Hamming `search` of 1M x 384 bits, against bfloat16', hamming, plainSearch('bfloat16'), 8],
+  ...Object.entries({ linear, matmul }).flatMap(([op, make]) =>
+    BYTES.map((dtype) => [
+      `${dtype} \`${op}\` of one row, against bfloat16`,
+      make(dtype),
+      make('bfloat16'),
+      dtype.includes('int8') ? 1 : 0.66,
+    ]),
+  ),
+  ...Object.entries({ bfloat16: 0.9, float16: 0.75 }).flatMap(([dtype, share]) => [
+    [`${dtype} \`search\`, against the bare loop`, plainSearch(dtype, {}, HALF_TABLE), bareLoop(HALF_TABLE), share],
+    [`${dtype} \`linear\` of one row, against the bare loop`, linear(dtype), bareLoop(WEIGHTS), share],
+  ]),
+];
+
+const mostlyZeros = (dtype) => () =>
+  ht.scope(() => values(SMALL_TABLE, dtype).mul(keeping(0.01)(SMALL_TABLE[0]).reshape([-1, 1])).to(dtype));
+const OFFSET = 1000;
+const offset = () => ht.scope(() => values(SMALL_TABLE).add(OFFSET));
+
+/** The same, with the most that the first's time over the second's may be. */
+const NO_SLOWER = [
+  ...[[], [16]].flatMap((queries) =>
+    [0.001, 0.5].map((share) => [
+      `a mask that keeps ${100 * share}%, ${queries[0] ?? 1} at once, against none`,
+      plainSearch('bfloat16', { queries, makeMask: keeping(share) }, SMALL_TABLE),
+      plainSearch('bfloat16', { queries }, SMALL_TABLE),
+      share < 0.01 ? 0.15 : 1.5,
+    ]),
+  ),
+  ...[[], [16]].flatMap((queries) =>
+    ['dot', 'cosine', 'l2'].flatMap((metric) => {
+      const name = `${metric}, ${queries[0] ?? 1} at once, against ordinary rows`;
+      const ordinary = (dtype) => plainSearch(dtype, { queries, metric }, SMALL_TABLE);
+      return [
+        ...['bfloat16', 'int8'].map((dtype) => [
+          `99% zero rows of ${dtype}, ${name}`,
+          search(mostlyZeros(dtype), { queries, metric }),
+          ordinary(dtype),
+          2,
+        ]),
+        [`an offset of ${OFFSET} in float32, ${name}`, search(offset, { queries, metric, center: OFFSET }), ordinary('float32'), 2],
+      ];
+    }),
+  ),
+];
+
+async function timeSides(...makers) {
+  const sides = makers.map((make) => ht.scope(make));
+  const times = await timeInTurns(sides.flatMap(({ calls }) => calls));
+  for (const tensor of sides.flatMap(({ tensors }) => tensors)) tensor?.dispose();
+  return sides.map(({ calls }) => Math.min(...times.splice(0, calls.length)));
+}
+
+async function report(title, columns, rows, judge) {
+  const binary = ht.features().relaxedSimd ? 'relaxed SIMD' : 'SIMD128';
+  heading(`${title}, ${binary}, one thread`, 'Work', 'Time', 'Against', ...columns);
+  for (const [name, work, baseline, target] of rows) {
+    if (!new RegExp(process.argv[2] ?? '').test(name)) continue;
+    const times = await timeSides(work, baseline);
+    row(name, ...times.map(duration), ...judge(...times, target));
+  }
+}
+
+await ht.init({ threads: 1 });
+await report('Streams', ['Speed', 'Target'], FASTER, (time, other, least) => atLeast(other / time, least));
+await report('Masks and awkward data', ['Cost', 'Limit'], NO_SLOWER, (time, other, most) =>
+  atMost(time / other, most),
+);
