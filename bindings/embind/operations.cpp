@@ -95,6 +95,10 @@ void bindProducts() {
          [](const Tensor& rows, const Tensor& queries, uint64_t k, Metric metric, const Tensor* mask) {
            return search(rows, queries, k, metric, mask);
          });
+  method("searchQuantized", {"the queries", "k", "metric", "the mask"},
+         [](const QuantizedTensor& rows, const Tensor& queries, uint64_t k, Metric metric, const Tensor* mask) {
+           return search(rows, queries, k, metric, mask);
+         });
 }
 
 void bindNeural() {

@@ -20,5 +20,5 @@ export * from './tensor/functions.js';
 export * from './tensor/methods/index.js';
 export { type QuantizedOptions, QuantizedTensor } from './tensor/quantized.js';
 export { Tensor } from './tensor/tensor.js';
-export type { Axes, Nested, Ranked } from './tensor/types.js';
+export type { Axes, Metric, Nested, Ranked, SearchOptions } from './tensor/types.js';
 export * from './tensorflow/index.js';

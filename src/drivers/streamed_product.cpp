@@ -57,6 +57,7 @@ void streamSums(const Product& product, size_t k, size_t depth, bool inPlace, St
 }  // namespace
 
 void multiplyStreamed(const Product& product, StreamedSpace& space) {
+  static_assert(StreamedSpace::kColumns <= kernels::kLongestCombinedRow);
   static_assert(kCachedElements <= sizeof(space.widened) / sizeof(float));
   const Matrix totals = Matrix::dense(space.totals, DType::kFloat32, StreamedSpace::kColumns);
   copyBias(product, totals, product.rows);

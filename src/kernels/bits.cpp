@@ -1,7 +1,10 @@
 #include "kernels/bits.h"
 
-#include <bit>
+#include <algorithm>
 #include <cstring>
+
+#include "kernels/row_streams.h"
+#include "simd/bytes.h"
 
 namespace ht::kernels {
 namespace {
@@ -10,18 +13,57 @@ namespace {
 // terms meet, so nothing carries.
 constexpr uint64_t kNineBitsApart = 0x8040201008040201;
 
-template <class Word>
-Word wordAt(const void* from, size_t offset) {
-  Word word;
-  std::memcpy(&word, static_cast<const std::byte*>(from) + offset, sizeof(word));
+uint64_t wordAt(const uint8_t* from) {
+  uint64_t word = 0;
+  std::memcpy(&word, from, sizeof(word));
   return word;
+}
+
+constexpr size_t kCount = 4;
+constexpr size_t kStep = 16;
+
+bool countStreams(RowStreams& streams, const void* given) {
+  using namespace simd;
+  const auto* query = static_cast<const uint8_t*>(given);
+  const size_t length = streams.length;
+  const size_t whole = length & ~(kStep - 1);
+  const BitCounter countBits;
+  const U8 unseen = U8{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} >= static_cast<uint8_t>(whole + kStep - length);
+  for (size_t turn = 0; turn < streams.turns; ++turn) {
+    const uint8_t* row[kCount];
+#pragma unroll
+    for (size_t r = 0; r < kCount; ++r) row[r] = reinterpret_cast<const uint8_t*>(streams.rows[r][turn]);
+    I32 totals{};
+    size_t i = 0;
+    do {
+      // A byte holds the counts of this many steps, and a last one.
+      const size_t end = std::min(i + (30 * kStep), whole);
+      U8 counts[kCount] = {};
+      const auto step = [&](U8 bits, const auto& read) {
+#pragma unroll
+        for (size_t r = 0; r < kCount; ++r) {
+          counts[r] += countBits(read(row[r]) ^ bits);
+          settle(counts[r]);
+        }
+      };
+#pragma clang loop unroll(disable)
+      do {
+        step(load(query + i), [&](const uint8_t* from) { return load(from + i); });
+      } while ((i += kStep) < end);
+      if (i == whole && i < length)
+        step(load(query + i), [&](const uint8_t* from) { return load(from + (length - kStep)) & unseen; });
+      totals += sumBytesOfEach(counts);
+    } while (i < whole);
+    scatter<kCount>(toFloats(totals), streams.results, 0, turn);
+  }
+  return false;
 }
 
 }  // namespace
 
 void packBits(const uint8_t* flags, uint8_t* packed, size_t bytes) {
 #pragma clang loop unroll(disable) vectorize(disable)
-  for (size_t i = 0; i < bytes; ++i) packed[i] = (wordAt<uint64_t>(flags, 8 * i) * kNineBitsApart) >> 56;
+  for (size_t i = 0; i < bytes; ++i) packed[i] = (wordAt(flags + (8 * i)) * kNineBitsApart) >> 56;
 }
 
 void unpackBits(const uint8_t* packed, uint8_t* flags, size_t bytes) {
@@ -32,29 +74,16 @@ void unpackBits(const uint8_t* packed, uint8_t* flags, size_t bytes) {
   }
 }
 
-// x86 counts the bits of a word in one instruction, and those of a vector in about eight.
-void countDifferingBits(const StoredRows& rows, const std::byte* query, float* counts) {
-  const StoredRows own = rows;
-  for (size_t i = 0; i < own.count; ++i) {
-    const std::byte* row = own.row(i);
-    uint64_t count = 0;
-    size_t done = 0;
-    const auto add = [&]<class Word>(Word /*type*/, size_t words) {
-#pragma unroll
-      for (size_t word = 0; word < words; ++word, done += sizeof(Word))
-        count += std::popcount<Word>(wordAt<Word>(row, done) ^ wordAt<Word>(query, done));
-    };
+void prepareBits(uint8_t* query, size_t length) {
+  const size_t whole = length & ~(kStep - 1);
+  uint8_t last[kStep] = {};
 #pragma clang loop unroll(disable) vectorize(disable)
-    while (done + 32 <= own.length) add(uint64_t{}, 4);
-    if ((own.length & 16) != 0) add(uint64_t{}, 2);
-    if (done < own.length) {
-      if ((own.length & 8) != 0) add(uint64_t{}, 1);
-      if ((own.length & 4) != 0) add(uint32_t{}, 1);
-      if ((own.length & 2) != 0) add(uint16_t{}, 1);
-      if ((own.length & 1) != 0) add(uint8_t{}, 1);
-    }
-    counts[i] = static_cast<float>(static_cast<int32_t>(count));
-  }
+  for (size_t i = whole; i < length; ++i) last[steppedPosition(i, length, kStep) - whole] = query[i];
+  std::memcpy(query + whole, last, kStep);
+}
+
+void countDifferingBits(const StoredRows& rows, const uint8_t* query, float* counts) {
+  streamRows(rows, {countStreams, kCount, kStep}, query, counts, nullptr);
 }
 
 }  // namespace ht::kernels

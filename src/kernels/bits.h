@@ -13,7 +13,10 @@ void packBits(const uint8_t* flags, uint8_t* packed, size_t bytes);
 
 void unpackBits(const uint8_t* packed, uint8_t* flags, size_t bytes);
 
+// Lays a query out for countDifferingBits, in place. It needs room for 16 more bytes.
+void prepareBits(uint8_t* query, size_t length);
+
 // How many bits of each row of bytes differ from the query's.
-void countDifferingBits(const StoredRows& rows, const std::byte* query, float* counts);
+void countDifferingBits(const StoredRows& rows, const uint8_t* query, float* counts);
 
 }  // namespace ht::kernels

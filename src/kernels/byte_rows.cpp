@@ -12,58 +12,54 @@ namespace {
 
 using namespace simd;
 
-// Lane i is the sum of the lanes of sums[i].
-F32 totalsOf(const I32* sums) {
-  const auto fold = [](I32 a, I32 b) {
-    I32 first;
-    I32 second;
-    interleave<int32_t>(a, b, first, second);
-    return first + second;
-  };
-  return toFloats(fold(fold(sums[0], sums[2]), fold(sums[1], sums[3])));
-}
+constexpr size_t kCount = 4;
+constexpr size_t kStep = 16;
+
+struct Query {
+  const int16_t* rounded;
+  float unit;
+};
 
 template <class Element, bool kSquares>
-[[gnu::noinline]] void measureAs(const StoredRows& given, const int16_t* query, float unit, float* dots,
-                                 float* squareSums) {
-  constexpr size_t kCount = 4;
-  using Streams = RowStreams<Element, kCount>;
-  const StoredRows rows = given;
-  Tail tails[kCount];
-  for (size_t turn = 0; turn < Streams::turns(rows); ++turn) {
-    Streams streams(rows, turn);
+bool measureAs(RowStreams& streams, const void* given) {
+  const auto [query, unit] = *static_cast<const Query*>(given);
+  const size_t length = streams.length;
+  const size_t whole = length & ~(kStep - 1);
+  for (size_t turn = 0; turn < streams.turns; ++turn) {
+    const Element* row[kCount];
+#pragma unroll
+    for (size_t r = 0; r < kCount; ++r) row[r] = reinterpret_cast<const Element*>(streams.rows[r][turn]);
     I32 sums[kCount] = {};
     I32 squares[kCount] = {};
-    for (size_t i = 0, end = rows.length & ~size_t{15}; i < rows.length; end += 16) {
-      if (i == (rows.length & ~size_t{15})) {
-        streams.padFrom(i, rows.length - i, tails);
-        end = i + 16;
-      }
-#pragma clang loop unroll(disable)
-      for (; i < end; i += 16) {
-        const I16 first = load(query + i);
-        const I16 second = load(query + i + 8);
+    const auto step = [&](const int16_t* factors, size_t start, const auto& unseen) {
+      const I16 first = load(factors);
+      const I16 second = load(factors + 8);
 #pragma unroll
-        for (size_t r = 0; r < kCount; ++r) {
-          const I16 x = loadWidened(streams.at(r, i));
-          const I16 y = loadWidened(streams.at(r, i) + 8);
-          sums[r] += multiplyPairs(x, first) + multiplyPairs(y, second);
-          settle(sums[r]);
-          if constexpr (kSquares) {
-            squares[r] += multiplyPairs(x, x) + multiplyPairs(y, y);
-            settle(squares[r]);
-          }
+      for (size_t r = 0; r < kCount; ++r) {
+        const I16 x = loadWidened(row[r] + start);
+        const I16 y = loadWidened(row[r] + start + 8);
+        sums[r] += multiplyPairs(x, first) + multiplyPairs(y, second);
+        settle(sums[r]);
+        if constexpr (kSquares) {
+          squares[r] += multiplyPairs(x, unseen(x, 0)) + multiplyPairs(y, unseen(y, 8));
+          settle(squares[r]);
         }
       }
+    };
+    size_t i = 0;
+#pragma clang loop unroll(disable)
+    do {
+      step(query + i, i, [](I16 values, int /*offset*/) { return values; });
+    } while ((i += kStep) < whole);
+    if (whole < length) {
+      step(query + whole, length - kStep, [&](I16 values, int offset) -> I16 {
+        return I16{0, 1, 2, 3, 4, 5, 6, 7} >= splat<int16_t>(whole + kStep - length - offset) ? values : 0;
+      });
     }
-    const F32 totals = totalsOf(sums) * unit;
-    const F32 squareTotals = kSquares ? totalsOf(squares) : totals;
-#pragma unroll
-    for (size_t r = 0; r < kCount; ++r) {
-      dots[streams.index(r)] = totals[r];
-      if constexpr (kSquares) squareSums[streams.index(r)] = squareTotals[r];
-    }
+    scatter<kCount>(toFloats(sumLanesOfEach(sums)) * unit, streams.results, 0, turn);
+    if constexpr (kSquares) scatter<kCount>(toFloats(sumLanesOfEach(squares)), streams.squares, 0, turn);
   }
+  return false;
 }
 
 }  // namespace
@@ -87,7 +83,7 @@ RoundedQuery roundQuery(const float* query, size_t length, int16_t* rounded) {
   for (size_t i = 0; i < length; ++i) {
     const double value = double{query[i]} / unit;
     const double nearest = std::nearbyint(value);
-    rounded[i] = static_cast<int16_t>(nearest);
+    rounded[steppedPosition(i, length, kStep)] = static_cast<int16_t>(nearest);
     squares += value * value;
     errors += (value - nearest) * (value - nearest);
   }
@@ -98,7 +94,8 @@ void measureByteRows(const StoredRows& rows, const int16_t* query, float unit, f
   auto* kernel = squares != nullptr ? measureAs<int8_t, true> : measureAs<int8_t, false>;
   if (rows.stored == Stored::kUint8)
     kernel = squares != nullptr ? measureAs<uint8_t, true> : measureAs<uint8_t, false>;
-  kernel(rows, query, unit, dots, squares);
+  const Query given{query, unit};
+  streamRows(rows, {kernel, kCount, kStep}, &given, dots, squares);
 }
 
 }  // namespace ht::kernels

@@ -14,21 +14,6 @@ namespace {
 
 using namespace simd;
 
-template <class Visit>
-void withReader(Stored stored, bool isShort, const Visit& visit) {
-  const auto either = [&]<class Format>(Format /*format*/) {
-    isShort ? visit.template operator()<SmallFloatReader<Format, true>>()
-            : visit.template operator()<SmallFloatReader<Format, false>>();
-  };
-  if (stored == Stored::kFloat32) visit.template operator()<Float32Reader>();
-  if (stored == Stored::kBFloat16) visit.template operator()<BFloat16Reader>();
-  if (stored == Stored::kFloat16) either(Float16{});
-  if (stored == Stored::kFloat8E4M3) either(Float8E4M3{});
-  if (stored == Stored::kFloat8E5M2) either(Float8E5M2{});
-  if (stored == Stored::kInt8) visit.template operator()<IntegerReader<int8_t>>();
-  if (stored == Stored::kUint8) visit.template operator()<IntegerReader<uint8_t>>();
-}
-
 float shortScale(Stored stored) {
   return stored == Stored::kFloat8E4M3 ? SmallFloatReader<Float8E4M3, true>::kScale : Float16Reader::kScale;
 }
@@ -42,17 +27,16 @@ bool suitsShort(const float* factors, size_t count, Stored stored) {
   return !any(tooLarge);
 }
 
-// Calls visit(position in the query, value) for each infinity and NaN in a row.
+// Calls visit(row, position, value) for each infinity and NaN.
 template <class Visit>
-void forEachMisread(const StoredRows& rows, size_t row, const Visit& visit) {
-  const auto scan = [&]<class Format>(Format /*format*/) {
-    SmallFloatReader<Format, true>::forEachNonFinite(
-        reinterpret_cast<const Format::Element*>(rows.row(row)), rows.length,
-        [&](size_t i, float value) { visit(lanePosition(i, true), value); });
-  };
-  if (rows.stored == Stored::kFloat16) scan(Float16{});
-  if (rows.stored == Stored::kFloat8E4M3) scan(Float8E4M3{});
-  if (rows.stored == Stored::kFloat8E5M2) scan(Float8E5M2{});
+void forEachMisread(const StoredRows& rows, const Visit& visit) {
+  auto* next = nextNonFinite<Float16>;
+  if (rows.stored == Stored::kFloat8E4M3) next = nextNonFinite<Float8E4M3>;
+  if (rows.stored == Stored::kFloat8E5M2) next = nextNonFinite<Float8E5M2>;
+  for (size_t row = 0; row < rows.count; ++row) {
+    float value = 0;
+    for (size_t i = 0; (i = next(rows.row(row), i, rows.length, value)) < rows.length; ++i) visit(row, i, value);
+  }
 }
 
 // A dot product takes the reader's scale from the query. The squares need each value at its true size.
@@ -70,19 +54,6 @@ void accumulate(V value, V query, V scale, V& result, V& squares) {
   }
 }
 
-// With an infinity or NaN in a row, its result is decided by those alone.
-[[gnu::noinline]] void addMisread(const StoredRows& rows, size_t first, size_t spacing,
-                                  const PreparedQuery& query, float* results, float* squares) {
-  for (size_t row = first; row < rows.count; row += spacing) {
-    forEachMisread(rows, row, [&](size_t i, float value) {
-      const float difference = value + query.values[i];
-      results[row] +=
-          query.measure == Measure::kSquaredDistance ? difference * difference : value * query.values[i];
-      if (query.measure == Measure::kDotAndSquares) squares[row] += value * value;
-    });
-  }
-}
-
 // As many rows as the registers allow, since they share each load of the query.
 template <class Reader, bool kSquares>
 constexpr size_t streamsOf() {
@@ -95,100 +66,128 @@ template <class Reader, Measure kMeasure>
 constexpr bool kSquaresTell = std::is_same_v<Reader, Float16Reader> && kMeasure != Measure::kDot;
 
 template <class Reader, Measure kMeasure>
-[[gnu::noinline]] void measureWith(const StoredRows& given, const PreparedQuery& prepared, float* results,
-                                   float* squareSums) {
+bool measureWith(RowStreams& streams, const void* prepared) {
+  using Element = Reader::Element;
   constexpr bool kScaled = Reader::kScale != 1;
   constexpr bool kSquares = kMeasure == Measure::kDotAndSquares;
   constexpr size_t kCount = streamsOf<Reader, kSquares>();
-  using Streams = RowStreams<typename Reader::Element, kCount>;
 
-  const StoredRows rows = given;
-  const float* query = prepared.values;
-  const size_t whole = rows.length & ~size_t{7};
-  const size_t block = 4 * (longestChain(rows.length) & ~size_t{1});  // Each lane is a chain.
+  const auto* query = static_cast<const float*>(prepared);
+  const size_t length = streams.length;
+  const size_t whole = length & ~size_t{7};
+  const size_t block = 4 * (longestChain(length) & ~size_t{1});  // Each lane is a chain.
   const F32 scale = pinned(Reader::kScale);
-  Tail tails[kCount];
-  for (size_t turn = 0; turn < Streams::turns(rows); ++turn) {
-    Streams streams(rows, turn);
-    std::conditional_t<kSquaresTell<Reader, kMeasure>, BasicFloat16Reader<false>, Reader> reader;
-    F32 blockSums[8] = {};
-    F32 blockSquares[4] = {};
-    for (size_t i = 0; i < rows.length;) {
-      if (i == whole) streams.padFrom(i, rows.length - i, tails);
-      const size_t end = i + (i == whole ? 8 : std::min(block, whole - i));
-      F32 sums[kCount] = {};
-      F32 squares[kCount] = {};
-#pragma clang loop unroll(disable)
-      for (; i < end; i += 8) {
-        const Eight q = loadEight(query + i);
+  bool misread = false;
+  for (size_t turn = 0; turn < streams.turns; ++turn) {
+    const Element* row[kCount];
 #pragma unroll
-        for (size_t r = 0; r < kCount; ++r) {
-          const Eight x = reader.read(streams.at(r, i));
-          accumulate<kMeasure, kScaled>(x.first, q.first, scale, sums[r], squares[r]);
-          accumulate<kMeasure, kScaled>(x.second, q.second, scale, sums[r], squares[r]);
-          settle(sums[r]);
-          if constexpr (kSquares) settle(squares[r]);
-        }
-      }
+    for (size_t r = 0; r < kCount; ++r) row[r] = reinterpret_cast<const Element*>(streams.rows[r][turn]);
+
+    std::conditional_t<kSquaresTell<Reader, kMeasure>, BasicFloat16Reader<false>, Reader> reader;
+    F32 sums[8] = {};
+    F32 squares[8] = {};
+    const auto step = [&](const float* factors, const auto& read) {
+      const Eight q = loadEight(factors);
 #pragma unroll
       for (size_t r = 0; r < kCount; ++r) {
-        blockSums[r] += sums[r];
-        if constexpr (kSquares) blockSquares[r] += squares[r];
+        const Eight x = read(row[r]);
+        accumulate<kMeasure, kScaled>(x.first, q.first, scale, sums[r], squares[r]);
+        accumulate<kMeasure, kScaled>(x.second, q.second, scale, sums[r], squares[r]);
+        settle(sums[r]);
+        if constexpr (kSquares) settle(squares[r]);
       }
-    }
+    };
+    F32 blockSums[8] = {};
+    F32 blockSquares[4] = {};
+    const auto endBlock = [&] {
+#pragma unroll
+      for (size_t r = 0; r < kCount; ++r) {
+        blockSums[r] += std::exchange(sums[r], F32{});
+        if constexpr (kSquares) blockSquares[r] += std::exchange(squares[r], F32{});
+      }
+    };
+    size_t i = 0;
+    do {
+      const size_t end = i + std::min(block, whole - i);
+#pragma clang loop unroll(disable)
+      do {
+        step(query + i, [&](const Element* from) { return reader.read(from + i); });
+      } while ((i += 8) < end);
+      if (i == whole && i < length) {
+        const I32 first = Reader::kSplit ? I32{0, 2, 4, 6} : I32{0, 1, 2, 3};
+        const I32 seen = splat<int32_t>(whole + 8 - length);
+        step(query + i, [&](const Element* from) -> Eight {
+          const Eight x = reader.read(from + (length - 8));
+          return {.first = first >= seen ? x.first : 0, .second = first + (Reader::kSplit ? 1 : 4) >= seen ? x.second : 0};
+        });
+      }
+      endBlock();
+    } while (i < whole);
 
-    const F32 totals[] = {sumLanesOfEach(blockSums), kCount > 4 ? sumLanesOfEach(blockSums + 4) : F32{}};
-    const F32 squareTotals = kSquares ? sumLanesOfEach(blockSquares) : totals[0];
+    const F32 totals = sumLanesOfEach(blockSums);
+    const F32 squareTotals = kSquares ? sumLanesOfEach(blockSquares) : totals;
+    scatter<kCount>(totals, streams.results, 0, turn);
+    if constexpr (kCount > 4) scatter<kCount>(sumLanesOfEach(blockSums + 4), streams.results, 4, turn);
+    if constexpr (kSquares) scatter<kCount>(squareTotals, streams.squares, 0, turn);
+    misread |= kSquaresTell<Reader, kMeasure> ? any(squareTotals >= 0x1p30F) : reader.misread();
+  }
+  return misread;
+}
+
+constexpr size_t kAddedRows = 4;
+
+// Adds rows of at least 8 elements to sums that lie as the steps meet them.
+template <class Reader>
+bool addRows(const std::byte* const* rows, size_t length, const float* weights, float* sums) {
+  constexpr size_t kCount = kAddedRows;
+  const typename Reader::Element* row[kCount];
+  F32 weight[kCount];
+#pragma unroll
+  for (size_t r = 0; r < kCount; ++r) {
+    row[r] = reinterpret_cast<const Reader::Element*>(rows[r]);
+    weight[r] = splat(weights[r] * Reader::kScale);
+  }
+  Reader reader;
+#pragma clang loop unroll(disable)
+  for (size_t i = 0; i < length; i += 8) {
+    const size_t start = std::min(i, length - 8);
+    Eight sum = loadEight(sums + i);
 #pragma unroll
     for (size_t r = 0; r < kCount; ++r) {
-      results[streams.index(r)] = totals[r / 4][r % 4];
-      if constexpr (kSquares) squareSums[streams.index(r)] = squareTotals[r];
+      const Eight x = reader.read(row[r] + start);
+      sum = {.first = madd(x.first, weight[r], sum.first), .second = madd(x.second, weight[r], sum.second)};
+      settle(sum.first);
+      settle(sum.second);
     }
-    if (kSquaresTell<Reader, kMeasure> ? any(squareTotals >= 0x1p30F) : reader.misread()) [[unlikely]] {
-      addMisread(given, turn, Streams::turns(rows), prepared, results, squareSums);
-    }
+    storeEight(sums + i, sum);
   }
+  return reader.misread();
 }
 
-[[gnu::noinline]] void addMisread(const StoredRows& rows, size_t first, size_t spacing, const float* weights,
-                                  float* sums) {
-  for (size_t row = first; row < rows.count; row += spacing)
-    forEachMisread(rows, row, [&](size_t i, float value) { sums[i] += value * weights[row]; });
+struct ReaderKernels {
+  StreamKernel measure[3];  // For each Measure.
+  decltype(&addRows<Float32Reader>) addRows;
+};
+
+template <class Reader>
+constexpr ReaderKernels kKernelsOf{
+    .measure = {{measureWith<Reader, Measure::kDot>, streamsOf<Reader, false>(), 8},
+                {measureWith<Reader, Measure::kDotAndSquares>, streamsOf<Reader, true>(), 8},
+                {measureWith<Reader, Measure::kSquaredDistance>, streamsOf<Reader, false>(), 8}},
+    .addRows = addRows<Reader>};
+
+template <class Format>
+const ReaderKernels& kernelsFor(bool isShort) {
+  return isShort ? kKernelsOf<SmallFloatReader<Format, true>> : kKernelsOf<SmallFloatReader<Format, false>>;
 }
 
-// The rows are a multiple of kCount.
-template <class Reader, size_t kCount>
-[[gnu::noinline]] void combineWith(const StoredRows& given, const float* weights, float* sums) {
-  using Streams = RowStreams<typename Reader::Element, kCount>;
-  const StoredRows rows = given;
-  const size_t whole = rows.length & ~size_t{7};
-  Tail tails[kCount];
-  for (size_t turn = 0; turn < Streams::turns(rows); ++turn) {
-    Streams streams(rows, turn);
-    F32 weight[kCount];
-#pragma unroll
-    for (size_t r = 0; r < kCount; ++r)
-      weight[r] = splat(weights[streams.index(r)] * Reader::kScale);
-
-    Reader reader;
-    for (size_t i = 0; i < rows.length;) {
-      if (i == whole) streams.padFrom(i, rows.length - i, tails);
-      const size_t end = i == whole ? i + 8 : whole;
-#pragma clang loop unroll(disable)
-      for (; i < end; i += 8) {
-        Eight sum = loadEight(sums + i);
-#pragma unroll
-        for (size_t r = 0; r < kCount; ++r) {
-          const Eight x = reader.read(streams.at(r, i));
-          sum = {.first = madd(x.first, weight[r], sum.first), .second = madd(x.second, weight[r], sum.second)};
-          settle(sum.first);
-          settle(sum.second);
-        }
-        storeEight(sums + i, sum);
-      }
-    }
-    if (reader.misread()) addMisread(given, turn, Streams::turns(rows), weights, sums);
-  }
+const ReaderKernels& kernelsFor(Stored stored, bool isShort) {
+  if (stored == Stored::kFloat32) return kKernelsOf<Float32Reader>;
+  if (stored == Stored::kBFloat16) return kKernelsOf<BFloat16Reader>;
+  if (stored == Stored::kFloat16) return kernelsFor<Float16>(isShort);
+  if (stored == Stored::kFloat8E4M3) return kernelsFor<Float8E4M3>(isShort);
+  if (stored == Stored::kFloat8E5M2) return kernelsFor<Float8E5M2>(isShort);
+  return stored == Stored::kInt8 ? kKernelsOf<IntegerReader<int8_t>> : kKernelsOf<IntegerReader<uint8_t>>;
 }
 
 }  // namespace
@@ -202,8 +201,12 @@ PreparedQuery prepareQuery(const float* query, size_t length, Stored stored, Mea
   const bool isShort = suitsShort(query, length, stored);
   float factor = measure == Measure::kSquaredDistance ? -1 : 1;
   if (isShort && measure == Measure::kDot) factor = shortScale(stored);
-  for (size_t i = 0; i < length; i += 8) {
-    Eight values = loadEightUpTo(query + i, length - i);
+  const size_t whole = length & ~size_t{7};
+  float last[8] = {};
+#pragma clang loop unroll(disable) vectorize(disable)
+  for (size_t i = whole; i < length; ++i) last[steppedPosition(i, length, 8) - whole] = query[i];
+  for (size_t i = 0; i < paddedLength(length); i += 8) {
+    Eight values = loadEight(i < whole ? query + i : last);
     if (stored != Stored::kFloat32) values = splitEvenOdd(values);
     storeEight(prepared + i, {.first = values.first * factor, .second = values.second * factor});
   }
@@ -211,11 +214,15 @@ PreparedQuery prepareQuery(const float* query, size_t length, Stored stored, Mea
 }
 
 void measureRows(const StoredRows& rows, const PreparedQuery& query, float* results, float* squares) {
-  withReader(rows.stored, query.readsShort, [&]<class Reader>() {
-    auto* kernel = measureWith<Reader, Measure::kDot>;
-    if (query.measure == Measure::kDotAndSquares) kernel = measureWith<Reader, Measure::kDotAndSquares>;
-    if (query.measure == Measure::kSquaredDistance) kernel = measureWith<Reader, Measure::kSquaredDistance>;
-    kernel(rows, query, results, squares);
+  const Measure measure = query.measure;
+  if (measure != Measure::kDotAndSquares) squares = nullptr;
+  const StreamKernel& kernel = kernelsFor(rows.stored, query.readsShort).measure[static_cast<size_t>(measure)];
+  if (!streamRows(rows, kernel, query.values, results, squares)) return;
+  // With an infinity or NaN in a row, its result is decided by those alone.
+  forEachMisread(rows, [&](size_t row, size_t i, float value) {
+    const float factor = query.values[lanePosition(steppedPosition(i, rows.length, 8), true)];
+    results[row] += measure == Measure::kSquaredDistance ? (value + factor) * (value + factor) : value * factor;
+    if (squares != nullptr) squares[row] += value * value;
   });
 }
 
@@ -255,17 +262,29 @@ WideMeasures measureInFloat64(const double* row, const double* query, size_t cou
 }
 
 void combineRows(const StoredRows& rows, const float* weights, float* sums) {
-  constexpr size_t kRows = 4;
-  std::fill_n(sums, paddedLength(rows.length), 0.0F);
-  StoredRows most = rows;
-  most.count -= rows.count % kRows;
-  const StoredRows rest{rows.row(most.count), rows.stored, rows.step, rows.count % kRows, rows.length};
-  withReader(rows.stored, suitsShort(weights, rows.count, rows.stored), [&]<class Reader>() {
-    combineWith<Reader, kRows>(most, weights, sums);
-    combineWith<Reader, 1>(rest, weights + most.count, sums);
-  });
-  if (rows.stored == Stored::kFloat32) return;
-  for (size_t i = 0; i < rows.length; i += 8) storeEight(sums + i, mergeEvenOdd(loadEight(sums + i)));
+  static constinit std::byte zeros[kLongestCombinedRow * sizeof(float)];
+  const size_t length = rows.length;
+  const auto add = kernelsFor(rows.stored, suitsShort(weights, rows.count, rows.stored)).addRows;
+  std::fill_n(sums, paddedLength(length), 0.0F);
+  bool misread = false;
+  const size_t turns = (rows.count + kAddedRows - 1) / kAddedRows;
+  for (size_t turn = 0; turn < turns; ++turn) {
+    const std::byte* row[kAddedRows];
+    float weight[kAddedRows];
+    PaddedRow padded[kAddedRows];
+#pragma clang loop unroll(disable)
+    for (size_t r = 0, i = turn; r < kAddedRows; ++r, i += turns) {
+      row[r] = i < rows.count ? rows.row(i) : zeros;
+      weight[r] = i < rows.count ? weights[i] : 0;
+      if (length < 8) row[r] = padRow(row[r], length * sizeOf(rows.stored), padded[r]);
+    }
+    misread |= add(row, std::max<size_t>(length, 8), weight, sums);
+  }
+  for (size_t i = 0; rows.stored != Stored::kFloat32 && i < length; i += 8)
+    storeEight(sums + i, mergeEvenOdd(loadEight(sums + i)));
+#pragma clang loop unroll(disable) vectorize(disable)
+  for (size_t i = length & ~size_t{7}; i < length; ++i) sums[i] = sums[steppedPosition(i, length, 8)];
+  if (misread) forEachMisread(rows, [&](size_t row, size_t i, float value) { sums[i] += value * weights[row]; });
 }
 
 }  // namespace ht::kernels

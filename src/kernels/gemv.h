@@ -24,7 +24,8 @@ struct StoredRows {
 
 enum class Measure : uint8_t { kDot, kDotAndSquares, kSquaredDistance };
 
-constexpr size_t paddedLength(size_t length) { return (length + 7) & ~size_t{7}; }
+// Whole steps of the kernels, and at least one.
+constexpr size_t paddedLength(size_t length) { return length == 0 ? 8 : (length + 7) & ~size_t{7}; }
 
 // Whether rows are best read the short way, which is quicker but makes subnormals; see SmallFloatReader.
 bool readsShort(Stored stored);
@@ -53,7 +54,9 @@ struct WideMeasures {
 // Of one row whose values are first multiplied by `scale`.
 WideMeasures measureInFloat64(const double* row, const double* query, size_t count, double scale);
 
-// Writes the sum of weights[i] * row i, as paddedLength(rows.length) floats. The rows have no picks.
+inline constexpr size_t kLongestCombinedRow = 4096;
+
+// Writes the sum of weights[i] * row i, as paddedLength(rows.length) floats.
 void combineRows(const StoredRows& rows, const float* weights, float* sums);
 
 }  // namespace ht::kernels

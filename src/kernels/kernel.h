@@ -25,6 +25,11 @@ using MapKernels = PerCompute<MapKernel>;
 // The storage types that kernels read without widening them first.
 enum class Stored : uint8_t { kFloat32, kBFloat16, kFloat16, kFloat8E4M3, kFloat8E5M2, kInt8, kUint8 };
 
+constexpr size_t sizeOf(Stored stored) {
+  if (stored == Stored::kFloat32) return 4;
+  return stored == Stored::kBFloat16 || stored == Stored::kFloat16 ? 2 : 1;
+}
+
 // How many of a sum's terms may be added one after another. With like terms the roundings all lean one way,
 // and a chain of m errs by up to 3m/8 half-ulps. Chains of 2 sqrt(n), and the chain of their totals, stay
 // below sqrt(n).

@@ -77,9 +77,9 @@ float sumStored(const typename Reader::Element* values, size_t count) {
   add(sums[2], sums[3]);
   add(sums[0], sums[2]);
   float total = sumLanes(sums[0].first + sums[0].second) * Reader::kScale;
-  if constexpr (Misreads<Reader>) {
-    if (reader.misread()) Reader::forEachNonFinite(values, count, [&](size_t, float value) { total += value; });
-  }
+  float value = 0;
+  for (size_t i = 0; reader.misread() && (i = nextNonFinite<Float16>(values, i, count, value)) < count; ++i)
+    total += value;
   return total;
 }
 

@@ -1,64 +1,54 @@
 #pragma once
 
 #include <cstddef>
-#include <cstring>
 
 #include "kernels/gemv.h"
+#include "simd/vec.h"
 
 namespace ht::kernels {
 
-// Room for the last few elements of a row, so that they can be read as a whole step.
-struct alignas(16) Tail {
+// Rows for a kernel that reads several side by side, one of each stream in a turn. Those lie far apart, so
+// that each stream runs on in order, and together they keep the memory system busy.
+struct RowStreams {
+  static constexpr size_t kMost = 6;
+  static constexpr size_t kMostTurns = 256;
+
+  size_t turns;
+  size_t length;  // At least a step. A last step that is not whole overlaps the one before it.
+  const std::byte* rows[kMost][kMostTurns];
+  float results[kMost][kMostTurns];
+  float squares[kMost][kMostTurns];
+};
+
+struct StreamKernel {
+  // Gives whether it misread an infinity or a NaN. `query` is its own business.
+  bool (*run)(RowStreams& streams, const void* query);
+  size_t streams;
+  size_t step;  // In elements, of at most 32 bytes in all.
+};
+
+// A query lies as the steps meet it: the elements of an overlapping last step are moved up, behind zeros.
+constexpr size_t steppedPosition(size_t i, size_t length, size_t step) {
+  return length > step && i >= length - (length % step) ? i + step - (length % step) : i;
+}
+
+struct PaddedRow {
   std::byte bytes[32];
 };
 
-// Out of line, since every kernel would otherwise hold a copy for each of its rows.
-[[gnu::noinline]] inline const void* padTail(const void* from, size_t bytes, Tail& tail) {
-  const auto* in = static_cast<const std::byte*>(from);
-  tail = {};
-  size_t done = 0;
+// A copy of a row that is shorter than a step, with zeros after it.
+const std::byte* padRow(const std::byte* row, size_t bytes, PaddedRow& padded);
+
+// Deals the rows out, runs the kernel and collects what it wrote. `squares` may be null. Gives whether the
+// kernel misread a value.
+bool streamRows(const StoredRows& rows, const StreamKernel& kernel, const void* query, float* results,
+                float* squares);
+
+// Writes the lanes of `values` to four streams from `first` on, as far as there are kCount.
+template <size_t kCount>
+void scatter(simd::F32 values, float (*to)[RowStreams::kMostTurns], size_t first, size_t turn) {
 #pragma unroll
-  for (size_t piece = 16; piece > 0; piece /= 2) {
-    if ((bytes & piece) != 0) std::memcpy(tail.bytes + done, in + done, piece);
-    done += bytes & piece;
-  }
-  return &tail;
+  for (size_t r = first; r < first + 4 && r < kCount; ++r) to[r][turn] = values[r - first];
 }
-
-// Rows that a kernel reads side by side. They lie far apart, so that each is a stream that runs on in order,
-// and together they keep the memory system busy.
-template <class Element, size_t kCount>
-class RowStreams {
- public:
-  // How many turns take all the rows.
-  static size_t turns(const StoredRows& rows) { return (rows.count + kCount - 1) / kCount; }
-
-  RowStreams(const StoredRows& rows, size_t turn) : turn_(turn), spacing_(turns(rows)), count_(rows.count) {
-#pragma unroll
-    for (size_t r = 0; r < kCount; ++r) row_[r] = rows.row(index(r));
-  }
-
-  // A stream that has run out repeats the first.
-  [[nodiscard]] size_t index(size_t r) const {
-    return turn_ + (r * spacing_) < count_ ? turn_ + (r * spacing_) : turn_;
-  }
-
-  [[nodiscard]] const Element* at(size_t r, size_t i) const {
-    return static_cast<const Element*>(offsetBy(row_[r], i * sizeof(Element)));
-  }
-
-  // From now on, at(r, start) gives the `count` elements from there, and zeros after them.
-  void padFrom(size_t start, size_t count, Tail* tails) {
-#pragma unroll
-    for (size_t r = 0; r < kCount; ++r)
-      row_[r] = offsetBy(padTail(at(r, start), count * sizeof(Element), tails[r]), -start * sizeof(Element));
-  }
-
- private:
-  const void* row_[kCount];
-  size_t turn_;
-  size_t spacing_;
-  size_t count_;
-};
 
 }  // namespace ht::kernels

@@ -1,9 +1,11 @@
 #include "kernels/subnormals.h"
 
+#include <emscripten/emscripten.h>
+
 #include <algorithm>
 #include <atomic>
-#include <chrono>
 #include <cstdint>
+#include <utility>
 
 #include "simd/vec.h"
 
@@ -11,7 +13,6 @@ namespace ht::kernels {
 namespace {
 
 using namespace simd;
-using Clock = std::chrono::steady_clock;
 
 // A few microseconds of the products that the readers' values go into.
 [[gnu::noinline]] void multiplyMany(float value) {
@@ -28,25 +29,23 @@ using Clock = std::chrono::steady_clock;
   }
 }
 
-// Calls for each tick of the clock's unit, from `start` to a later reading, which is left there. A browser's
-// clock moves in steps of up to a millisecond. Gives 0 if it stands still for several of those.
-float pace(float value, Clock::time_point& start) {
+// Calls in a millisecond, from `start` to a later reading of the clock, which is left there. A browser's clock
+// moves in steps of up to a millisecond. Gives 0 if it stands still for several of those.
+[[gnu::noinline]] double pace(float value, double& start) {
   for (int calls = 1; calls <= 2000; ++calls) {
     multiplyMany(value);
-    const Clock::duration elapsed = Clock::now() - start;
-    if (elapsed < std::chrono::microseconds(50)) continue;
-    start += elapsed;
-    return static_cast<float>(calls) / static_cast<float>(elapsed.count());
+    const double now = emscripten_get_now();
+    if (now - start >= 0.05) return calls / (now - std::exchange(start, now));
   }
   return 0;
 }
 
 bool timeSubnormals() {
-  Clock::time_point start = Clock::now();
+  double start = emscripten_get_now();
   if (pace(1, start) == 0) return false;  // This also finds the edge of a step.
   // An interruption only ever slows a round, so the best of each kind counts. A stall costs 20 times or more.
-  float normal = 0;
-  float subnormal = 0;
+  double normal = 0;
+  double subnormal = 0;
   for (int round = 0; round < 5; ++round) {
     normal = std::max(normal, pace(1, start));
     subnormal = std::max(subnormal, pace(0x1p-130F, start));

@@ -6,10 +6,8 @@
 #include "drivers/copy.h"
 #include "drivers/product.h"
 #include "kernels/ranking.h"
-#include "ops/reduce.h"
 #include "ops/search_table.h"
 #include "ops/searcher.h"
-#include "tensor/views.h"
 
 namespace ht {
 namespace {
@@ -27,6 +25,7 @@ void validate(DType dtype, const Dims& rows, const Tensor& queries, int64_t k, M
     fail(ErrorCode::kShape,
          {"needs rows of [n, d] and queries of [d] or [q, d], got ", rows, " and ", queries.shape()});
   }
+  if (std::max(rows[0], rows[1]) > INT32_MAX) fail(ErrorCode::kShape, {"positions in ", rows, " do not fit int32"});
   if (metric == Metric::kHamming && (dtype != DType::kUint8 || queries.dtype() != DType::kUint8)) {
     fail(ErrorCode::kDType, {"the metric hamming needs rows and queries of uint8, as packBits gives, got ",
                              name(dtype), " and ", name(queries.dtype())});
@@ -52,6 +51,11 @@ int64_t countTrue(const Tensor& mask) {
     count += std::count(block.as<uint8_t>(), block.as<uint8_t>() + length, 1);
   });
   return count;
+}
+
+// Rows of no elements all tie, and there may be billions.
+size_t rowsToRead(const Dims& rows, int64_t k, const Tensor* mask) {
+  return rows[1] == 0 && mask == nullptr ? std::min(k, rows[0]) : rows[0];
 }
 
 Ranked searchTable(const SearchTable& table, const Tensor& queries, int64_t k, Metric metric,
@@ -84,12 +88,12 @@ Ranked searchTable(const SearchTable& table, const Tensor& queries, int64_t k, M
 Ranked search(const Tensor& rows, const Tensor& queries, int64_t k, Metric metric, const Tensor* mask) {
   rows.requireNumeric();
   validate(rows.dtype(), rows.shape(), queries, k, metric, mask);
-  requireIndexable(rows.shape()[0], rows);
-  requireIndexable(rows.shape()[1], rows);
-  // Rows of no elements all tie, and there may be billions.
-  const bool allTie = rows.empty() && mask == nullptr;
-  const TensorTable table(allTie ? narrow(rows, 0, 0, std::min(k, rows.shape()[0])) : rows);
-  return searchTable(table, queries, k, metric, mask);
+  return searchTable(TensorTable(rows, rowsToRead(rows.shape(), k, mask)), queries, k, metric, mask);
+}
+
+Ranked search(const QuantizedTensor& rows, const Tensor& queries, int64_t k, Metric metric, const Tensor* mask) {
+  validate(DType::kFloat32, rows.shape(), queries, k, metric, mask);
+  return searchTable(QuantizedTable(rows, rowsToRead(rows.shape(), k, mask)), queries, k, metric, mask);
 }
 
 }  // namespace ht

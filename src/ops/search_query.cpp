@@ -65,6 +65,7 @@ SearchQuery::SearchQuery(const Matrix& query, const SearchTable& table, Metric m
   if (metric == Metric::kHamming) {
     exact_ = Matrix::dense(prepared, DType::kUint8, length);
     copyMatrix(query, exact_, 1, length);
+    kernels::prepareBits(reinterpret_cast<uint8_t*>(prepared), length);
     return;
   }
   const Scaled own = measureSafely(query, query, length, false);
@@ -97,7 +98,7 @@ SearchQuery::SearchQuery(const Matrix& query, const SearchTable& table, Metric m
 }
 
 void SearchQuery::score(const kernels::StoredRows& rows, float* scores) const {
-  if (metric_ == Metric::kHamming) return kernels::countDifferingBits(rows, exact_.data, scores);
+  if (metric_ == Metric::kHamming) return kernels::countDifferingBits(rows, reinterpret_cast<uint8_t*>(exact_.data), scores);
   const size_t count = rows.count;
   float squares[RowSet::kMostRows];
   kernels::measureRows(rows, prepared_, scores, squares);

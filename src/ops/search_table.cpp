@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "drivers/blocks.h"
 #include "drivers/row_source.h"
 
 namespace ht {
@@ -29,6 +30,11 @@ kernels::StoredRows SearchTable::stage(const RowSet& rows, float* buffer) const 
     if (from.data != to.data) copyMatrix(from, to, end - start, length_);
   }
   return {staged.data, stored, staged.rowStep, rows.count, length_};
+}
+
+Matrix QuantizedTable::read(size_t first, size_t rows, float* buffer) const {
+  if (length() > 0) decodeRange(rows_, first * length(), rows * length(), DType::kFloat32, buffer);
+  return Matrix::dense(buffer, DType::kFloat32, length());
 }
 
 }  // namespace ht

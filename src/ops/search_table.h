@@ -5,6 +5,7 @@
 
 #include "drivers/matrix.h"
 #include "kernels/gemv.h"
+#include "tensor/quantized.h"
 
 namespace ht {
 
@@ -56,11 +57,11 @@ class SearchTable {
   DType dtype_;
 };
 
-// A tensor of two axes, in any layout.
+// The first `count` rows of a tensor of two axes, in any layout.
 class TensorTable final : public SearchTable {
  public:
-  explicit TensorTable(const Tensor& rows)
-      : SearchTable(rows.shape()[0], rows.shape()[1], rows.dtype()), matrix_(Matrix::of(rows)) {}
+  TensorTable(const Tensor& rows, size_t count)
+      : SearchTable(count, rows.shape()[1], rows.dtype()), matrix_(Matrix::of(rows)) {}
 
   [[nodiscard]] const Matrix* matrix() const override { return &matrix_; }
   [[nodiscard]] Matrix read(size_t first, size_t /*rows*/, float* /*buffer*/) const override {
@@ -69,6 +70,19 @@ class TensorTable final : public SearchTable {
 
  private:
   Matrix matrix_;
+};
+
+// The same of a QuantizedTensor, as the float32 values that it decodes to.
+class QuantizedTable final : public SearchTable {
+ public:
+  QuantizedTable(const QuantizedTensor& rows, size_t count)
+      : SearchTable(count, rows.shape()[1], DType::kFloat32), rows_(rows) {}
+
+  [[nodiscard]] const Matrix* matrix() const override { return nullptr; }
+  [[nodiscard]] Matrix read(size_t first, size_t rows, float* buffer) const override;
+
+ private:
+  const QuantizedTensor& rows_;
 };
 
 }  // namespace ht

@@ -97,17 +97,6 @@ class SmallFloatReader {
   }
   [[nodiscard]] bool misread() const { return reached(Format::kFirstNonFinite); }
 
-  // Calls visit(position, value) for each infinity and NaN, so that a kernel can add what it missed.
-  template <class Visit>
-  static void forEachNonFinite(const Element* row, size_t count, const Visit& visit) {
-#pragma clang loop unroll(disable)
-    for (size_t i = 0; i < count; ++i) {
-      const uint32_t magnitude = row[i] & Format::kMagnitude;
-      const uint32_t sign = (row[i] & ~Format::kMagnitude) != 0 ? kSign : 0;
-      if (magnitude >= Format::kFirstNonFinite) visit(i, as<float>(sign | 0x7F800000 | (magnitude << kShift)));
-    }
-  }
-
  private:
   Eight decode(I16 codes) {
     if constexpr (kWatches) {
@@ -142,6 +131,25 @@ class SmallFloatReader {
   I16 mostPositive_{};
   U16 mostNegative_{};
 };
+
+// The position of the first infinity or NaN from `start` on, or else `count`. Kernels add what they misread.
+template <class Format>
+size_t nextNonFinite(const void* codes, size_t start, size_t count, float& value) {
+  const auto* row = static_cast<const Format::Element*>(codes);
+  for (SmallFloatReader<Format, true> reader; start + 8 <= count; start += 8) {
+    reader.read(row + start);
+    if (reader.misread()) break;
+  }
+#pragma clang loop unroll(disable)
+  for (; start < count; ++start) {
+    const uint32_t magnitude = row[start] & Format::kMagnitude;
+    if (magnitude < Format::kFirstNonFinite) continue;
+    const uint32_t sign = (row[start] & ~Format::kMagnitude) != 0 ? 0x80000000 : 0;
+    value = as<float>(sign | 0x7F800000 | (magnitude << (23 - Format::kMantissa)));
+    break;
+  }
+  return start;
+}
 
 template <bool kWatches>
 using BasicFloat16Reader = SmallFloatReader<Float16, true, kWatches>;

@@ -15,6 +15,7 @@ import { withIndices } from './from-values.js';
 import * as native from './native.generated.js';
 import type { Chosen } from './result-types.js';
 import type { Tensor } from './tensor.js';
+import type { Ranked, SearchOptions } from './types.js';
 
 const OWN_CALL = Symbol();
 
@@ -128,6 +129,13 @@ export class QuantizedTensor extends Handle {
   take(indices: Tensor | readonly number[], axis: number): Tensor<'float32'> {
     const op = 'take';
     return withIndices(op, indices, (tensor) => native.takeDecoded<'float32'>(op, receiver(op, this), tensor, axis));
+  }
+
+  /** As a tensor's `search`, and exact over the values that `dequantize` gives. It decodes a few rows at a time. */
+  search(queries: Tensor, k: number, options?: SearchOptions): Ranked<'float32'> {
+    const op = 'search';
+    const { metric = 'dot', mask } = checkOptions(op, options, ['metric', 'mask']);
+    return native.searchQuantized(op, receiver(op, this), queries, k, metric, mask) as Ranked<'float32'>;
   }
 
   /** The shape and the format, for people to read. */

@@ -14,3 +14,17 @@ export interface Ranked<D extends DType = DType> {
   /** Their positions. */
   indices: Tensor<'int32'>;
 }
+
+/**
+ * How `search` scores a row. `'l2'` is the distance, not squared. `'hamming'` counts the bits that differ, in rows and
+ * queries of `uint8` such as `packBits` gives. For those two the smallest is best.
+ */
+export type Metric = 'dot' | 'cosine' | 'l2' | 'hamming';
+
+/** Options of `search`. */
+export interface SearchOptions {
+  /** The default is `'dot'`. */
+  metric?: Metric;
+  /** `bool` of `[n]`, true for the rows to consider. The others take no time. */
+  mask?: Tensor | null;
+}

@@ -6,21 +6,7 @@ import * as native from '../native.generated.js';
 import { type QuantizedTensor, isQuantized } from '../quantized.js';
 import type { Chosen, Floating, Promoted } from '../result-types.js';
 import { type Tensor, addMethods } from '../tensor.js';
-import type { Ranked } from '../types.js';
-
-/**
- * How `search` scores a row. `'l2'` is the distance, not squared. `'hamming'` counts the bits that differ, in rows and
- * queries of `uint8` such as `packBits` gives. For those two the smallest is best.
- */
-export type Metric = 'dot' | 'cosine' | 'l2' | 'hamming';
-
-/** Options of `search`. */
-export interface SearchOptions {
-  /** The default is `'dot'`. */
-  metric?: Metric;
-  /** `bool` of `[n]`, true for the rows to consider. The others take no time. */
-  mask?: Tensor | null;
-}
+import type { Ranked, SearchOptions } from '../types.js';
 
 /** Matrix products. They read narrow floats and strided views as they lie, and sum in `float32` or wider. */
 class ProductMethods {
