@@ -19,44 +19,12 @@ uint64_t wordAt(const uint8_t* from) {
   return word;
 }
 
-constexpr size_t kCount = 4;
 constexpr size_t kStep = 16;
 
-bool countStreams(RowStreams& streams, const void* given) {
-  using namespace simd;
-  const auto* query = static_cast<const uint8_t*>(given);
-  const size_t length = streams.length;
-  const size_t whole = length & ~(kStep - 1);
-  const BitCounter countBits;
-  const U8 unseen = U8{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} >= static_cast<uint8_t>(whole + kStep - length);
-  for (size_t turn = 0; turn < streams.turns; ++turn) {
-    const uint8_t* row[kCount];
-#pragma unroll
-    for (size_t r = 0; r < kCount; ++r) row[r] = reinterpret_cast<const uint8_t*>(streams.rows[r][turn]);
-    I32 totals{};
-    size_t i = 0;
-    do {
-      // A byte holds the counts of this many steps, and a last one.
-      const size_t end = std::min(i + (30 * kStep), whole);
-      U8 counts[kCount] = {};
-      const auto step = [&](U8 bits, const auto& read) {
-#pragma unroll
-        for (size_t r = 0; r < kCount; ++r) {
-          counts[r] += countBits(read(row[r]) ^ bits);
-          settle(counts[r]);
-        }
-      };
-#pragma clang loop unroll(disable)
-      do {
-        step(load(query + i), [&](const uint8_t* from) { return load(from + i); });
-      } while ((i += kStep) < end);
-      if (i == whole && i < length)
-        step(load(query + i), [&](const uint8_t* from) { return load(from + (length - kStep)) & unseen; });
-      totals += sumBytesOfEach(counts);
-    } while (i < whole);
-    scatter<kCount>(toFloats(totals), streams.results, 0, turn);
-  }
-  return false;
+// A row that may be picked, too short for a step, or past the last.
+[[gnu::noinline]] const std::byte* oddRow(const StoredRows& rows, size_t index, PaddedRow& padded) {
+  const std::byte* row = rows.row(std::min(index, rows.count - 1));
+  return rows.length < kStep ? padRow(row, rows.length, padded) : row;
 }
 
 }  // namespace
@@ -82,8 +50,48 @@ void prepareBits(uint8_t* query, size_t length) {
   std::memcpy(query + whole, last, kStep);
 }
 
-void countDifferingBits(const StoredRows& rows, const uint8_t* query, float* counts) {
-  streamRows(rows, {countStreams, kCount, kStep}, query, counts, nullptr);
+// Such rows are short, so four neighbours are taken together, and memory is read in order.
+void countDifferingBits(const StoredRows& given, const uint8_t* query, float* counts) {
+  using namespace simd;
+  constexpr size_t kCount = 4;
+  const StoredRows rows = given;
+  const size_t length = std::max(rows.length, kStep);
+  const size_t whole = length & ~(kStep - 1);
+  const BitCounter countBits;
+  const U8 unseen = U8{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} >= static_cast<uint8_t>(whole + kStep - length);
+  PaddedRow padded[kCount];
+  for (size_t first = 0; first < rows.count; first += kCount) {
+    const std::byte* row[kCount];
+    if (rows.picks == nullptr && first + kCount <= rows.count && rows.length >= kStep) {
+#pragma unroll
+      for (size_t r = 0; r < kCount; ++r) row[r] = offsetBy(rows.data, (first + r) * rows.step);
+    } else {
+#pragma unroll
+      for (size_t r = 0; r < kCount; ++r) row[r] = oddRow(given, first + r, padded[r]);
+    }
+    I32 totals{};
+    size_t i = 0;
+    do {
+      // Four bytes hold the counts of this many steps and a last one, and their sum fits a byte.
+      const size_t end = std::min(i + (6 * kStep), whole);
+      U32 sums[kCount] = {};
+      const auto step = [&](size_t start, const auto& keep) {
+        const U8 bits = load(query + i);
+#pragma unroll
+        for (size_t r = 0; r < kCount; ++r) {
+          sums[r] += as<U32>(countBits(keep(load(reinterpret_cast<const uint8_t*>(row[r]) + start)) ^ bits));
+          settle(sums[r]);
+        }
+      };
+#pragma clang loop unroll(disable)
+      do {
+        step(i, [](U8 bytes) { return bytes; });
+      } while ((i += kStep) < end);
+      if (i == whole && i < length) step(length - kStep, [&](U8 bytes) { return bytes & unseen; });
+      totals += sumBytesOfLanes(sumLanesOfEach(sums));
+    } while (i < whole);
+    storeUpTo(counts + first, toFloats(totals), rows.count - first);
+  }
 }
 
 }  // namespace ht::kernels

@@ -12,7 +12,10 @@ namespace {
 
 using namespace simd;
 
-constexpr size_t kCount = 4;
+constexpr size_t streamsOf(bool squares) { return squares ? 4 : 6; }
+
+F32 totalsOf(const U32* sums) { return toFloats(as<I32>(sumLanesOfEach(sums))); }
+
 constexpr size_t kStep = 16;
 
 struct Query {
@@ -22,26 +25,27 @@ struct Query {
 
 template <class Element, bool kSquares>
 bool measureAs(RowStreams& streams, const void* given) {
+  constexpr size_t kCount = streamsOf(kSquares);
   const auto [query, unit] = *static_cast<const Query*>(given);
+  const ByteSplitter split;
   const size_t length = streams.length;
   const size_t whole = length & ~(kStep - 1);
   for (size_t turn = 0; turn < streams.turns; ++turn) {
     const Element* row[kCount];
 #pragma unroll
     for (size_t r = 0; r < kCount; ++r) row[r] = reinterpret_cast<const Element*>(streams.rows[r][turn]);
-    I32 sums[kCount] = {};
-    I32 squares[kCount] = {};
+    U32 sums[8] = {};
+    U32 squares[4] = {};
     const auto step = [&](const int16_t* factors, size_t start, const auto& unseen) {
       const I16 first = load(factors);
       const I16 second = load(factors + 8);
 #pragma unroll
       for (size_t r = 0; r < kCount; ++r) {
-        const I16 x = loadWidened(row[r] + start);
-        const I16 y = loadWidened(row[r] + start + 8);
-        sums[r] += multiplyPairs(x, first) + multiplyPairs(y, second);
+        const auto [x, y] = split(row[r] + start);
+        sums[r] += as<U32>(multiplyPairs(x, first) + multiplyPairs(y, second));
         settle(sums[r]);
         if constexpr (kSquares) {
-          squares[r] += multiplyPairs(x, unseen(x, 0)) + multiplyPairs(y, unseen(y, 8));
+          squares[r] += as<U32>(multiplyPairs(x, unseen(x, 0)) + multiplyPairs(y, unseen(y, 1)));
           settle(squares[r]);
         }
       }
@@ -53,11 +57,12 @@ bool measureAs(RowStreams& streams, const void* given) {
     } while ((i += kStep) < whole);
     if (whole < length) {
       step(query + whole, length - kStep, [&](I16 values, int offset) -> I16 {
-        return I16{0, 1, 2, 3, 4, 5, 6, 7} >= splat<int16_t>(whole + kStep - length - offset) ? values : 0;
+        return I16{0, 2, 4, 6, 8, 10, 12, 14} >= splat<int16_t>(whole + kStep - length - offset) ? values : 0;
       });
     }
-    scatter<kCount>(toFloats(sumLanesOfEach(sums)) * unit, streams.results, 0, turn);
-    if constexpr (kSquares) scatter<kCount>(toFloats(sumLanesOfEach(squares)), streams.squares, 0, turn);
+    scatter<kCount>(totalsOf(sums) * unit, streams.results, 0, turn);
+    if constexpr (kCount > 4) scatter<kCount>(totalsOf(sums + 4) * unit, streams.results, 4, turn);
+    if constexpr (kSquares) scatter<kCount>(totalsOf(squares), streams.squares, 0, turn);
   }
   return false;
 }
@@ -68,7 +73,7 @@ RoundedQuery roundQuery(const float* query, size_t length, int16_t* rounded) {
   std::fill_n(rounded, paddedByteLength(length), 0);
   double largest = 0;
   double total = 0;
-#pragma clang loop unroll(disable)
+#pragma clang loop unroll(disable) vectorize(disable)
   for (size_t i = 0; i < length; ++i) {
     largest = std::max<double>(largest, std::abs(query[i]));
     total += std::abs(query[i]);
@@ -83,7 +88,9 @@ RoundedQuery roundQuery(const float* query, size_t length, int16_t* rounded) {
   for (size_t i = 0; i < length; ++i) {
     const double value = double{query[i]} / unit;
     const double nearest = std::nearbyint(value);
-    rounded[steppedPosition(i, length, kStep)] = static_cast<int16_t>(nearest);
+    // In each step the even elements come first.
+    const size_t at = steppedPosition(i, length, kStep);
+    rounded[(at & ~(kStep - 1)) | (at % 2 * 8) | (at % kStep / 2)] = static_cast<int16_t>(nearest);
     squares += value * value;
     errors += (value - nearest) * (value - nearest);
   }
@@ -95,7 +102,7 @@ void measureByteRows(const StoredRows& rows, const int16_t* query, float unit, f
   if (rows.stored == Stored::kUint8)
     kernel = squares != nullptr ? measureAs<uint8_t, true> : measureAs<uint8_t, false>;
   const Query given{query, unit};
-  streamRows(rows, {kernel, kCount, kStep}, &given, dots, squares);
+  streamRows(rows, {kernel, streamsOf(squares != nullptr), kStep}, &given, dots, squares);
 }
 
 }  // namespace ht::kernels

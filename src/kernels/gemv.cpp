@@ -65,17 +65,23 @@ constexpr size_t streamsOf() {
 template <class Reader, Measure kMeasure>
 constexpr bool kSquaresTell = std::is_same_v<Reader, Float16Reader> && kMeasure != Measure::kDot;
 
+struct Steps {
+  const float* query;
+  size_t block;  // Elements whose sums are one chain in each lane.
+  Eight unseen;  // All ones in the lanes of a last step that the one before it did not take.
+};
+
 template <class Reader, Measure kMeasure>
-bool measureWith(RowStreams& streams, const void* prepared) {
+bool measureWith(RowStreams& streams, const void* given) {
   using Element = Reader::Element;
   constexpr bool kScaled = Reader::kScale != 1;
   constexpr bool kSquares = kMeasure == Measure::kDotAndSquares;
   constexpr size_t kCount = streamsOf<Reader, kSquares>();
 
-  const auto* query = static_cast<const float*>(prepared);
+  const Steps& steps = *static_cast<const Steps*>(given);
+  const float* query = steps.query;
   const size_t length = streams.length;
   const size_t whole = length & ~size_t{7};
-  const size_t block = 4 * (longestChain(length) & ~size_t{1});  // Each lane is a chain.
   const F32 scale = pinned(Reader::kScale);
   bool misread = false;
   for (size_t turn = 0; turn < streams.turns; ++turn) {
@@ -92,6 +98,7 @@ bool measureWith(RowStreams& streams, const void* prepared) {
       for (size_t r = 0; r < kCount; ++r) {
         const Eight x = read(row[r]);
         accumulate<kMeasure, kScaled>(x.first, q.first, scale, sums[r], squares[r]);
+        settle(sums[r]);
         accumulate<kMeasure, kScaled>(x.second, q.second, scale, sums[r], squares[r]);
         settle(sums[r]);
         if constexpr (kSquares) settle(squares[r]);
@@ -108,17 +115,16 @@ bool measureWith(RowStreams& streams, const void* prepared) {
     };
     size_t i = 0;
     do {
-      const size_t end = i + std::min(block, whole - i);
+      const size_t end = i + std::min(steps.block, whole - i);
 #pragma clang loop unroll(disable)
       do {
         step(query + i, [&](const Element* from) { return reader.read(from + i); });
       } while ((i += 8) < end);
       if (i == whole && i < length) {
-        const I32 first = Reader::kSplit ? I32{0, 2, 4, 6} : I32{0, 1, 2, 3};
-        const I32 seen = splat<int32_t>(whole + 8 - length);
         step(query + i, [&](const Element* from) -> Eight {
-          const Eight x = reader.read(from + (length - 8));
-          return {.first = first >= seen ? x.first : 0, .second = first + (Reader::kSplit ? 1 : 4) >= seen ? x.second : 0};
+          const Eight x = reader.read(from + (i + (length % 8) - 8));
+          return {.first = as<F32>(as<U32>(x.first) & as<U32>(steps.unseen.first)),
+                  .second = as<F32>(as<U32>(x.second) & as<U32>(steps.unseen.second))};
         });
       }
       endBlock();
@@ -217,7 +223,12 @@ void measureRows(const StoredRows& rows, const PreparedQuery& query, float* resu
   const Measure measure = query.measure;
   if (measure != Measure::kDotAndSquares) squares = nullptr;
   const StreamKernel& kernel = kernelsFor(rows.stored, query.readsShort).measure[static_cast<size_t>(measure)];
-  if (!streamRows(rows, kernel, query.values, results, squares)) return;
+  const I32 seen = splat<int32_t>(8 - (rows.length % 8));
+  const Eight unseen{.first = as<F32>(I32{0, 1, 2, 3} >= seen), .second = as<F32>(I32{4, 5, 6, 7} >= seen)};
+  const Steps steps{.query = query.values,
+                    .block = 4 * (longestChain(rows.length) & ~size_t{1}),
+                    .unseen = rows.stored == Stored::kFloat32 ? unseen : splitEvenOdd(unseen)};
+  if (!streamRows(rows, kernel, &steps, results, squares)) return;
   // With an infinity or NaN in a row, its result is decided by those alone.
   forEachMisread(rows, [&](size_t row, size_t i, float value) {
     const float factor = query.values[lanePosition(steppedPosition(i, rows.length, 8), true)];

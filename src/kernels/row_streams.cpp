@@ -4,6 +4,17 @@
 #include <cstring>
 
 namespace ht::kernels {
+namespace {
+
+// memory.copy is a call out of WebAssembly, which costs more than these few values.
+[[gnu::noinline]] void copyFloats(const float* from, size_t count, float* to) {
+  size_t i = 0;
+#pragma clang loop unroll(disable)
+  for (; i + 4 <= count; i += 4) simd::store(to + i, simd::load(from + i));
+  if (i < count) simd::storeUpTo(to + i, simd::load(from + i), count - i);
+}
+
+}  // namespace
 
 const std::byte* padRow(const std::byte* row, size_t bytes, PaddedRow& padded) {
   padded = {};
@@ -15,11 +26,13 @@ const std::byte* padRow(const std::byte* row, size_t bytes, PaddedRow& padded) {
   return padded.bytes;
 }
 
-bool streamRows(const StoredRows& rows, const StreamKernel& kernel, const void* query, float* results,
+bool streamRows(const StoredRows& given, const StreamKernel& kernel, const void* query, float* results,
                 float* squares) {
   constexpr size_t kMostRows = 1024;
   const size_t most = std::min(kMostRows, kernel.streams * RowStreams::kMostTurns);
+  const StoredRows rows = given;
   const size_t step = rows.step;
+  const bool isShort = rows.length < kernel.step;
   RowStreams streams;
   PaddedRow padded[kMostRows];
   streams.length = std::max(rows.length, kernel.step);
@@ -36,7 +49,7 @@ bool streamRows(const StoredRows& rows, const StreamKernel& kernel, const void* 
     };
     forEachStream([&](size_t r, size_t first, size_t held) {
       const std::byte** to = streams.rows[r];
-      if (rows.picks == nullptr && rows.length >= kernel.step) {
+      if (rows.picks == nullptr && !isShort) {
         const std::byte* start = offsetBy(rows.data, first * step);
 #pragma clang loop unroll(disable)
         for (size_t i = 0; i < held; ++i) to[i] = offsetBy(start, i * step);
@@ -44,7 +57,7 @@ bool streamRows(const StoredRows& rows, const StreamKernel& kernel, const void* 
 #pragma clang loop unroll(disable)
         for (size_t i = 0; i < held; ++i) {
           to[i] = rows.row(first + i);
-          if (rows.length < kernel.step) to[i] = padRow(to[i], rows.length * sizeOf(rows.stored), padded[first - done + i]);
+          if (isShort) to[i] = padRow(to[i], rows.length * sizeOf(rows.stored), padded[first - done + i]);
         }
       }
       // A stream that has run out repeats the first.
@@ -53,10 +66,8 @@ bool streamRows(const StoredRows& rows, const StreamKernel& kernel, const void* 
     });
     misread |= kernel.run(streams, query);
     forEachStream([&](size_t r, size_t first, size_t held) {
-      for (size_t i = 0; i < held; i += 4) {
-        simd::storeUpTo(results + first + i, simd::load(streams.results[r] + i), held - i);
-        if (squares != nullptr) simd::storeUpTo(squares + first + i, simd::load(streams.squares[r] + i), held - i);
-      }
+      copyFloats(streams.results[r], held, results + first);
+      if (squares != nullptr) copyFloats(streams.squares[r], held, squares + first);
     });
   }
   return misread;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "simd/vec.h"
 
 namespace ht::simd {
@@ -10,26 +12,45 @@ using U8 = Vec<uint8_t>;
 inline I16 loadWidened(const int8_t* from) { return as<I16>(wasm_i16x8_load8x8(from)); }
 inline I16 loadWidened(const uint8_t* from) { return as<I16>(wasm_u16x8_load8x8(from)); }
 
+// The even and the odd ones of sixteen bytes, extended in the same way.
+class ByteSplitter {
+ public:
+  std::array<I16, 2> operator()(const uint8_t* from) const {
+    const U16 pairs = as<U16>(load(from));
+    return {as<I16>(pairs & low_), as<I16>(pairs >> 8)};
+  }
+
+  std::array<I16, 2> operator()(const int8_t* from) const {
+    const I16 pairs = as<I16>(load(from));
+#ifdef __wasm_relaxed_simd__
+    return {as<I16>(wasm_i16x8_relaxed_dot_i8x16_i7x16(as<v128_t>(pairs), as<v128_t>(one_))), pairs >> 8};
+#else
+    return {as<I16>(as<U16>(pairs) << 8) >> 8, pairs >> 8};
+#endif
+  }
+
+ private:
+  U16 low_ = pinned<uint16_t>(0xFF);
+  [[maybe_unused]] U16 one_ = pinned<uint16_t>(1);
+};
+
 inline F32 toFloats(I32 values) { return __builtin_convertvector(values, F32); }
 
-// Takes four vectors. Lane i is the sum of the lanes of rows[i].
-inline I32 sumLanesOfEach(const I32* rows) {
-  const auto fold = [](I32 a, I32 b) {
-    I32 first;
-    I32 second;
-    interleave<int32_t>(a, b, first, second);
+// Takes four vectors. Lane i is the sum of the lanes of rows[i], which wraps.
+inline U32 sumLanesOfEach(const U32* rows) {
+  const auto fold = [](U32 a, U32 b) {
+    U32 first;
+    U32 second;
+    interleave<uint32_t>(a, b, first, second);
     return first + second;
   };
   return fold(fold(rows[0], rows[2]), fold(rows[1], rows[3]));
 }
 
-// The same for bytes. Sums of eight fit 16 bits, so the lanes can be added as pairs of those.
-inline I32 sumBytesOfEach(const U8* rows) {
-  I32 pairs[4];
-#pragma unroll
-  for (size_t i = 0; i < 4; ++i) pairs[i] = as<I32>((as<U16>(rows[i]) >> 8) + (as<U16>(rows[i]) << 8 >> 8));
-  const I32 sums = sumLanesOfEach(pairs);
-  return (sums >> 16) + (sums << 16 >> 16);
+// The sum of the four bytes of each lane.
+inline I32 sumBytesOfLanes(U32 lanes) {
+  const U32 pairs = as<U32>((as<U16>(lanes) >> 8) + (as<U16>(lanes) << 8 >> 8));
+  return as<I32>((pairs >> 16) + (pairs << 16 >> 16));
 }
 
 // The set bits of each byte.
