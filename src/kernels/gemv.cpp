@@ -19,10 +19,11 @@ float shortScale(Stored stored) {
 }
 
 // The short way needs factors that stay finite when they are scaled: below 2^15 for float16.
-bool suitsShort(const float* factors, size_t count, Stored stored) {
+[[gnu::noinline]] bool suitsShort(const float* factors, size_t count, Stored stored) {
   if (!readsShort(stored)) return false;
   const F32 limit = splat(0x1p127F / shortScale(stored));
   I32 tooLarge{};
+#pragma clang loop unroll(disable)
   for (size_t i = 0; i < count; i += 4) tooLarge |= abs(loadUpTo(factors + i, count - i)) >= limit;
   return !any(tooLarge);
 }
@@ -187,7 +188,7 @@ const ReaderKernels& kernelsFor(bool isShort) {
   return isShort ? kKernelsOf<SmallFloatReader<Format, true>> : kKernelsOf<SmallFloatReader<Format, false>>;
 }
 
-const ReaderKernels& kernelsFor(Stored stored, bool isShort) {
+[[gnu::noinline]] const ReaderKernels& kernelsFor(Stored stored, bool isShort) {
   if (stored == Stored::kFloat32) return kKernelsOf<Float32Reader>;
   if (stored == Stored::kBFloat16) return kKernelsOf<BFloat16Reader>;
   if (stored == Stored::kFloat16) return kernelsFor<Float16>(isShort);

@@ -134,7 +134,7 @@ class SmallFloatReader {
 
 // The position of the first infinity or NaN from `start` on, or else `count`. Kernels add what they misread.
 template <class Format>
-size_t nextNonFinite(const void* codes, size_t start, size_t count, float& value) {
+[[gnu::noinline]] size_t nextNonFinite(const void* codes, size_t start, size_t count, float& value) {
   const auto* row = static_cast<const Format::Element*>(codes);
   for (SmallFloatReader<Format, true> reader; start + 8 <= count; start += 8) {
     reader.read(row + start);
