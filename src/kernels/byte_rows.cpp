@@ -36,30 +36,30 @@ bool measureAs(RowStreams& streams, const void* given) {
     for (size_t r = 0; r < kCount; ++r) row[r] = reinterpret_cast<const Element*>(streams.rows[r][turn]);
     U32 sums[8] = {};
     U32 squares[4] = {};
-    const auto step = [&](const int16_t* factors, size_t start, const auto& unseen) {
-      const I16 first = load(factors);
-      const I16 second = load(factors + 8);
-#pragma unroll
-      for (size_t r = 0; r < kCount; ++r) {
-        const auto [x, y] = split(row[r] + start);
-        sums[r] += as<U32>(multiplyPairs(x, first) + multiplyPairs(y, second));
-        settle(sums[r]);
-        if constexpr (kSquares) {
-          squares[r] += as<U32>(multiplyPairs(x, unseen(x, 0)) + multiplyPairs(y, unseen(y, 1)));
-          settle(squares[r]);
-        }
-      }
-    };
     size_t i = 0;
-#pragma clang loop unroll(disable)
     do {
-      step(query + i, i, [](I16 values, int /*offset*/) { return values; });
-    } while ((i += kStep) < whole);
-    if (whole < length) {
-      step(query + whole, length - kStep, [&](I16 values, int offset) -> I16 {
-        return I16{0, 2, 4, 6, 8, 10, 12, 14} >= splat<int16_t>(whole + kStep - length - offset) ? values : 0;
-      });
-    }
+      size_t end = whole;
+      if (i == whole) {
+        end += kStep;
+#pragma unroll
+        for (size_t r = 0; r < kCount; ++r) row[r] = streams.withLastStep<kStep>(row[r], r);
+      }
+#pragma clang loop unroll(disable)
+      do {
+        const I16 first = load(query + i);
+        const I16 second = load(query + i + 8);
+#pragma unroll
+        for (size_t r = 0; r < kCount; ++r) {
+          const auto [even, odd] = split(offsetBy(row[r], i));
+          sums[r] += as<U32>(multiplyPairs(even, first) + multiplyPairs(odd, second));
+          settle(sums[r]);
+          if constexpr (kSquares) {
+            squares[r] += as<U32>(multiplyPairs(even, even) + multiplyPairs(odd, odd));
+            settle(squares[r]);
+          }
+        }
+      } while ((i += kStep) < end);
+    } while (i < length);
     scatter<kCount>(totalsOf(sums) * unit, streams.results, 0, turn);
     if constexpr (kCount > 4) scatter<kCount>(totalsOf(sums + 4) * unit, streams.results, 4, turn);
     if constexpr (kSquares) scatter<kCount>(totalsOf(squares), streams.squares, 0, turn);

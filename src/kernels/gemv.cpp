@@ -69,7 +69,6 @@ constexpr bool kSquaresTell = std::is_same_v<Reader, Float16Reader> && kMeasure 
 struct Steps {
   const float* query;
   size_t block;  // Elements whose sums are one chain in each lane.
-  Eight unseen;  // All ones in the lanes of a last step that the one before it did not take.
 };
 
 template <class Reader, Measure kMeasure>
@@ -91,45 +90,36 @@ bool measureWith(RowStreams& streams, const void* given) {
     for (size_t r = 0; r < kCount; ++r) row[r] = reinterpret_cast<const Element*>(streams.rows[r][turn]);
 
     std::conditional_t<kSquaresTell<Reader, kMeasure>, BasicFloat16Reader<false>, Reader> reader;
-    F32 sums[8] = {};
-    F32 squares[8] = {};
-    const auto step = [&](const float* factors, const auto& read) {
-      const Eight q = loadEight(factors);
-#pragma unroll
-      for (size_t r = 0; r < kCount; ++r) {
-        const Eight x = read(row[r]);
-        accumulate<kMeasure, kScaled>(x.first, q.first, scale, sums[r], squares[r]);
-        settle(sums[r]);
-        accumulate<kMeasure, kScaled>(x.second, q.second, scale, sums[r], squares[r]);
-        settle(sums[r]);
-        if constexpr (kSquares) settle(squares[r]);
-      }
-    };
     F32 blockSums[8] = {};
     F32 blockSquares[4] = {};
-    const auto endBlock = [&] {
-#pragma unroll
-      for (size_t r = 0; r < kCount; ++r) {
-        blockSums[r] += std::exchange(sums[r], F32{});
-        if constexpr (kSquares) blockSquares[r] += std::exchange(squares[r], F32{});
-      }
-    };
     size_t i = 0;
     do {
-      const size_t end = i + std::min(steps.block, whole - i);
+      size_t end = i + std::min(steps.block, whole - i);
+      if (i == whole) {
+        end += 8;
+#pragma unroll
+        for (size_t r = 0; r < kCount; ++r) row[r] = streams.withLastStep<8>(row[r], r);
+      }
+      F32 sums[kCount] = {};
+      F32 squares[kCount] = {};
 #pragma clang loop unroll(disable)
       do {
-        step(query + i, [&](const Element* from) { return reader.read(from + i); });
+        const Eight q = loadEight(query + i);
+#pragma unroll
+        for (size_t r = 0; r < kCount; ++r) {
+          const Eight x = reader.read(offsetBy(row[r], i * sizeof(Element)));
+          accumulate<kMeasure, kScaled>(x.first, q.first, scale, sums[r], squares[r]);
+          accumulate<kMeasure, kScaled>(x.second, q.second, scale, sums[r], squares[r]);
+          settle(sums[r]);
+          if constexpr (kSquares) settle(squares[r]);
+        }
       } while ((i += 8) < end);
-      if (i == whole && i < length) {
-        step(query + i, [&](const Element* from) -> Eight {
-          const Eight x = reader.read(from + (i + (length % 8) - 8));
-          return {.first = as<F32>(as<U32>(x.first) & as<U32>(steps.unseen.first)),
-                  .second = as<F32>(as<U32>(x.second) & as<U32>(steps.unseen.second))};
-        });
+#pragma unroll
+      for (size_t r = 0; r < kCount; ++r) {
+        blockSums[r] += sums[r];
+        if constexpr (kSquares) blockSquares[r] += squares[r];
       }
-      endBlock();
-    } while (i < whole);
+    } while (i < length);
 
     const F32 totals = sumLanesOfEach(blockSums);
     const F32 squareTotals = kSquares ? sumLanesOfEach(blockSquares) : totals;
@@ -224,11 +214,7 @@ void measureRows(const StoredRows& rows, const PreparedQuery& query, float* resu
   const Measure measure = query.measure;
   if (measure != Measure::kDotAndSquares) squares = nullptr;
   const StreamKernel& kernel = kernelsFor(rows.stored, query.readsShort).measure[static_cast<size_t>(measure)];
-  const I32 seen = splat<int32_t>(8 - (rows.length % 8));
-  const Eight unseen{.first = as<F32>(I32{0, 1, 2, 3} >= seen), .second = as<F32>(I32{4, 5, 6, 7} >= seen)};
-  const Steps steps{.query = query.values,
-                    .block = 4 * (longestChain(rows.length) & ~size_t{1}),
-                    .unseen = rows.stored == Stored::kFloat32 ? unseen : splitEvenOdd(unseen)};
+  const Steps steps{.query = query.values, .block = 4 * (longestChain(rows.length) & ~size_t{1})};
   if (!streamRows(rows, kernel, &steps, results, squares)) return;
   // With an infinity or NaN in a row, its result is decided by those alone.
   forEachMisread(rows, [&](size_t row, size_t i, float value) {

@@ -1,11 +1,19 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
 
 #include "kernels/gemv.h"
 #include "simd/vec.h"
 
 namespace ht::kernels {
+
+// Room for one step of a kernel.
+struct alignas(16) PaddedRow {
+  std::byte bytes[32];
+};
 
 // Rows for a kernel that reads several side by side, one of each stream in a turn. Those lie far apart, so
 // that each stream runs on in order, and together they keep the memory system busy.
@@ -18,6 +26,26 @@ struct RowStreams {
   const std::byte* rows[kMost][kMostTurns];
   float results[kMost][kMostTurns];
   float squares[kMost][kMostTurns];
+  PaddedRow unseen;  // All ones in the bytes of that last step that the one before it did not take.
+  PaddedRow lastSteps[kMost];
+
+  // A stand-in for the row of stream r, good only past its whole steps. There it holds the last step, with
+  // zeros for the overlap, so a kernel needs no second copy of its loop.
+  template <size_t kStep, class Element>
+  const Element* withLastStep(const Element* row, size_t r) {
+    constexpr size_t kBytes = kStep * sizeof(Element);
+    using Word = std::conditional_t<kBytes == 8, uint64_t, simd::U32>;
+#pragma unroll
+    for (size_t done = 0; done < kBytes; done += sizeof(Word)) {
+      Word word;
+      Word mask;
+      std::memcpy(&word, offsetBy(row + (length - kStep), done), sizeof(Word));
+      std::memcpy(&mask, unseen.bytes + done, sizeof(Word));
+      word &= mask;
+      std::memcpy(lastSteps[r].bytes + done, &word, sizeof(Word));
+    }
+    return offsetBy(reinterpret_cast<const Element*>(&lastSteps[r]), -(length / kStep * kBytes));
+  }
 };
 
 struct StreamKernel {
@@ -31,10 +59,6 @@ struct StreamKernel {
 constexpr size_t steppedPosition(size_t i, size_t length, size_t step) {
   return length > step && i >= length - (length % step) ? i + step - (length % step) : i;
 }
-
-struct PaddedRow {
-  std::byte bytes[32];
-};
 
 // A copy of a row that is shorter than a step, with zeros after it.
 const std::byte* padRow(const std::byte* row, size_t bytes, PaddedRow& padded);

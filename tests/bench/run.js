@@ -19,6 +19,9 @@ const SUITES = {
   node20: () => run('suites/peers.js', [...pattern, '--products'], oldestNode()),
   variants: () => run('suites/variants.js', pattern),
   streams: () => run('suites/streams.js', pattern),
+  quantized() {
+    for (const node of [process.execPath, oldestNode()]) run('suites/quantized.js', pattern, node);
+  },
   threads: () => run('suites/threads.js', pattern),
   browsers: () => run('suites/browsers.js', pattern),
   'start-up': () => run('suites/start-up.js'),
