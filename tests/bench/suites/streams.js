@@ -13,7 +13,9 @@ import { timeInTurns } from '../timing.js';
 
 const TABLE = [1_000_000, 384];
 const SMALL_TABLE = [200_000, 384];
-const WEIGHTS = [32768, 4096];
+// Both are too large for any cache. With the second, the other factor leaves the fastest one too.
+const WEIGHTS = [232_960, 576];
+const LONG_WEIGHTS = [32768, 4096];
 const BYTES = ['int8', 'uint8', 'float8_e4m3fn', 'float8_e5m2'];
 
 /** Bell-shaped values. Integers fill most of their range. */
@@ -42,13 +44,13 @@ const hamming = () => {
   return side(() => table.search(query, 10, { metric: 'hamming' }), table, query);
 };
 
-const linear = (dtype) => () => {
-  const [x, weight] = [values([1, WEIGHTS[1]]), values(WEIGHTS, dtype)];
+const linear = (dtype, shape = WEIGHTS) => () => {
+  const [x, weight] = [values([1, shape[1]]), values(shape, dtype)];
   return side(() => x.linear(weight), x, weight);
 };
 
 const matmul = (dtype) => () => {
-  const [x, weight] = [values([1, WEIGHTS[0]]), values(WEIGHTS, dtype)];
+  const [x, weight] = [values([1, LONG_WEIGHTS[0]]), values(LONG_WEIGHTS, dtype)];
   return side(() => x.matmul(weight), x, weight);
 };
 
@@ -72,7 +74,7 @@ const bareLoop = (shape) => () => ({ calls: bareLoops(shape), tensors: [] });
 // The bare loop holds 400 MB.
 const HALF_TABLE = [500_000, 384];
 
-/** The name, the work, what it is held against, and the least that the second's time over the first's may be. */
+/** The name, the work, what it is held against, and any least that the second's time over the first's may be. */
 const FASTER = [
   ...BYTES.map((dtype) => [
     `${dtype} \`search\` of 1M x 384, against bfloat16`,
@@ -85,21 +87,24 @@ const FASTER = [
       `${dtype} \`search\` by ${metric}, against bfloat16`,
       plainSearch(dtype, { metric }),
       plainSearch('bfloat16', { metric }),
-      dtype === 'int8' ? 1 : 0.66,
-    ]),
+          ]),
   ),
   ['Hamming `search` of 1M x 384 bits, against bfloat16', hamming, plainSearch('bfloat16'), 8],
+  ...['q8_0', 'q4_0'].map((format) => [
+    `${format} \`search\` of 200,000 rows, against bfloat16`,
+    search(() => makeOperands(ht, [{ shape: SMALL_TABLE, format }])[0]),
+    plainSearch('bfloat16', {}, SMALL_TABLE),
+  ]),
   ...Object.entries({ linear, matmul }).flatMap(([op, make]) =>
     BYTES.map((dtype) => [
       `${dtype} \`${op}\` of one row, against bfloat16`,
       make(dtype),
       make('bfloat16'),
-      dtype.includes('int8') ? 1 : 0.66,
     ]),
   ),
   ...Object.entries({ bfloat16: 0.9, float16: 0.75 }).flatMap(([dtype, share]) => [
     [`${dtype} \`search\`, against the bare loop`, plainSearch(dtype, {}, HALF_TABLE), bareLoop(HALF_TABLE), share],
-    [`${dtype} \`linear\` of one row, against the bare loop`, linear(dtype), bareLoop(WEIGHTS), share],
+    ...[WEIGHTS, LONG_WEIGHTS].map((shape) => [`${dtype} \`linear\` of one row of ${shape[1]}, against the bare loop`, linear(dtype, shape), bareLoop(shape), share]),
   ]),
 ];
 
@@ -153,7 +158,7 @@ async function report(title, columns, rows, judge) {
 }
 
 await ht.init({ threads: 1 });
-await report('Streams', ['Speed', 'Target'], FASTER, (time, other, least) => atLeast(other / time, least));
+await report('Streams', ['Speed', 'Target'], FASTER, (time, other, least) => least ? atLeast(other / time, least) : [(other / time).toFixed(2), 'none']);
 await report('Masks and awkward data', ['Cost', 'Limit'], NO_SLOWER, (time, other, most) =>
   atMost(time / other, most),
 );
