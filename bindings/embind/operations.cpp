@@ -96,9 +96,8 @@ void bindProducts() {
            return search(rows, queries, k, metric, mask);
          });
   method("searchQuantized", {"the queries", "k", "metric", "the mask"},
-         [](const QuantizedTensor& rows, const Tensor& queries, uint64_t k, Metric metric, const Tensor* mask) {
-           return search(rows, queries, k, metric, mask);
-         });
+         [](const QuantizedTensor& rows, const Tensor& queries, uint64_t k, Metric metric,
+            const Tensor* mask) { return search(rows, queries, k, metric, mask); });
 }
 
 void bindNeural() {

@@ -20,7 +20,8 @@ void streamDots(const Product& product, size_t k, size_t depth, bool inPlace, St
   const kernels::Stored stored = inPlace ? readAs(product.right.matrix()->dtype) : kernels::Stored::kFloat32;
   kernels::PreparedQuery queries[kMostStreamedRows];
   for (size_t row = 0; row < product.rows; ++row) {
-    queries[row] = kernels::prepareQuery(space.left[row], depth, stored, kernels::Measure::kDot, space.left[row]);
+    queries[row] =
+        kernels::prepareQuery(space.left[row], depth, stored, kernels::Measure::kDot, space.left[row]);
   }
   // The kernels take 2, 3, 4 or 6 at a time.
   const size_t cached = kCachedElements / depth;

@@ -58,7 +58,8 @@ void countDifferingBits(const StoredRows& given, const uint8_t* query, float* co
   const size_t length = std::max(rows.length, kStep);
   const size_t whole = length & ~(kStep - 1);
   const BitCounter countBits;
-  const U8 unseen = U8{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} >= static_cast<uint8_t>(whole + kStep - length);
+  const U8 unseen = U8{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} >=
+                    static_cast<uint8_t>(whole + kStep - length);
   PaddedRow padded[kCount];
   for (size_t first = 0; first < rows.count; first += kCount) {
     const std::byte* row[kCount];

@@ -36,7 +36,8 @@ void forEachMisread(const StoredRows& rows, const Visit& visit) {
   if (rows.stored == Stored::kFloat8E5M2) next = nextNonFinite<Float8E5M2>;
   for (size_t row = 0; row < rows.count; ++row) {
     float value = 0;
-    for (size_t i = 0; (i = next(rows.row(row), i, rows.length, value)) < rows.length; ++i) visit(row, i, value);
+    for (size_t i = 0; (i = next(rows.row(row), i, rows.length, value)) < rows.length; ++i)
+      visit(row, i, value);
   }
 }
 
@@ -194,7 +195,8 @@ bool readsShort(Stored stored) {
          subnormalsAreFree();
 }
 
-PreparedQuery prepareQuery(const float* query, size_t length, Stored stored, Measure measure, float* prepared) {
+PreparedQuery prepareQuery(const float* query, size_t length, Stored stored, Measure measure,
+                           float* prepared) {
   const bool isShort = suitsShort(query, length, stored);
   float factor = measure == Measure::kSquaredDistance ? -1 : 1;
   if (isShort && measure == Measure::kDot) factor = shortScale(stored);
@@ -213,13 +215,15 @@ PreparedQuery prepareQuery(const float* query, size_t length, Stored stored, Mea
 void measureRows(const StoredRows& rows, const PreparedQuery& query, float* results, float* squares) {
   const Measure measure = query.measure;
   if (measure != Measure::kDotAndSquares) squares = nullptr;
-  const StreamKernel& kernel = kernelsFor(rows.stored, query.readsShort).measure[static_cast<size_t>(measure)];
+  const StreamKernel& kernel =
+      kernelsFor(rows.stored, query.readsShort).measure[static_cast<size_t>(measure)];
   const Steps steps{.query = query.values, .block = 4 * (longestChain(rows.length) & ~size_t{1})};
   if (!streamRows(rows, kernel, &steps, results, squares)) return;
   // With an infinity or NaN in a row, its result is decided by those alone.
   forEachMisread(rows, [&](size_t row, size_t i, float value) {
     const float factor = query.values[lanePosition(steppedPosition(i, rows.length, 8), true)];
-    results[row] += measure == Measure::kSquaredDistance ? (value + factor) * (value + factor) : value * factor;
+    results[row] +=
+        measure == Measure::kSquaredDistance ? (value + factor) * (value + factor) : value * factor;
     if (squares != nullptr) squares[row] += value * value;
   });
 }
@@ -282,7 +286,8 @@ void combineRows(const StoredRows& rows, const float* weights, float* sums) {
     storeEight(sums + i, mergeEvenOdd(loadEight(sums + i)));
 #pragma clang loop unroll(disable) vectorize(disable)
   for (size_t i = length & ~size_t{7}; i < length; ++i) sums[i] = sums[steppedPosition(i, length, 8)];
-  if (misread) forEachMisread(rows, [&](size_t row, size_t i, float value) { sums[i] += value * weights[row]; });
+  if (misread)
+    forEachMisread(rows, [&](size_t row, size_t i, float value) { sums[i] += value * weights[row]; });
 }
 
 }  // namespace ht::kernels

@@ -37,7 +37,8 @@ struct PreparedQuery {
 };
 
 // Writes paddedLength(length) floats, in the order and scale that measureRows wants. Works in place too.
-PreparedQuery prepareQuery(const float* query, size_t length, Stored stored, Measure measure, float* prepared);
+PreparedQuery prepareQuery(const float* query, size_t length, Stored stored, Measure measure,
+                           float* prepared);
 
 // Writes one result per row, and for kDotAndSquares each row's sum of squares. A row's result does not depend
 // on its neighbours.

@@ -38,7 +38,8 @@ bool streamRows(const StoredRows& given, const StreamKernel& kernel, const void*
   streams.length = std::max(rows.length, kernel.step);
   const size_t seen = (kernel.step - (rows.length % kernel.step)) * sizeOf(rows.stored);
   static constexpr uint64_t kEdge[] = {0, 0, 0, 0, UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX};
-  std::memcpy(&streams.unseen, offsetBy(reinterpret_cast<const std::byte*>(kEdge), sizeof(PaddedRow) - seen), sizeof(PaddedRow));
+  std::memcpy(&streams.unseen, offsetBy(reinterpret_cast<const std::byte*>(kEdge), sizeof(PaddedRow) - seen),
+              sizeof(PaddedRow));
   bool misread = false;
   for (size_t done = 0; done < rows.count; done += most) {
     const size_t count = std::min(most, rows.count - done);

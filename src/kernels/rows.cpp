@@ -113,8 +113,8 @@ template <class Reader, class Encoder>
 [[gnu::noinline]] bool rescaleAs(const uint16_t* row, uint16_t* out, size_t count, const RowNorm& norm) {
   const double squares = sumOfSquares<Reader>(row, count);
   const double factor = reciprocalRoot(squares, norm);
-  // A float16 reader takes an infinity or a NaN for 2^16 or more. Both readers must leave the same rows to the
-  // caller, whose sums round differently.
+  // A float16 reader takes an infinity or a NaN for 2^16 or more. Both readers must leave the same rows to
+  // the caller, whose sums round differently.
   const double largest = Misreads<Reader> ? 0x1p31 : FLT_MAX;
   const double scale = Misreads<Reader> ? Float16Reader::kScale : 1;
   if (!(squares <= largest && factor * scale <= FLT_MAX) || underflowMatters(squares, norm)) return false;

@@ -29,8 +29,8 @@ using namespace simd;
   }
 }
 
-// Calls in a millisecond, from `start` to a later reading of the clock, which is left there. A browser's clock
-// moves in steps of up to a millisecond. Gives 0 if it stands still for several of those.
+// Calls in a millisecond, from `start` to a later reading of the clock, which is left there. A browser's
+// clock moves in steps of up to a millisecond. Gives 0 if it stands still for several of those.
 [[gnu::noinline]] double pace(float value, double& start) {
   for (int calls = 1; calls <= 2000; ++calls) {
     multiplyMany(value);

@@ -19,19 +19,22 @@ constexpr int64_t kBatchBytes = 8 << 20;
 // float32 counts the bits of such a row exactly.
 constexpr int64_t kLongestHammingRow = 1 << 21;
 
-void validate(DType dtype, const Dims& rows, const Tensor& queries, int64_t k, Metric metric, const Tensor* mask) {
+void validate(DType dtype, const Dims& rows, const Tensor& queries, int64_t k, Metric metric,
+              const Tensor* mask) {
   queries.requireNumeric();
   if (rows.size() != 2 || queries.rank() < 1 || queries.rank() > 2 || queries.shape().back() != rows[1]) {
     fail(ErrorCode::kShape,
          {"needs rows of [n, d] and queries of [d] or [q, d], got ", rows, " and ", queries.shape()});
   }
-  if (std::max(rows[0], rows[1]) > INT32_MAX) fail(ErrorCode::kShape, {"positions in ", rows, " do not fit int32"});
+  if (std::max(rows[0], rows[1]) > INT32_MAX)
+    fail(ErrorCode::kShape, {"positions in ", rows, " do not fit int32"});
   if (metric == Metric::kHamming && (dtype != DType::kUint8 || queries.dtype() != DType::kUint8)) {
     fail(ErrorCode::kDType, {"the metric hamming needs rows and queries of uint8, as packBits gives, got ",
                              name(dtype), " and ", name(queries.dtype())});
   }
   if (metric == Metric::kHamming && rows[1] > kLongestHammingRow) {
-    fail(ErrorCode::kShape, {"the metric hamming takes rows of up to ", kLongestHammingRow, " bytes, got ", rows});
+    fail(ErrorCode::kShape,
+         {"the metric hamming takes rows of up to ", kLongestHammingRow, " bytes, got ", rows});
   }
   if (k < 0) fail(ErrorCode::kArgument, {"k cannot be negative, got ", k});
   if (mask == nullptr) return;
@@ -91,7 +94,8 @@ Ranked search(const Tensor& rows, const Tensor& queries, int64_t k, Metric metri
   return searchTable(TensorTable(rows, rowsToRead(rows.shape(), k, mask)), queries, k, metric, mask);
 }
 
-Ranked search(const QuantizedTensor& rows, const Tensor& queries, int64_t k, Metric metric, const Tensor* mask) {
+Ranked search(const QuantizedTensor& rows, const Tensor& queries, int64_t k, Metric metric,
+              const Tensor* mask) {
   validate(DType::kFloat32, rows.shape(), queries, k, metric, mask);
   return searchTable(QuantizedTable(rows, rowsToRead(rows.shape(), k, mask)), queries, k, metric, mask);
 }

@@ -15,6 +15,7 @@ constexpr bool isDistance(Metric metric) { return metric == Metric::kL2 || metri
 
 // The k nearest of [n, d] rows to [d] or [q, d] queries, best first. The mask may be null.
 Ranked search(const Tensor& rows, const Tensor& queries, int64_t k, Metric metric, const Tensor* mask);
-Ranked search(const QuantizedTensor& rows, const Tensor& queries, int64_t k, Metric metric, const Tensor* mask);
+Ranked search(const QuantizedTensor& rows, const Tensor& queries, int64_t k, Metric metric,
+              const Tensor* mask);
 
 }  // namespace ht

@@ -98,7 +98,8 @@ SearchQuery::SearchQuery(const Matrix& query, const SearchTable& table, Metric m
 }
 
 void SearchQuery::score(const kernels::StoredRows& rows, float* scores) const {
-  if (metric_ == Metric::kHamming) return kernels::countDifferingBits(rows, reinterpret_cast<uint8_t*>(exact_.data), scores);
+  if (metric_ == Metric::kHamming)
+    return kernels::countDifferingBits(rows, reinterpret_cast<uint8_t*>(exact_.data), scores);
   const size_t count = rows.count;
   float squares[RowSet::kMostRows];
   kernels::measureRows(rows, prepared_, scores, squares);
@@ -119,12 +120,14 @@ void SearchQuery::score(const kernels::StoredRows& rows, float* scores) const {
   redoUnless(squares, isSafeSumOfSquares);
 }
 
-// `sum` is the dot product, or for the other metrics the sum of squares, that float32 could not be trusted with.
+// `sum` is the dot product, or for the other metrics the sum of squares, that float32 could not be trusted
+// with.
 float SearchQuery::rescore(const kernels::StoredRows& rows, size_t row, float sum) const {
   // Squares cannot cancel, so no overflow makes a NaN of them.
   if (metric_ != Metric::kDot && std::isnan(sum)) return NAN;
   if (metric_ == Metric::kCosine && sum == 0 && kernels::isZeroRow(rows, row)) return 0;
-  return static_cast<float>(scoreInFloat64(Matrix::dense(const_cast<std::byte*>(rows.row(row)), staged_, length_)));
+  return static_cast<float>(
+      scoreInFloat64(Matrix::dense(const_cast<std::byte*>(rows.row(row)), staged_, length_)));
 }
 
 double SearchQuery::scoreOne(void* row) const {

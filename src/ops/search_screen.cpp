@@ -80,27 +80,22 @@ void SearchScreen::estimateInIntegers(const RowSet& rows, size_t slot, float* bu
 
 void SearchScreen::estimateByProduct(const RowSet& rows, size_t slot, float* buffer, float* lengths) const {
   const size_t length = table_.length();
-  const size_t reach = rows[rows.count - 1] - rows.first + 1;
-  const MatrixRows queries(Matrix::dense(const_cast<float*>(queries_), DType::kFloat32, kernels::paddedLength(length)));
+  const MatrixRows queries(
+      Matrix::dense(const_cast<float*>(queries_), DType::kFloat32, kernels::paddedLength(length)));
   const DType dtype = table_.stagedDType();
-  forEachPiece(reach, table_.streams() ? reach : table_.bufferRows(), [&](size_t start, size_t count) {
-    const kernels::StoredRows staged = table_.stage({rows.first + start, count}, buffer);
-    measureLengths(staged, lengths + start);
-    const MatrixRows factor({const_cast<std::byte*>(staged.data), dtype, staged.step, byteSize(dtype)});
-    const Product product{.left = queries,
-                          .right = factor,
-                          .out = Matrix::dense(dots(slot, 0) + start, DType::kFloat32, kProductRows),
-                          .rows = estimators_.size(),
-                          .columns = count,
-                          .depth = length};
-    multiply(product, methodFor(product), slot);
-  });
-  if (rows.picks == nullptr) return;
-  for (size_t query = 0; query <= estimators_.size(); ++query) {
-    float* values = query < estimators_.size() ? dots(slot, query) : lengths;
-#pragma clang loop unroll(disable)
-    for (size_t i = 0; i < rows.count; ++i) values[i] = values[rows.picks[i]];
-  }
+  forEachPiece(
+      rows.count, table_.streams() ? rows.count : table_.bufferRows(), [&](size_t start, size_t count) {
+        const kernels::StoredRows staged = table_.stage(rows.part(start, count), buffer);
+        measureLengths(staged, lengths + start);
+        const MatrixRows factor({const_cast<std::byte*>(staged.data), dtype, staged.step, byteSize(dtype)});
+        const Product product{.left = queries,
+                              .right = factor,
+                              .out = Matrix::dense(dots(slot, 0) + start, DType::kFloat32, kProductRows),
+                              .rows = estimators_.size(),
+                              .columns = count,
+                              .depth = length};
+        multiply(product, methodFor(product), slot);
+      });
 }
 
 void SearchScreen::measureLengths(const kernels::StoredRows& rows, float* lengths) const {

@@ -28,10 +28,8 @@ class SearchScreen {
   // How far a set of rows may reach.
   [[nodiscard]] size_t mostRows() const { return inIntegers_ ? RowSet::kMostRows : kProductRows; }
 
-  // A product takes the rows between those of a set too, so a sparse set is better scored at once.
-  [[nodiscard]] bool suits(const RowSet& rows) const {
-    return inIntegers_ || rows.picks == nullptr || rows.count > kProductRows / 2;
-  }
+  // Whether a set of rows may have gaps.
+  [[nodiscard]] bool takesPicks() const { return inIntegers_; }
 
   // Keeps the dot products for bounds(), and writes each row's length, or NaN where float32 cannot tell it.
   void estimate(const RowSet& rows, size_t slot, float* buffer, float* lengths) const;

@@ -17,8 +17,9 @@ constexpr size_t kLongestRest = 32;
 
 Slots candidatesFor(size_t rows, const Searcher::Request& request) {
   const int64_t bytes = int64_t{request.k} * request.batch * sizeof(Candidate);
-  return {static_cast<size_t>(std::min<int64_t>(divideUp(rows, kLeastRowsPerThread), kCandidateBytes / bytes)),
-          bytes};
+  return {
+      static_cast<size_t>(std::min<int64_t>(divideUp(rows, kLeastRowsPerThread), kCandidateBytes / bytes)),
+      bytes};
 }
 
 }  // namespace
@@ -45,7 +46,7 @@ void Searcher::run(const Matrix& queries, size_t count, float* values, int32_t* 
   candidates_.run(divideUp(table_.count(), piece), cost, [&](size_t chunk, size_t slot) {
     uint16_t picks[RowSet::kMostRows];
     const size_t first = chunk * piece;
-    visit(unmasked(first, std::min(piece, table_.count() - first), picks), slot);
+    visit(worthReading(first, std::min(piece, table_.count() - first), picks), slot);
   });
 
   for (size_t query = 0; query < count; ++query) {
@@ -77,16 +78,21 @@ void Searcher::prepare(const Matrix& queries, size_t count) {
   }
 }
 
-RowSet Searcher::unmasked(size_t first, size_t count, uint16_t* picks) const {
+// Gaps make a row from memory cost several times as much, and a product takes none. So where the mask keeps
+// enough, all the rows are read, and the others are dropped later.
+RowSet Searcher::worthReading(size_t first, size_t count, uint16_t* picks) const {
   if (mask_.data == nullptr) return {first, count};
   uint8_t buffer[RowSet::kMostRows];
-  const size_t kept = kernels::pickTrue(stageRow(mask_.at(0, first), count, DType::kBool, buffer), count, picks);
-  return {first, kept, kept < count ? picks : nullptr};
+  const size_t kept =
+      kernels::pickTrue(stageRow(mask_.at(0, first), count, DType::kBool, buffer), count, picks);
+  size_t costOfGaps = screen_ && !screen_->takesPicks() ? 2 : 1;
+  if (queries_.size() == 1 && table_.streams()) costOfGaps = 5;
+  return kept * costOfGaps >= count ? RowSet{first, count} : RowSet{first, kept, picks};
 }
 
 void Searcher::visit(const RowSet& rows, size_t slot) {
   Rest& rest = rests_[slot];
-  if (!screen_ || rest.left > 0 || !screen_->suits(rows)) {
+  if (!screen_ || rest.left > 0 || (rows.picks != nullptr && !screen_->takesPicks())) {
     if (rest.left > 0) --rest.left;
     return score(rows, 0, queries_.size(), slot);
   }
@@ -97,6 +103,7 @@ void Searcher::visit(const RowSet& rows, size_t slot) {
 void Searcher::score(const RowSet& rows, size_t firstQuery, size_t endQuery, size_t slot) {
   if (isWide_) {
     for (size_t i = 0; i < rows.count; ++i) {
+      if (!isKept(rows[i])) continue;
       const Matrix row = table_.read(rows[i], 1, buffer(slot));
       for (size_t query = firstQuery; query < endQuery; ++query)
         leaders(slot, query).offer(rows[i], queries_[query].scoreInFloat64(row));
@@ -114,7 +121,9 @@ void Searcher::score(const RowSet& rows, size_t firstQuery, size_t endQuery, siz
       if (isDistance(request_.metric) && !list.admits(0)) continue;
       queries_[query].score(staged, scores);
       const size_t picked = list.pick(scores, count, picks);
-      for (size_t i = 0; i < picked; ++i) list.offer(part[picks[i]], scores[picks[i]]);
+      for (size_t i = 0; i < picked; ++i) {
+        if (isKept(part[picks[i]])) list.offer(part[picks[i]], scores[picks[i]]);
+      }
     }
   });
 }
@@ -127,10 +136,15 @@ size_t Searcher::screenAndScore(const RowSet& rows, size_t slot) {
   for (size_t query = 0; query < queries_.size(); ++query) {
     uint16_t picks[RowSet::kMostRows];
     const Leaders& list = leaders(slot, query);
-    const size_t picked = list.pick(screen_->bounds(query, rows.count, slot, lengths, list), rows.count, picks);
-    for (size_t i = 0; rows.picks != nullptr && i < picked; ++i) picks[i] = rows.picks[picks[i]];
-    score({rows.first, picked, picks}, query, query + 1, slot);
-    scored += picked;
+    const size_t picked =
+        list.pick(screen_->bounds(query, rows.count, slot, lengths, list), rows.count, picks);
+    size_t kept = 0;
+    for (size_t i = 0; i < picked; ++i) {
+      const size_t row = rows[picks[i]];
+      if (isKept(row)) picks[kept++] = row - rows.first;
+    }
+    score({rows.first, kept, picks}, query, query + 1, slot);
+    scored += kept;
   }
   return scored;
 }

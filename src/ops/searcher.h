@@ -39,11 +39,14 @@ class Searcher {
 
   [[nodiscard]] bool screens(size_t queries) const;
   void prepare(const Matrix& queries, size_t count);
-  [[nodiscard]] RowSet unmasked(size_t first, size_t count, uint16_t* picks) const;
+  [[nodiscard]] RowSet worthReading(size_t first, size_t count, uint16_t* picks) const;
   void visit(const RowSet& rows, size_t slot);
   void score(const RowSet& rows, size_t firstQuery, size_t endQuery, size_t slot);
   size_t screenAndScore(const RowSet& rows, size_t slot);
 
+  [[nodiscard]] bool isKept(size_t row) const {
+    return mask_.data == nullptr || *mask_.at(0, row).data != std::byte{0};
+  }
   Leaders& leaders(size_t slot, size_t query) { return leaders_[(slot * queries_.size()) + query]; }
   float* buffer(size_t slot) { return buffers_.data<float>() + (slot * bufferSize_); }
 

@@ -59,7 +59,9 @@ class BitCounter {
   U8 operator()(U8 bytes) const {
 #ifdef __wasm_relaxed_simd__
     // On x86, V8's own instruction is this, but loads its constants each time.
-    const auto lookUp = [&](U8 nibbles) { return as<U8>(wasm_i8x16_relaxed_swizzle(table_, as<v128_t>(nibbles & low_))); };
+    const auto lookUp = [&](U8 nibbles) {
+      return as<U8>(wasm_i8x16_relaxed_swizzle(table_, as<v128_t>(nibbles & low_)));
+    };
     return lookUp(bytes) + lookUp(as<U8>(as<U16>(bytes) >> 4));
 #else
     return as<U8>(wasm_i8x16_popcnt(as<v128_t>(bytes)));

@@ -6,8 +6,8 @@
 #include "simd/half.h"
 #include "simd/vec.h"
 
-// Readers feed stored numbers straight into arithmetic, eight at a time, by the cheapest route. A reader whose
-// kSplit is set gives the even elements first and the odd ones second, which takes no shuffle.
+// Readers feed stored numbers straight into arithmetic, eight at a time, by the cheapest route. A reader
+// whose kSplit is set gives the even elements first and the odd ones second, which takes no shuffle.
 namespace ht::simd {
 
 struct Float32Reader {
@@ -93,7 +93,8 @@ class SmallFloatReader {
 
   // Whether a magnitude with these bits or more has gone by.
   [[nodiscard]] bool reached(int16_t bits) const {
-    return any((mostPositive_ >= bits) | (mostNegative_ >= static_cast<uint16_t>(~Format::kMagnitude | bits)));
+    return any((mostPositive_ >= bits) |
+               (mostNegative_ >= static_cast<uint16_t>(~Format::kMagnitude | bits)));
   }
   [[nodiscard]] bool misread() const { return reached(Format::kFirstNonFinite); }
 

@@ -37,7 +37,11 @@ export let isQuantized: (value: unknown) => value is QuantizedTensor;
  * Wraps one that the core has returned.
  * @internal
  */
-export let adoptQuantized: (handle: NativeQuantized, format: BlockFormat, shape: readonly number[]) => QuantizedTensor;
+export let adoptQuantized: (
+  handle: NativeQuantized,
+  format: BlockFormat,
+  shape: readonly number[],
+) => QuantizedTensor;
 
 function receiver(op: string, value: unknown): NativeQuantized {
   return isQuantized(value) ? nativeBlocks(op, value) : refuse(op, 'this', 'a QuantizedTensor', value);
@@ -60,7 +64,8 @@ export class QuantizedTensor extends Handle {
   }
 
   static {
-    isQuantized = (value): value is QuantizedTensor => typeof value === 'object' && value !== null && #format in value;
+    isQuantized = (value): value is QuantizedTensor =>
+      typeof value === 'object' && value !== null && #format in value;
     adoptQuantized = (...parts) => new QuantizedTensor(OWN_CALL, ...parts);
     limitArguments(this);
     limitArguments(this.prototype);
@@ -78,7 +83,10 @@ export class QuantizedTensor extends Handle {
     const needed = (checkShape(op, sizes) / block.values) * block.bytes;
     // Allocating explains a last axis that is not whole blocks.
     if (sizes.at(-1)! % block.values === 0 && needed !== bytes.length)
-      throw new TensorError('SHAPE', `${op}: ${format} [${sizes}] takes ${needed} bytes, got ${bytes.length}`);
+      throw new TensorError(
+        'SHAPE',
+        `${op}: ${format} [${sizes}] takes ${needed} bytes, got ${bytes.length}`,
+      );
     const target = allocateQuantized(op, format, sizes);
     writeBlocks(op, target, 0, bytes);
     return target;
@@ -128,7 +136,9 @@ export class QuantizedTensor extends Handle {
   /** As a tensor's `take`, decoding only what it picks. With axis 0, that looks up the rows of an embedding table. */
   take(indices: Tensor | readonly number[], axis: number): Tensor<'float32'> {
     const op = 'take';
-    return withIndices(op, indices, (tensor) => native.takeDecoded<'float32'>(op, receiver(op, this), tensor, axis));
+    return withIndices(op, indices, (tensor) =>
+      native.takeDecoded<'float32'>(op, receiver(op, this), tensor, axis),
+    );
   }
 
   /** As a tensor's `search`, and exact over the values that `dequantize` gives. It decodes a few rows at a time. */
@@ -161,7 +171,11 @@ export class QuantizedTensor extends Handle {
  * The blocks are not initialised.
  * @internal
  */
-export function allocateQuantized(op: string, format: BlockFormat, shape: readonly number[]): QuantizedTensor {
+export function allocateQuantized(
+  op: string,
+  format: BlockFormat,
+  shape: readonly number[],
+): QuantizedTensor {
   return adoptQuantized(native.allocateQuantized(op, format, shape), format, shape);
 }
 

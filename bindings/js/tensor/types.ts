@@ -25,6 +25,6 @@ export type Metric = 'dot' | 'cosine' | 'l2' | 'hamming';
 export interface SearchOptions {
   /** The default is `'dot'`. */
   metric?: Metric;
-  /** `bool` of `[n]`, true for the rows to consider. The others are skipped. */
+  /** `bool` of `[n]`, true for the rows to consider. One that keeps few saves time. */
   mask?: Tensor | null;
 }

@@ -12,13 +12,23 @@ const ofRows = (values) => values.reshape([-1, 1]);
 /** Rows that fit 8-bit integers, and queries for them. */
 const DATA = {
   'ordinary rows': () => [noise([ROWS, LENGTH], 1).mul(20), noise([9, LENGTH], 2)],
-  'mostly zero rows': () => [noise([ROWS, LENGTH], 1).mul(20).mul(ofRows(keeping(0.001))), noise([9, LENGTH], 2)],
+  'mostly zero rows': () => [
+    noise([ROWS, LENGTH], 1)
+      .mul(20)
+      .mul(ofRows(keeping(0.001))),
+    noise([9, LENGTH], 2),
+  ],
   'a common offset': () => [noise([ROWS, LENGTH], 1).add(100), noise([9, LENGTH], 2).mul(0.01).add(100)],
   'rows that get better': () => [
     noise([ROWS, LENGTH], 1).add(ofRows(ht.arange(ROWS).div(50))),
     noise([9, LENGTH], 2).add(100),
   ],
-  'repeated rows': () => [noise([5, LENGTH], 1).mul(20).tile([ROWS / 5, 1]), noise([9, LENGTH], 2)],
+  'repeated rows': () => [
+    noise([5, LENGTH], 1)
+      .mul(20)
+      .tile([ROWS / 5, 1]),
+    noise([9, LENGTH], 2),
+  ],
   // Rounding the query to 16 bits leaves only its first value, which no row tells from another.
   'queries with one huge value': () => {
     const [rows, queries] = [noise([ROWS, LENGTH], 1).mul(20), noise([9, LENGTH], 2)];
@@ -28,7 +38,9 @@ const DATA = {
   },
 };
 
-const plain = ({ values, indices }, count) => [values, indices].map((x) => x.slice('...', `:${count}`).toArray());
+const formsOf = (queries) => [queries, queries.get(0), queries.get(0).to('float64')];
+const plain = ({ values, indices }, count) =>
+  [values, indices].map((x) => x.slice('...', `:${count}`).toArray());
 
 describe.each(['float32', 'bfloat16', 'float16', 'float8_e4m3fn', 'int8', 'uint8'])('%s', (dtype) => {
   for (const [name, make] of Object.entries(DATA)) {
@@ -36,7 +48,7 @@ describe.each(['float32', 'bfloat16', 'float16', 'float8_e4m3fn', 'int8', 'uint8
       const [rows, queries] = make();
       const table = rows.to(dtype);
       for (const metric of METRICS) {
-        for (const wanted of [queries, queries.get(0), queries.get(0).to('float64')]) {
+        for (const wanted of formsOf(queries)) {
           const whole = table.search(wanted, ROWS, { metric });
           expect(plain(table.search(wanted, K, { metric }), K)).toEqual(plain(whole, K));
         }
@@ -47,13 +59,15 @@ describe.each(['float32', 'bfloat16', 'float16', 'float8_e4m3fn', 'int8', 'uint8
   scopedTest('a mask gives what the rows that it keeps give alone', () => {
     const [rows, queries] = DATA['ordinary rows']();
     const table = rows.to(dtype);
-    for (const share of [0.002, 0.3, 0.7, 0.999]) {
+    for (const share of [0.002, 0.1, 0.3, 0.7, 0.999]) {
       const mask = keeping(share);
       const kept = mask.nonzero().flatten();
       for (const metric of METRICS) {
-        const { values, indices } = table.take(kept, 0).search(queries, kept.size, { metric });
-        const expected = plain({ values, indices: kept.take(indices, 0) }, K);
-        expect(plain(table.search(queries, K, { metric, mask }), K)).toEqual(expected);
+        for (const wanted of formsOf(queries)) {
+          const { values, indices } = table.take(kept, 0).search(wanted, kept.size, { metric });
+          const expected = plain({ values, indices: kept.take(indices, 0) }, K);
+          expect(plain(table.search(wanted, K, { metric, mask }), K)).toEqual(expected);
+        }
       }
     }
   });

@@ -13,14 +13,20 @@ describe.each(Object.keys(FORMATS))('search of %s', (format) => {
     for (const queries of [batch, batch.get(0), batch.get(1).to('float64')]) {
       for (const metric of ['dot', 'cosine', 'l2']) {
         for (const options of masks.map((mask) => ({ metric, mask })))
-          expect(plain(table.search(queries, 5, options))).toEqual(plain(decoded.search(queries, 5, options)));
+          expect(plain(table.search(queries, 5, options))).toEqual(
+            plain(decoded.search(queries, 5, options)),
+          );
       }
     }
   });
 });
 
 scopedTest('search takes rows longer than it decodes at once, and tables with nothing in them', () => {
-  for (const shape of [[5, 32 * 1100], [0, 32], [3, 0]]) {
+  for (const shape of [
+    [5, 32 * 1100],
+    [0, 32],
+    [3, 0],
+  ]) {
     const table = randomBlocks('q4_0', shape, 1);
     const query = ht.randn([shape[1]], { seed: 2 });
     expect(plain(table.search(query, 4))).toEqual(plain(table.dequantize().search(query, 4)));
@@ -29,7 +35,11 @@ scopedTest('search takes rows longer than it decodes at once, and tables with no
 
 scopedTest('search refuses what a tensor refuses, and the Hamming metric', () => {
   const table = randomBlocks('q8_0', [4, 32], 1);
-  const [query, bits, short] = [ht.zeros([32]), ht.zeros([32], { dtype: 'uint8' }), ht.zeros([3], { dtype: 'bool' })];
+  const [query, bits, short] = [
+    ht.zeros([32]),
+    ht.zeros([32], { dtype: 'uint8' }),
+    ht.zeros([3], { dtype: 'bool' }),
+  ];
   const deep = randomBlocks('q8_0', [2, 2, 32], 1);
   expectRefusal('SHAPE', () => table.search(short, 1));
   expectRefusal('SHAPE', () => deep.search(query, 1));

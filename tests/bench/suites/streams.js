@@ -39,15 +39,22 @@ const search =
 const plainSearch = (dtype, options, shape = TABLE) => search(() => values(shape, dtype), options);
 
 const hamming = () => {
-  const table = ht.scope(() => ht.rand([TABLE[0], TABLE[1] / 8], { seed: 1 }).mul(256).to('uint8'));
+  const table = ht.scope(() =>
+    ht
+      .rand([TABLE[0], TABLE[1] / 8], { seed: 1 })
+      .mul(256)
+      .to('uint8'),
+  );
   const query = ht.randn([TABLE[1]], { seed: 9 }).greater(0).packBits();
   return side(() => table.search(query, 10, { metric: 'hamming' }), table, query);
 };
 
-const linear = (dtype, shape = WEIGHTS) => () => {
-  const [x, weight] = [values([1, shape[1]]), values(shape, dtype)];
-  return side(() => x.linear(weight), x, weight);
-};
+const linear =
+  (dtype, shape = WEIGHTS) =>
+  () => {
+    const [x, weight] = [values([1, shape[1]]), values(shape, dtype)];
+    return side(() => x.linear(weight), x, weight);
+  };
 
 const matmul = (dtype) => () => {
   const [x, weight] = [values([1, LONG_WEIGHTS[0]]), values(LONG_WEIGHTS, dtype)];
@@ -59,7 +66,10 @@ const keeping = (share) => (count) => ht.rand([count], { seed: 5 }).less(share);
 /** The bare loops over as many bytes as 16-bit values of this shape take. */
 function bareLoops(shape) {
   const scratch = mkdtempSync(join(tmpdir(), 'halftensor-bench-'));
-  const [source, binary] = [fileURLToPath(new URL('../load-loop.c', import.meta.url)), join(scratch, 'loop.wasm')];
+  const [source, binary] = [
+    fileURLToPath(new URL('../load-loop.c', import.meta.url)),
+    join(scratch, 'loop.wasm'),
+  ];
   const flags = ['-O3', '-msimd128', '--no-entry', '-sINITIAL_MEMORY=512MB', '-Wno-version-check'];
   outputOf('emcc', [source, '-o', binary, ...flags], { env: emscriptenEnvironment() });
   const { exports } = new WebAssembly.Instance(new WebAssembly.Module(readFileSync(binary)));
@@ -87,7 +97,7 @@ const FASTER = [
       `${dtype} \`search\` by ${metric}, against bfloat16`,
       plainSearch(dtype, { metric }),
       plainSearch('bfloat16', { metric }),
-          ]),
+    ]),
   ),
   ['Hamming `search` of 1M x 384 bits, against bfloat16', hamming, plainSearch('bfloat16'), 8],
   ...['q8_0', 'q4_0'].map((format) => [
@@ -96,27 +106,37 @@ const FASTER = [
     plainSearch('bfloat16', {}, SMALL_TABLE),
   ]),
   ...Object.entries({ linear, matmul }).flatMap(([op, make]) =>
-    BYTES.map((dtype) => [
-      `${dtype} \`${op}\` of one row, against bfloat16`,
-      make(dtype),
-      make('bfloat16'),
-    ]),
+    BYTES.map((dtype) => [`${dtype} \`${op}\` of one row, against bfloat16`, make(dtype), make('bfloat16')]),
   ),
   ...Object.entries({ bfloat16: 0.9, float16: 0.75 }).flatMap(([dtype, share]) => [
-    [`${dtype} \`search\`, against the bare loop`, plainSearch(dtype, {}, HALF_TABLE), bareLoop(HALF_TABLE), share],
-    ...[WEIGHTS, LONG_WEIGHTS].map((shape) => [`${dtype} \`linear\` of one row of ${shape[1]}, against the bare loop`, linear(dtype, shape), bareLoop(shape), share]),
+    [
+      `${dtype} \`search\`, against the bare loop`,
+      plainSearch(dtype, {}, HALF_TABLE),
+      bareLoop(HALF_TABLE),
+      share,
+    ],
+    ...[WEIGHTS, LONG_WEIGHTS].map((shape) => [
+      `${dtype} \`linear\` of one row of ${shape[1]}, against the bare loop`,
+      linear(dtype, shape),
+      bareLoop(shape),
+      share,
+    ]),
   ]),
 ];
 
 const mostlyZeros = (dtype) => () =>
-  ht.scope(() => values(SMALL_TABLE, dtype).mul(keeping(0.01)(SMALL_TABLE[0]).reshape([-1, 1])).to(dtype));
+  ht.scope(() =>
+    values(SMALL_TABLE, dtype)
+      .mul(keeping(0.01)(SMALL_TABLE[0]).reshape([-1, 1]))
+      .to(dtype),
+  );
 const OFFSET = 1000;
 const offset = () => ht.scope(() => values(SMALL_TABLE).add(OFFSET));
 
 /** The same, with the most that the first's time over the second's may be. */
 const NO_SLOWER = [
   ...[[], [16]].flatMap((queries) =>
-    [0.001, 0.5].map((share) => [
+    [0.001, 0.1, 0.5].map((share) => [
       `a mask that keeps ${100 * share}%, ${queries[0] ?? 1} at once, against none`,
       plainSearch('bfloat16', { queries, makeMask: keeping(share) }, SMALL_TABLE),
       plainSearch('bfloat16', { queries }, SMALL_TABLE),
@@ -134,7 +154,12 @@ const NO_SLOWER = [
           ordinary(dtype),
           2,
         ]),
-        [`an offset of ${OFFSET} in float32, ${name}`, search(offset, { queries, metric, center: OFFSET }), ordinary('float32'), 2],
+        [
+          `an offset of ${OFFSET} in float32, ${name}`,
+          search(offset, { queries, metric, center: OFFSET }),
+          ordinary('float32'),
+          2,
+        ],
       ];
     }),
   ),
@@ -158,7 +183,9 @@ async function report(title, columns, rows, judge) {
 }
 
 await ht.init({ threads: 1 });
-await report('Streams', ['Speed', 'Target'], FASTER, (time, other, least) => least ? atLeast(other / time, least) : [(other / time).toFixed(2), 'none']);
+await report('Streams', ['Speed', 'Target'], FASTER, (time, other, least) =>
+  least ? atLeast(other / time, least) : [(other / time).toFixed(2), 'none'],
+);
 await report('Masks and awkward data', ['Cost', 'Limit'], NO_SLOWER, (time, other, most) =>
   atMost(time / other, most),
 );

@@ -17,7 +17,8 @@ const reduction = (constraints, options) => (g) => {
   return [x, axis, g.options({ keepDims: g.oneIn(2), ...options })];
 };
 
-const packed = (g, shape) => g.tensor(shape, { dtypes: ['uint8'], keepType: true, value: () => g.below(256) });
+const packed = (g, shape) =>
+  g.tensor(shape, { dtypes: ['uint8'], keepType: true, value: () => g.below(256) });
 const coordinates = (g, x, count = x.rank) => x.shape.slice(0, count).map((size) => g.index(size));
 const sliceBound = (g) => (g.oneIn(2) ? '' : g.between(-9, 9));
 const sliceText = (g) => `${sliceBound(g)}:${sliceBound(g)}:${g.pick(['', 2, 3, -1, -2])}`;

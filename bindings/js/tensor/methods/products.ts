@@ -24,7 +24,11 @@ class ProductMethods {
    * `x · weightᵀ + bias`, with `weight` as `[out, in]`. Floats may mix, and the result has this tensor's dtype.
    * For a quantised weight, this tensor's values may be rounded to 8 bits in blocks, unless they are `float64`.
    */
-  linear<D extends DType>(this: Tensor<D>, weight: Tensor | QuantizedTensor, bias?: Tensor | null): Tensor<Floating<D>> {
+  linear<D extends DType>(
+    this: Tensor<D>,
+    weight: Tensor | QuantizedTensor,
+    bias?: Tensor | null,
+  ): Tensor<Floating<D>> {
     const op = 'linear';
     if (!isQuantized(weight)) return native.linear(op, this, weight, bias);
     return native.linearQuantized(op, this, nativeBlocks(op, weight, 'the weight'), bias);
