@@ -12,10 +12,9 @@ namespace {
 
 using namespace simd;
 
-constexpr size_t streamsOf(bool squares) { return squares ? 4 : 6; }
-
 F32 totalsOf(const U32* sums) { return toFloats(as<I32>(sumLanesOfEach(sums))); }
 
+constexpr size_t kCount = 4;
 constexpr size_t kStep = 16;
 
 struct Query {
@@ -25,7 +24,6 @@ struct Query {
 
 template <class Element, bool kSquares>
 bool measureAs(RowStreams& streams, const void* given) {
-  constexpr size_t kCount = streamsOf(kSquares);
   const auto [query, unit] = *static_cast<const Query*>(given);
   const ByteSplitter split;
   const size_t length = streams.length;
@@ -34,8 +32,8 @@ bool measureAs(RowStreams& streams, const void* given) {
     const Element* row[kCount];
 #pragma unroll
     for (size_t r = 0; r < kCount; ++r) row[r] = reinterpret_cast<const Element*>(streams.rows[r][turn]);
-    U32 sums[8] = {};
-    U32 squares[4] = {};
+    U32 sums[kCount] = {};
+    U32 squares[kCount] = {};
     size_t i = 0;
     do {
       size_t end = whole;
@@ -61,7 +59,6 @@ bool measureAs(RowStreams& streams, const void* given) {
       } while ((i += kStep) < end);
     } while (i < length);
     scatter<kCount>(totalsOf(sums) * unit, streams.results, 0, turn);
-    if constexpr (kCount > 4) scatter<kCount>(totalsOf(sums + 4) * unit, streams.results, 4, turn);
     if constexpr (kSquares) scatter<kCount>(totalsOf(squares), streams.squares, 0, turn);
   }
   return false;
@@ -102,7 +99,7 @@ void measureByteRows(const StoredRows& rows, const int16_t* query, float unit, f
   if (rows.stored == Stored::kUint8)
     kernel = squares != nullptr ? measureAs<uint8_t, true> : measureAs<uint8_t, false>;
   const Query given{query, unit};
-  streamRows(rows, {kernel, streamsOf(squares != nullptr), kStep}, &given, dots, squares);
+  streamRows(rows, {kernel, kCount, kStep}, &given, dots, squares);
 }
 
 }  // namespace ht::kernels

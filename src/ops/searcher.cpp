@@ -96,7 +96,7 @@ void Searcher::visit(const RowSet& rows, size_t slot) {
     if (rest.left > 0) --rest.left;
     return score(rows, 0, queries_.size(), slot);
   }
-  const bool paid = screenAndScore(rows, slot) <= rows.count * queries_.size() / 2;
+  const bool paid = screenAndScore(*screen_, rows, slot) <= rows.count * queries_.size() / 2;
   rest = paid ? Rest{} : Rest{.left = rest.next, .next = std::min((2 * rest.next) + 1, kLongestRest)};
 }
 
@@ -129,15 +129,14 @@ void Searcher::score(const RowSet& rows, size_t firstQuery, size_t endQuery, siz
 }
 
 // Finds just what score() alone would, since every row that might join goes through it. Gives their number.
-size_t Searcher::screenAndScore(const RowSet& rows, size_t slot) {
+size_t Searcher::screenAndScore(const SearchScreen& screen, const RowSet& rows, size_t slot) {
   float lengths[RowSet::kMostRows];
-  screen_->estimate(rows, slot, buffer(slot), lengths);
+  screen.estimate(rows, slot, buffer(slot), lengths);
   size_t scored = 0;
   for (size_t query = 0; query < queries_.size(); ++query) {
     uint16_t picks[RowSet::kMostRows];
     const Leaders& list = leaders(slot, query);
-    const size_t picked =
-        list.pick(screen_->bounds(query, rows.count, slot, lengths, list), rows.count, picks);
+    const size_t picked = list.pick(screen.bounds(query, rows.count, slot, lengths, list), rows.count, picks);
     size_t kept = 0;
     for (size_t i = 0; i < picked; ++i) {
       const size_t row = rows[picks[i]];

@@ -42,7 +42,7 @@ class Searcher {
   [[nodiscard]] RowSet worthReading(size_t first, size_t count, uint16_t* picks) const;
   void visit(const RowSet& rows, size_t slot);
   void score(const RowSet& rows, size_t firstQuery, size_t endQuery, size_t slot);
-  size_t screenAndScore(const RowSet& rows, size_t slot);
+  size_t screenAndScore(const SearchScreen& screen, const RowSet& rows, size_t slot);
 
   [[nodiscard]] bool isKept(size_t row) const {
     return mask_.data == nullptr || *mask_.at(0, row).data != std::byte{0};

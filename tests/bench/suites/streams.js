@@ -1,6 +1,7 @@
 // Work that reads its data once: 8-bit rows, bits, masks, awkward data, and the memory's own pace.
 // Usage: node streams.js [PATTERN]
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -81,6 +82,26 @@ function bareLoops(shape) {
 }
 const bareLoop = (shape) => () => ({ calls: bareLoops(shape), tensors: [] });
 
+/** Another copy of the library. Its clock stands still while it times subnormals, so it avoids them. */
+async function avoidingSubnormals() {
+  const require = createRequire(import.meta.url);
+  for (const path of Object.keys(require.cache)) delete require.cache[path];
+  const library = require('halftensor');
+  await library.init({ threads: 1 });
+  performance.now = () => 0;
+  library.scope(() => void library.ones([8], { dtype: 'float16' }).sum());
+  delete performance.now;
+  return library;
+}
+
+await ht.init({ threads: 1 });
+const avoiding = await avoidingSubnormals();
+
+const searchIn = (library, dtype) => () => {
+  const tensors = makeOperands(library, [{ shape: SMALL_TABLE, dtype }, { shape: [SMALL_TABLE[1]] }]);
+  return { calls: [() => library.scope(() => void tensors[0].search(tensors[1], 10))], tensors };
+};
+
 // The bare loop holds 400 MB.
 const HALF_TABLE = [500_000, 384];
 
@@ -108,6 +129,11 @@ const FASTER = [
   ...Object.entries({ linear, matmul }).flatMap(([op, make]) =>
     BYTES.map((dtype) => [`${dtype} \`${op}\` of one row, against bfloat16`, make(dtype), make('bfloat16')]),
   ),
+  ...['float16', 'float8_e4m3fn'].map((dtype) => [
+    `${dtype} \`search\` without subnormals, against this processor's choice`,
+    searchIn(avoiding, dtype),
+    searchIn(ht, dtype),
+  ]),
   ...Object.entries({ bfloat16: 0.9, float16: 0.75 }).flatMap(([dtype, share]) => [
     [
       `${dtype} \`search\`, against the bare loop`,
@@ -182,7 +208,6 @@ async function report(title, columns, rows, judge) {
   }
 }
 
-await ht.init({ threads: 1 });
 await report('Streams', ['Speed', 'Target'], FASTER, (time, other, least) =>
   least ? atLeast(other / time, least) : [(other / time).toFixed(2), 'none'],
 );
