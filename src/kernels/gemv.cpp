@@ -56,10 +56,16 @@ void accumulate(V value, V query, V scale, V& result, V& squares) {
   }
 }
 
+// With so little work for each value, a sum would wait for its last addition. So each half of a step has one.
+template <class Reader, Measure kMeasure>
+constexpr bool kSumsHalvesApart = kMeasure == Measure::kDot && (std::is_same_v<Reader, Float32Reader> ||
+                                                                std::is_same_v<Reader, BFloat16Reader>);
+
 // As many rows as the registers allow, since they share each load of the query.
-template <class Reader, bool kSquares>
+template <class Reader, Measure kMeasure>
 constexpr size_t streamsOf() {
-  if (!Misreads<Reader>) return kSquares ? 4 : 6;
+  constexpr bool kSquares = kMeasure == Measure::kDotAndSquares;
+  if (!Misreads<Reader>) return kSquares || kSumsHalvesApart<Reader, kMeasure> ? 4 : 6;
   return (Reader::kScale != 1 ? 4 : 3) - (kSquares ? 1 : 0);
 }
 
@@ -77,7 +83,8 @@ bool measureWith(RowStreams& streams, const void* given) {
   using Element = Reader::Element;
   constexpr bool kScaled = Reader::kScale != 1;
   constexpr bool kSquares = kMeasure == Measure::kDotAndSquares;
-  constexpr size_t kCount = streamsOf<Reader, kSquares>();
+  constexpr size_t kCount = streamsOf<Reader, kMeasure>();
+  constexpr size_t kSums = kSumsHalvesApart<Reader, kMeasure> ? 2 : 1;
 
   const Steps& steps = *static_cast<const Steps*>(given);
   const float* query = steps.query;
@@ -95,13 +102,13 @@ bool measureWith(RowStreams& streams, const void* given) {
     F32 blockSquares[4] = {};
     size_t i = 0;
     do {
-      size_t end = i + std::min(steps.block, whole - i);
+      size_t end = i + std::min(kSums * steps.block, whole - i);
       if (i == whole) {
         end += 8;
 #pragma unroll
         for (size_t r = 0; r < kCount; ++r) row[r] = streams.withLastStep<8>(row[r], r);
       }
-      F32 sums[kCount] = {};
+      F32 sums[kCount][kSums] = {};
       F32 squares[kCount] = {};
 #pragma clang loop unroll(disable)
       do {
@@ -109,15 +116,15 @@ bool measureWith(RowStreams& streams, const void* given) {
 #pragma unroll
         for (size_t r = 0; r < kCount; ++r) {
           const Eight x = reader.read(offsetBy(row[r], i * sizeof(Element)));
-          accumulate<kMeasure, kScaled>(x.first, q.first, scale, sums[r], squares[r]);
-          accumulate<kMeasure, kScaled>(x.second, q.second, scale, sums[r], squares[r]);
-          settle(sums[r]);
+          accumulate<kMeasure, kScaled>(x.first, q.first, scale, sums[r][0], squares[r]);
+          accumulate<kMeasure, kScaled>(x.second, q.second, scale, sums[r][kSums - 1], squares[r]);
+          for (F32& sum : sums[r]) settle(sum);
           if constexpr (kSquares) settle(squares[r]);
         }
       } while ((i += 8) < end);
 #pragma unroll
       for (size_t r = 0; r < kCount; ++r) {
-        blockSums[r] += sums[r];
+        blockSums[r] += kSums == 1 ? sums[r][0] : sums[r][0] + sums[r][kSums - 1];
         if constexpr (kSquares) blockSquares[r] += squares[r];
       }
     } while (i < length);
@@ -167,11 +174,13 @@ struct ReaderKernels {
   decltype(&addRows<Float32Reader>) addRows;
 };
 
+template <class Reader, Measure kMeasure>
+constexpr StreamKernel kMeasurer{measureWith<Reader, kMeasure>, streamsOf<Reader, kMeasure>(), 8};
+
 template <class Reader>
 constexpr ReaderKernels kKernelsOf{
-    .measure = {{measureWith<Reader, Measure::kDot>, streamsOf<Reader, false>(), 8},
-                {measureWith<Reader, Measure::kDotAndSquares>, streamsOf<Reader, true>(), 8},
-                {measureWith<Reader, Measure::kSquaredDistance>, streamsOf<Reader, false>(), 8}},
+    .measure = {kMeasurer<Reader, Measure::kDot>, kMeasurer<Reader, Measure::kDotAndSquares>,
+                kMeasurer<Reader, Measure::kSquaredDistance>},
     .addRows = addRows<Reader>};
 
 template <class Format>

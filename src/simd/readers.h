@@ -47,7 +47,8 @@ class IntegerReader {
   static constexpr float kScale = 1;
 
   Eight read(const Byte* from) const {
-    const I16 values = loadWidened(from);
+    I16 values = loadWidened(from);
+    asm("" : "+r"(values));  // Knowing them unsigned, LLVM would choose a conversion that x86 lacks.
     return {.first = toFloats(multiplyPairs(values, even_)), .second = toFloats(as<I32>(values) >> 16)};
   }
   static constexpr bool misread() { return false; }
