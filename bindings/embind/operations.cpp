@@ -3,6 +3,7 @@
 #include "axes.h"
 #include "ops/assemble.h"
 #include "ops/attention.h"
+#include "ops/bits.h"
 #include "ops/compare.h"
 #include "ops/convert.h"
 #include "ops/elementwise.h"
@@ -79,6 +80,8 @@ void bindAssembly() {
          [](const Tensor& x, const Tensor& indices, int64_t axis) {
            return takeAlongAxis(x, indices, axisOf(x, axis));
          });
+  method<packBits>("packBits");
+  method<unpackBits>("unpackBits", {"count"});
   method<nonzero>("nonzero");
   method<tile>("tile", {"the repeats"});
   method<pad>("pad", {"the widths", "the value"});
@@ -92,6 +95,9 @@ void bindProducts() {
          [](const Tensor& rows, const Tensor& queries, uint64_t k, Metric metric, const Tensor* mask) {
            return search(rows, queries, k, metric, mask);
          });
+  method("searchQuantized", {"the queries", "k", "metric", "the mask"},
+         [](const QuantizedTensor& rows, const Tensor& queries, uint64_t k, Metric metric,
+            const Tensor* mask) { return search(rows, queries, k, metric, mask); });
 }
 
 void bindNeural() {

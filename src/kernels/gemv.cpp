@@ -4,6 +4,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "kernels/row_streams.h"
+#include "kernels/subnormals.h"
 #include "simd/math.h"
 #include "simd/readers.h"
 
@@ -12,16 +14,31 @@ namespace {
 
 using namespace simd;
 
-template <class Visit>
-void withReader(Stored stored, const Visit& visit) {
-  if (stored == Stored::kFloat32) visit.template operator()<Float32Reader>();
-  if (stored == Stored::kBFloat16) visit.template operator()<BFloat16Reader>();
-  if (stored == Stored::kFloat16) visit.template operator()<Float16Reader>();
+float shortScale(Stored stored) {
+  return stored == Stored::kFloat8E4M3 ? SmallFloatReader<Float8E4M3, true>::kScale : Float16Reader::kScale;
 }
 
-template <class Reader>
-const Reader::Element* rowAt(const StoredRows& rows, size_t index) {
-  return reinterpret_cast<const Reader::Element*>(offsetBy(rows.data, index * rows.step));
+// The short way needs factors that stay finite when they are scaled: below 2^15 for float16.
+[[gnu::noinline]] bool suitsShort(const float* factors, size_t count, Stored stored) {
+  if (!readsShort(stored)) return false;
+  const F32 limit = splat(0x1p127F / shortScale(stored));
+  I32 tooLarge{};
+#pragma clang loop unroll(disable)
+  for (size_t i = 0; i < count; i += 4) tooLarge |= abs(loadUpTo(factors + i, count - i)) >= limit;
+  return !any(tooLarge);
+}
+
+// Calls visit(row, position, value) for each infinity and NaN.
+template <class Visit>
+void forEachMisread(const StoredRows& rows, const Visit& visit) {
+  auto* next = nextNonFinite<Float16>;
+  if (rows.stored == Stored::kFloat8E4M3) next = nextNonFinite<Float8E4M3>;
+  if (rows.stored == Stored::kFloat8E5M2) next = nextNonFinite<Float8E5M2>;
+  for (size_t row = 0; row < rows.count; ++row) {
+    float value = 0;
+    for (size_t i = 0; (i = next(rows.row(row), i, rows.length, value)) < rows.length; ++i)
+      visit(row, i, value);
+  }
 }
 
 // A dot product takes the reader's scale from the query. The squares need each value at its true size.
@@ -39,151 +56,199 @@ void accumulate(V value, V query, V scale, V& result, V& squares) {
   }
 }
 
-// With an infinity or NaN in a row of float16, its result is decided by those alone.
-template <Measure kMeasure>
-[[gnu::noinline]] void addMisread(const StoredRows& rows, size_t first, size_t spacing, const float* query,
-                                  float* results, float* squares) {
-  for (size_t row = first; row < rows.count; row += spacing) {
-    float unused = 0;
-    float& square = kMeasure == Measure::kDotAndSquares ? squares[row] : unused;
-    forEachNonFinite(rowAt<Float16Reader>(rows, row), rows.length, [&](size_t i, float value) {
-      accumulate<kMeasure, false>(value, query[lanePosition(i, true)], 1.0F, results[row], square);
-    });
-  }
+// With so little work for each value, a sum would wait for its last addition. So each half of a step has one.
+template <class Reader, Measure kMeasure>
+constexpr bool kSumsHalvesApart = kMeasure == Measure::kDot && (std::is_same_v<Reader, Float32Reader> ||
+                                                                std::is_same_v<Reader, BFloat16Reader>);
+
+// As many rows as the registers allow, since they share each load of the query.
+template <class Reader, Measure kMeasure>
+constexpr size_t streamsOf() {
+  constexpr bool kSquares = kMeasure == Measure::kDotAndSquares;
+  if (!Misreads<Reader>) return kSquares || kSumsHalvesApart<Reader, kMeasure> ? 4 : 6;
+  return (Reader::kScale != 1 ? 4 : 3) - (kSquares ? 1 : 0);
 }
 
-// Rows taken together lie far apart, so that each is a stream that runs on in order.
+// Sums of squares give a misread float16 away unwatched: it is at least 2^16, and 2^15 from the query's.
 template <class Reader, Measure kMeasure>
-[[gnu::noinline]] void measureWith(const StoredRows& rows, const float* query, float* results,
-                                   float* squareSums) {
+constexpr bool kSquaresTell = std::is_same_v<Reader, Float16Reader> && kMeasure != Measure::kDot;
+
+struct Steps {
+  const float* query;
+  size_t block;  // Elements whose sums are one chain in each lane.
+};
+
+template <class Reader, Measure kMeasure>
+bool measureWith(RowStreams& streams, const void* given) {
+  using Element = Reader::Element;
   constexpr bool kScaled = Reader::kScale != 1;
   constexpr bool kSquares = kMeasure == Measure::kDotAndSquares;
-  // Rows share each load of the query, and their streams keep the memory system busy. More would spill.
-  constexpr size_t kCount = kScaled ? (kSquares ? 3 : 4) : (kSquares ? 4 : 6);
+  constexpr size_t kCount = streamsOf<Reader, kMeasure>();
+  constexpr size_t kSums = kSumsHalvesApart<Reader, kMeasure> ? 2 : 1;
 
-  const size_t length = rows.length;
-  const size_t count = rows.count;
-  const size_t spacing = (count + kCount - 1) / kCount;
-  const size_t block = 4 * (longestChain(length) & ~size_t{1});  // Each lane is a chain.
+  const Steps& steps = *static_cast<const Steps*>(given);
+  const float* query = steps.query;
+  const size_t length = streams.length;
+  const size_t whole = length & ~size_t{7};
   const F32 scale = pinned(Reader::kScale);
-  for (size_t first = 0; first < spacing; ++first) {
-    // A stream that has run out repeats the first.
-    const auto index = [&](size_t r) {
-      return first + (r * spacing) < count ? first + (r * spacing) : first;
-    };
-    const typename Reader::Element* row[kCount];
+  bool misread = false;
+  for (size_t turn = 0; turn < streams.turns; ++turn) {
+    const Element* row[kCount];
 #pragma unroll
-    for (size_t r = 0; r < kCount; ++r) row[r] = rowAt<Reader>(rows, index(r));
+    for (size_t r = 0; r < kCount; ++r) row[r] = reinterpret_cast<const Element*>(streams.rows[r][turn]);
 
-    Reader reader;
-    F32 sums[8] = {};
-    F32 squares[8] = {};
-    const auto step = [&](size_t i, const auto& read) {
-      const Eight q = loadEight(query + i);
-#pragma unroll
-      for (size_t r = 0; r < kCount; ++r) {
-        const Eight x = read(row[r] + i);
-        accumulate<kMeasure, kScaled>(x.first, q.first, scale, sums[r], squares[r]);
-        accumulate<kMeasure, kScaled>(x.second, q.second, scale, sums[r], squares[r]);
-        settle(sums[r]);
-        if constexpr (kSquares) settle(squares[r]);
-      }
-    };
+    std::conditional_t<kSquaresTell<Reader, kMeasure>, BasicFloat16Reader<false>, Reader> reader;
     F32 blockSums[8] = {};
     F32 blockSquares[4] = {};
     size_t i = 0;
     do {
-      const size_t end = i + std::min(block, length - i);
-      for (; i + 8 <= end; i += 8) step(i, [&](const auto* from) { return reader.read(from); });
-      if (i < end)
-        step(std::exchange(i, end), [&](const auto* from) { return reader.readPartial(from, length % 8); });
+      size_t end = i + std::min(kSums * steps.block, whole - i);
+      if (i == whole) {
+        end += 8;
+#pragma unroll
+        for (size_t r = 0; r < kCount; ++r) row[r] = streams.withLastStep<8>(row[r], r);
+      }
+      F32 sums[kCount][kSums] = {};
+      F32 squares[kCount] = {};
+#pragma clang loop unroll(disable)
+      do {
+        const Eight q = loadEight(query + i);
+#pragma unroll
+        for (size_t r = 0; r < kCount; ++r) {
+          const Eight x = reader.read(offsetBy(row[r], i * sizeof(Element)));
+          accumulate<kMeasure, kScaled>(x.first, q.first, scale, sums[r][0], squares[r]);
+          accumulate<kMeasure, kScaled>(x.second, q.second, scale, sums[r][kSums - 1], squares[r]);
+          for (F32& sum : sums[r]) settle(sum);
+          if constexpr (kSquares) settle(squares[r]);
+        }
+      } while ((i += 8) < end);
 #pragma unroll
       for (size_t r = 0; r < kCount; ++r) {
-        blockSums[r] += std::exchange(sums[r], F32{});
-        if constexpr (kSquares) blockSquares[r] += std::exchange(squares[r], F32{});
+        blockSums[r] += kSums == 1 ? sums[r][0] : sums[r][0] + sums[r][kSums - 1];
+        if constexpr (kSquares) blockSquares[r] += squares[r];
       }
     } while (i < length);
 
-    const F32 totals[] = {sumLanesOfEach(blockSums), sumLanesOfEach(blockSums + 4)};
-    const F32 squareTotals = kSquares ? sumLanesOfEach(blockSquares) : totals[0];
-#pragma unroll
-    for (size_t r = 0; r < kCount; ++r) {
-      results[index(r)] = totals[r / 4][r % 4];
-      if constexpr (kSquares) squareSums[index(r)] = squareTotals[r];
-    }
-
-    if constexpr (kScaled) {
-      // A misread value is at least 2^16, and 2^15 from the query's, so a sum of squares gives it away.
-      if (kMeasure == Measure::kDot ? reader.misread() : any(squareTotals >= 0x1p30F)) [[unlikely]] {
-        addMisread<kMeasure>(rows, first, spacing, query, results, squareSums);
-      }
-    }
+    const F32 totals = sumLanesOfEach(blockSums);
+    const F32 squareTotals = kSquares ? sumLanesOfEach(blockSquares) : totals;
+    scatter<kCount>(totals, streams.results, 0, turn);
+    if constexpr (kCount > 4) scatter<kCount>(sumLanesOfEach(blockSums + 4), streams.results, 4, turn);
+    if constexpr (kSquares) scatter<kCount>(squareTotals, streams.squares, 0, turn);
+    misread |= kSquaresTell<Reader, kMeasure> ? any(squareTotals >= 0x1p30F) : reader.misread();
   }
+  return misread;
 }
 
-template <class Reader, size_t kCount>
-[[gnu::noinline]] void addRows(const StoredRows& rows, size_t first, size_t spacing, const float* weights,
-                               float* sums) {
-  const size_t length = rows.length;
+constexpr size_t kAddedRows = 4;
+
+// Adds rows of at least 8 elements to sums that lie as the steps meet them.
+template <class Reader>
+bool addRows(const std::byte* const* rows, size_t length, const float* weights, float* sums) {
+  constexpr size_t kCount = kAddedRows;
   const typename Reader::Element* row[kCount];
   F32 weight[kCount];
 #pragma unroll
   for (size_t r = 0; r < kCount; ++r) {
-    row[r] = rowAt<Reader>(rows, first + (r * spacing));
-    weight[r] = splat(weights[first + (r * spacing)] * Reader::kScale);
+    row[r] = reinterpret_cast<const Reader::Element*>(rows[r]);
+    weight[r] = splat(weights[r] * Reader::kScale);
   }
-
   Reader reader;
-  const auto step = [&](size_t i, const auto& read) {
+#pragma clang loop unroll(disable)
+  for (size_t i = 0; i < length; i += 8) {
+    const size_t start = std::min(i, length - 8);
     Eight sum = loadEight(sums + i);
 #pragma unroll
     for (size_t r = 0; r < kCount; ++r) {
-      const Eight x = read(row[r] + i);
+      const Eight x = reader.read(row[r] + start);
       sum = {.first = madd(x.first, weight[r], sum.first), .second = madd(x.second, weight[r], sum.second)};
       settle(sum.first);
       settle(sum.second);
     }
     storeEight(sums + i, sum);
-  };
-  size_t i = 0;
-  for (; i + 8 <= length; i += 8) step(i, [&](const auto* from) { return reader.read(from); });
-  if (i < length) step(i, [&](const auto* from) { return reader.readPartial(from, length - i); });
-
-  for (size_t r = first; reader.misread() && r < first + (kCount * spacing); r += spacing) {
-    forEachNonFinite(rowAt<Reader>(rows, r), length,
-                     [&](size_t at, float value) { sums[lanePosition(at, true)] += value * weights[r]; });
   }
+  return reader.misread();
+}
+
+struct ReaderKernels {
+  StreamKernel measure[3];  // For each Measure.
+  decltype(&addRows<Float32Reader>) addRows;
+};
+
+template <class Reader, Measure kMeasure>
+constexpr StreamKernel kMeasurer{measureWith<Reader, kMeasure>, streamsOf<Reader, kMeasure>(), 8};
+
+template <class Reader>
+constexpr ReaderKernels kKernelsOf{
+    .measure = {kMeasurer<Reader, Measure::kDot>, kMeasurer<Reader, Measure::kDotAndSquares>,
+                kMeasurer<Reader, Measure::kSquaredDistance>},
+    .addRows = addRows<Reader>};
+
+template <class Format>
+const ReaderKernels& kernelsFor(bool isShort) {
+  return isShort ? kKernelsOf<SmallFloatReader<Format, true>> : kKernelsOf<SmallFloatReader<Format, false>>;
+}
+
+[[gnu::noinline]] const ReaderKernels& kernelsFor(Stored stored, bool isShort) {
+  if (stored == Stored::kFloat32) return kKernelsOf<Float32Reader>;
+  if (stored == Stored::kBFloat16) return kKernelsOf<BFloat16Reader>;
+  if (stored == Stored::kFloat16) return kernelsFor<Float16>(isShort);
+  if (stored == Stored::kFloat8E4M3) return kernelsFor<Float8E4M3>(isShort);
+  if (stored == Stored::kFloat8E5M2) return kernelsFor<Float8E5M2>(isShort);
+  return stored == Stored::kInt8 ? kKernelsOf<IntegerReader<int8_t>> : kKernelsOf<IntegerReader<uint8_t>>;
 }
 
 }  // namespace
 
-bool suitsStored(const float* values, size_t count, Stored stored) {
-  if (stored != Stored::kFloat16) return true;
-  I32 tooLarge{};
-  for (size_t i = 0; i < count; i += 4) tooLarge |= abs(loadUpTo(values + i, count - i)) >= pinned(0x1p15F);
-  return !any(tooLarge);
+bool readsShort(Stored stored) {
+  return (stored == Stored::kFloat16 || stored == Stored::kFloat8E4M3 || stored == Stored::kFloat8E5M2) &&
+         subnormalsAreFree();
 }
 
-void prepareQuery(const float* query, size_t length, Stored stored, Measure measure, float* prepared) {
+PreparedQuery prepareQuery(const float* query, size_t length, Stored stored, Measure measure,
+                           float* prepared) {
+  const bool isShort = suitsShort(query, length, stored);
   float factor = measure == Measure::kSquaredDistance ? -1 : 1;
-  if (stored == Stored::kFloat16 && measure == Measure::kDot) factor = Float16Reader::kScale;
-  for (size_t i = 0; i < length; i += 8) {
-    Eight values = loadEightUpTo(query + i, length - i);
+  if (isShort && measure == Measure::kDot) factor = shortScale(stored);
+  const size_t whole = length & ~size_t{7};
+  float last[8] = {};
+#pragma clang loop unroll(disable) vectorize(disable)
+  for (size_t i = whole; i < length; ++i) last[steppedPosition(i, length, 8) - whole] = query[i];
+  for (size_t i = 0; i < paddedLength(length); i += 8) {
+    Eight values = loadEight(i < whole ? query + i : last);
     if (stored != Stored::kFloat32) values = splitEvenOdd(values);
     storeEight(prepared + i, {.first = values.first * factor, .second = values.second * factor});
   }
+  return {.values = prepared, .measure = measure, .readsShort = isShort};
 }
 
-void measureRows(const StoredRows& rows, const float* prepared, Measure measure, float* results,
-                 float* squares) {
-  withReader(rows.stored, [&]<class Reader>() {
-    using Unwatched =
-        std::conditional_t<std::is_same_v<Reader, Float16Reader>, BasicFloat16Reader<false>, Reader>;
-    auto* kernel = measureWith<Reader, Measure::kDot>;
-    if (measure == Measure::kDotAndSquares) kernel = measureWith<Unwatched, Measure::kDotAndSquares>;
-    if (measure == Measure::kSquaredDistance) kernel = measureWith<Unwatched, Measure::kSquaredDistance>;
-    kernel(rows, prepared, results, squares);
+void measureRows(const StoredRows& rows, const PreparedQuery& query, float* results, float* squares) {
+  const Measure measure = query.measure;
+  if (measure != Measure::kDotAndSquares) squares = nullptr;
+  const StreamKernel& kernel =
+      kernelsFor(rows.stored, query.readsShort).measure[static_cast<size_t>(measure)];
+  const Steps steps{.query = query.values, .block = 4 * (longestChain(rows.length) & ~size_t{1})};
+  if (!streamRows(rows, kernel, &steps, results, squares)) return;
+  // With an infinity or NaN in a row, its result is decided by those alone.
+  forEachMisread(rows, [&](size_t row, size_t i, float value) {
+    const float factor = query.values[lanePosition(steppedPosition(i, rows.length, 8), true)];
+    results[row] +=
+        measure == Measure::kSquaredDistance ? (value + factor) * (value + factor) : value * factor;
+    if (squares != nullptr) squares[row] += value * value;
   });
+}
+
+bool isZeroRow(const StoredRows& rows, size_t row) {
+  // No other type has a value whose square underflows.
+  if (rows.stored != Stored::kFloat32 && rows.stored != Stored::kBFloat16) return true;
+  const bool isFloat32 = rows.stored == Stored::kFloat32;
+  const auto* halves = reinterpret_cast<const uint16_t*>(rows.row(row));
+  const size_t count = isFloat32 ? 2 * rows.length : rows.length;
+  U16 bits{};
+  size_t i = 0;
+  for (; i + 32 <= count; i += 32)
+    bits |= (load(halves + i) | load(halves + i + 8)) | (load(halves + i + 16) | load(halves + i + 24));
+  for (; i < count; i += 8) bits |= loadUpTo(halves + i, count - i);
+  return !any(as<U32>(bits) & (isFloat32 ? 0x7FFFFFFFU : 0x7FFF7FFFU));
 }
 
 WideMeasures measureInFloat64(const double* row, const double* query, size_t count, double scale) {
@@ -208,17 +273,30 @@ WideMeasures measureInFloat64(const double* row, const double* query, size_t cou
 }
 
 void combineRows(const StoredRows& rows, const float* weights, float* sums) {
-  constexpr size_t kRows = 4;
-  std::fill_n(sums, paddedLength(rows.length), 0.0F);
-  withReader(rows.stored, [&]<class Reader>() {
-    const size_t spacing = rows.count / kRows;
-    for (size_t first = 0; first < spacing; ++first)
-      addRows<Reader, kRows>(rows, first, spacing, weights, sums);
-    for (size_t row = kRows * spacing; row < rows.count; ++row)
-      addRows<Reader, 1>(rows, row, 1, weights, sums);
-  });
-  if (rows.stored == Stored::kFloat32) return;
-  for (size_t i = 0; i < rows.length; i += 8) storeEight(sums + i, mergeEvenOdd(loadEight(sums + i)));
+  static constinit std::byte zeros[kLongestCombinedRow * sizeof(float)];
+  const size_t length = rows.length;
+  const auto add = kernelsFor(rows.stored, suitsShort(weights, rows.count, rows.stored)).addRows;
+  std::fill_n(sums, paddedLength(length), 0.0F);
+  bool misread = false;
+  const size_t turns = (rows.count + kAddedRows - 1) / kAddedRows;
+  for (size_t turn = 0; turn < turns; ++turn) {
+    const std::byte* row[kAddedRows];
+    float weight[kAddedRows];
+    PaddedRow padded[kAddedRows];
+#pragma clang loop unroll(disable)
+    for (size_t r = 0, i = turn; r < kAddedRows; ++r, i += turns) {
+      row[r] = i < rows.count ? rows.row(i) : zeros;
+      weight[r] = i < rows.count ? weights[i] : 0;
+      if (length < 8) row[r] = padRow(row[r], length * sizeOf(rows.stored), padded[r]);
+    }
+    misread |= add(row, std::max<size_t>(length, 8), weight, sums);
+  }
+  for (size_t i = 0; rows.stored != Stored::kFloat32 && i < length; i += 8)
+    storeEight(sums + i, mergeEvenOdd(loadEight(sums + i)));
+#pragma clang loop unroll(disable) vectorize(disable)
+  for (size_t i = length & ~size_t{7}; i < length; ++i) sums[i] = sums[steppedPosition(i, length, 8)];
+  if (misread)
+    forEachMisread(rows, [&](size_t row, size_t i, float value) { sums[i] += value * weights[row]; });
 }
 
 }  // namespace ht::kernels

@@ -18,6 +18,7 @@ const SUITES = {
   peers: () => run('suites/peers.js', pattern),
   node20: () => run('suites/peers.js', [...pattern, '--products'], oldestNode()),
   variants: () => run('suites/variants.js', pattern),
+  streams: () => run('suites/streams.js', pattern),
   quantized() {
     for (const node of [process.execPath, oldestNode()]) run('suites/quantized.js', pattern, node);
   },

@@ -1,0 +1,105 @@
+#include "kernels/byte_rows.h"
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+
+#include "kernels/row_streams.h"
+#include "simd/bytes.h"
+
+namespace ht::kernels {
+namespace {
+
+using namespace simd;
+
+F32 totalsOf(const U32* sums) { return toFloats(as<I32>(sumLanesOfEach(sums))); }
+
+constexpr size_t kCount = 4;
+constexpr size_t kStep = 16;
+
+struct Query {
+  const int16_t* rounded;
+  float unit;
+};
+
+template <class Element, bool kSquares>
+bool measureAs(RowStreams& streams, const void* given) {
+  const auto [query, unit] = *static_cast<const Query*>(given);
+  const ByteSplitter split;
+  const size_t length = streams.length;
+  const size_t whole = length & ~(kStep - 1);
+  for (size_t turn = 0; turn < streams.turns; ++turn) {
+    const Element* row[kCount];
+#pragma unroll
+    for (size_t r = 0; r < kCount; ++r) row[r] = reinterpret_cast<const Element*>(streams.rows[r][turn]);
+    U32 sums[kCount] = {};
+    U32 squares[kCount] = {};
+    size_t i = 0;
+    do {
+      size_t end = whole;
+      if (i == whole) {
+        end += kStep;
+#pragma unroll
+        for (size_t r = 0; r < kCount; ++r) row[r] = streams.withLastStep<kStep>(row[r], r);
+      }
+#pragma clang loop unroll(disable)
+      do {
+        const I16 first = load(query + i);
+        const I16 second = load(query + i + 8);
+#pragma unroll
+        for (size_t r = 0; r < kCount; ++r) {
+          const auto [even, odd] = split(offsetBy(row[r], i));
+          sums[r] += as<U32>(multiplyPairs(even, first) + multiplyPairs(odd, second));
+          settle(sums[r]);
+          if constexpr (kSquares) {
+            squares[r] += as<U32>(multiplyPairs(even, even) + multiplyPairs(odd, odd));
+            settle(squares[r]);
+          }
+        }
+      } while ((i += kStep) < end);
+    } while (i < length);
+    scatter<kCount>(totalsOf(sums) * unit, streams.results, 0, turn);
+    if constexpr (kSquares) scatter<kCount>(totalsOf(squares), streams.squares, 0, turn);
+  }
+  return false;
+}
+
+}  // namespace
+
+RoundedQuery roundQuery(const float* query, size_t length, int16_t* rounded) {
+  std::fill_n(rounded, paddedByteLength(length), 0);
+  double largest = 0;
+  double total = 0;
+#pragma clang loop unroll(disable) vectorize(disable)
+  for (size_t i = 0; i < length; ++i) {
+    largest = std::max<double>(largest, std::abs(query[i]));
+    total += std::abs(query[i]);
+  }
+  // Magnitudes that add up to 2^23 and a half each for rounding, times 255, stay below 2^31.
+  const auto unit = static_cast<float>(std::max(largest / 32766, total * 0x1p-23));
+  if (!std::isfinite(total) || unit < FLT_MIN) return {.unit = 0, .relativeError = NAN};
+
+  double squares = 0;
+  double errors = 0;
+#pragma clang loop unroll(disable) vectorize(disable)
+  for (size_t i = 0; i < length; ++i) {
+    const double value = double{query[i]} / unit;
+    const double nearest = std::nearbyint(value);
+    // In each step the even elements come first.
+    const size_t at = steppedPosition(i, length, kStep);
+    rounded[(at & ~(kStep - 1)) | (at % 2 * 8) | (at % kStep / 2)] = static_cast<int16_t>(nearest);
+    squares += value * value;
+    errors += (value - nearest) * (value - nearest);
+  }
+  return {.unit = unit, .relativeError = static_cast<float>(std::sqrt(errors / squares))};
+}
+
+void measureByteRows(const StoredRows& rows, const int16_t* query, float unit, float* dots, float* squares) {
+  auto* kernel = squares != nullptr ? measureAs<int8_t, true> : measureAs<int8_t, false>;
+  if (rows.stored == Stored::kUint8)
+    kernel = squares != nullptr ? measureAs<uint8_t, true> : measureAs<uint8_t, false>;
+  const Query given{query, unit};
+  streamRows(rows, {kernel, kCount, kStep}, &given, dots, squares);
+}
+
+}  // namespace ht::kernels

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <array>
+
+#include "simd/vec.h"
+
+namespace ht::simd {
+
+using U8 = Vec<uint8_t>;
+
+// Eight bytes, each extended to 16 bits as its type is.
+inline I16 loadWidened(const int8_t* from) { return as<I16>(wasm_i16x8_load8x8(from)); }
+inline I16 loadWidened(const uint8_t* from) { return as<I16>(wasm_u16x8_load8x8(from)); }
+
+// The even and the odd ones of sixteen bytes, extended in the same way.
+class ByteSplitter {
+ public:
+  std::array<I16, 2> operator()(const uint8_t* from) const {
+    const U16 pairs = as<U16>(load(from));
+    return {as<I16>(pairs & low_), as<I16>(pairs >> 8)};
+  }
+
+  std::array<I16, 2> operator()(const int8_t* from) const {
+    const I16 pairs = as<I16>(load(from));
+#ifdef __wasm_relaxed_simd__
+    return {as<I16>(wasm_i16x8_relaxed_dot_i8x16_i7x16(as<v128_t>(pairs), as<v128_t>(one_))), pairs >> 8};
+#else
+    return {as<I16>(as<U16>(pairs) << 8) >> 8, pairs >> 8};
+#endif
+  }
+
+ private:
+  U16 low_ = pinned<uint16_t>(0xFF);
+  [[maybe_unused]] U16 one_ = pinned<uint16_t>(1);
+};
+
+inline F32 toFloats(I32 values) { return __builtin_convertvector(values, F32); }
+
+// Takes four vectors. Lane i is the sum of the lanes of rows[i], which wraps.
+inline U32 sumLanesOfEach(const U32* rows) {
+  const auto fold = [](U32 a, U32 b) {
+    U32 first;
+    U32 second;
+    interleave<uint32_t>(a, b, first, second);
+    return first + second;
+  };
+  return fold(fold(rows[0], rows[2]), fold(rows[1], rows[3]));
+}
+
+// The sum of the four bytes of each lane.
+inline I32 sumBytesOfLanes(U32 lanes) {
+  const U32 pairs = as<U32>((as<U16>(lanes) >> 8) + (as<U16>(lanes) << 8 >> 8));
+  return as<I32>((pairs >> 16) + (pairs << 16 >> 16));
+}
+
+// The set bits of each byte.
+class BitCounter {
+ public:
+  U8 operator()(U8 bytes) const {
+#ifdef __wasm_relaxed_simd__
+    // On x86, V8's own instruction is this, but loads its constants each time.
+    const auto lookUp = [&](U8 nibbles) {
+      return as<U8>(wasm_i8x16_relaxed_swizzle(table_, as<v128_t>(nibbles & low_)));
+    };
+    return lookUp(bytes) + lookUp(as<U8>(as<U16>(bytes) >> 4));
+#else
+    return as<U8>(wasm_i8x16_popcnt(as<v128_t>(bytes)));
+#endif
+  }
+
+ private:
+#ifdef __wasm_relaxed_simd__
+  U8 low_ = as<U8>(pinned(0x0F0F0F0FU));
+  v128_t table_ = as<v128_t>(as<U32>(U8{0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4}) ^ kOpaqueZero);
+#endif
+};
+
+}  // namespace ht::simd
