@@ -20,7 +20,10 @@ struct QuantizedProduct {
   }
 };
 
-// By the float product of the decoded weights, shared out among the threads.
+// These share the work out among the threads. The first is the float product of the decoded weights.
 void multiplyDecoded(const QuantizedProduct& product, DType compute);
+
+// For a format with integer kernels. Rows that are not finite, or of extreme size, are decoded in float64.
+void multiplyRounded(const QuantizedProduct& product);
 
 }  // namespace ht

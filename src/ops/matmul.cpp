@@ -8,7 +8,7 @@
 #include "drivers/blocks.h"
 #include "drivers/copy.h"
 #include "drivers/finite.h"
-#include "drivers/integer_product.h"
+#include "drivers/quantized_product.h"
 #include "tensor/views.h"
 
 namespace ht {

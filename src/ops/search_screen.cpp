@@ -29,7 +29,7 @@ float slackOfSums(size_t length) {
 // A wide query is screened even alone, since widening all the rows would take longer.
 bool SearchScreen::pays(const SearchTable& table, Metric metric, size_t queries, bool isWide) {
   if (table.length() == 0 || metric == Metric::kHamming) return false;
-  return suitsIntegers(table) || queries >= kLeastQueriesOfProduct || (isWide && storedOf(table.dtype()));
+  return suitsIntegers(table) || BlockEstimates::suits(table) || queries >= kLeastQueriesOfProduct || (isWide && storedOf(table.dtype()));
 }
 
 SearchScreen::SearchScreen(const SearchTable& table, Metric metric, size_t mostQueries, size_t slots)
@@ -38,7 +38,11 @@ SearchScreen::SearchScreen(const SearchTable& table, Metric metric, size_t mostQ
       inIntegers_(suitsIntegers(table)),
       dots_(int64_t{slots} * mostQueries * mostRows() * sizeof(float)),
       rounded_(inIntegers_ ? mostQueries * kernels::paddedByteLength(table.length()) * sizeof(int16_t) : 0) {
-  if (!inIntegers_) reserveWorkspaces();
+  if (BlockEstimates::suits(table)) {
+ blocks_.emplace(table);
+} else if (!inIntegers_) {
+ reserveWorkspaces();
+}
 }
 
 void SearchScreen::prepare(std::span<const SearchQuery> queries, float* buffer) {
@@ -47,9 +51,11 @@ void SearchScreen::prepare(std::span<const SearchQuery> queries, float* buffer) 
   anyQuery_ = {queries_, kernels::Measure::kDotAndSquares, kernels::readsShort(readAs(table_.dtype()))};
   estimators_.clear();
   std::fill_n(buffer, length, 0.0F);
+  if (blocks_) blocks_->round(queryRows(), queries.size());
   for (const SearchQuery& query : queries) {
     kernels::RoundedQuery rounding{};
     if (inIntegers_) rounding = kernels::roundQuery(query.values(), length, rounded(estimators_.size()));
+    if (blocks_) rounding.relativeError = blocks_->relativeError(estimators_.size());
     estimators_.push_back({.norm = query.norm(),
                            .slack = slackOfSums(length) + rounding.relativeError,
                            .unit = rounding.unit,
@@ -58,6 +64,7 @@ void SearchScreen::prepare(std::span<const SearchQuery> queries, float* buffer) 
 }
 
 void SearchScreen::estimate(const RowSet& rows, size_t slot, float* buffer, float* lengths) const {
+  if (blocks_) return estimateBlocks(*blocks_, rows, slot, buffer, lengths);
   inIntegers_ ? estimateInIntegers(rows, slot, buffer, lengths)
               : estimateByProduct(rows, slot, buffer, lengths);
 }
@@ -80,8 +87,7 @@ void SearchScreen::estimateInIntegers(const RowSet& rows, size_t slot, float* bu
 
 void SearchScreen::estimateByProduct(const RowSet& rows, size_t slot, float* buffer, float* lengths) const {
   const size_t length = table_.length();
-  const MatrixRows queries(
-      Matrix::dense(const_cast<float*>(queries_), DType::kFloat32, kernels::paddedLength(length)));
+  const MatrixRows queries(queryRows());
   const DType dtype = table_.stagedDType();
   forEachPiece(
       rows.count, table_.streams() ? rows.count : table_.bufferRows(), [&](size_t start, size_t count) {
@@ -96,6 +102,25 @@ void SearchScreen::estimateByProduct(const RowSet& rows, size_t slot, float* buf
                               .depth = length};
         multiply(product, methodFor(product), slot);
       });
+}
+
+void SearchScreen::estimateBlocks(const BlockEstimates& blocks, const RowSet& rows, size_t slot, float* buffer, float* lengths) const {
+  blocks.multiply(rows, Matrix::dense(dots(slot, 0), DType::kFloat32, kProductRows));
+  // Every search cuts the table into the same sets.
+  float* kept = blocks.lengths() + rows.first;
+  if (*kept == BlockEstimates::kUnknown) {
+    forEachPiece(rows.count, table_.bufferRows(), [&](size_t start, size_t count) {
+      measureLengths(table_.stage(rows.part(start, count), buffer), kept + start);
+      for (size_t i = 0; i < count; ++i) {
+        if (kept[start + i] != 0 && !blocks.isBounded(buffer + (i * table_.length()))) kept[start + i] = NAN;
+      }
+    });
+  }
+  std::copy_n(kept, rows.count, lengths);
+}
+
+Matrix SearchScreen::queryRows() const {
+  return Matrix::dense(const_cast<float*>(queries_), DType::kFloat32, kernels::paddedLength(table_.length()));
 }
 
 void SearchScreen::measureLengths(const kernels::StoredRows& rows, float* lengths) const {

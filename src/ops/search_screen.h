@@ -2,11 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "base/heap.h"
 #include "kernels/byte_rows.h"
+#include "ops/search_blocks.h"
 #include "ops/search_leaders.h"
 #include "ops/search_query.h"
 #include "ops/search_table.h"
@@ -14,7 +16,7 @@
 namespace ht {
 
 // Rules rows out by estimates, whose errors are bounded, of their lengths and their dot products with the
-// queries. Those come from a matrix product, or for rows of 8-bit integers from queries rounded to 16 bits.
+// queries. Those come from a matrix product, or for rows of 8-bit integers or blocks from rounded queries.
 class SearchScreen {
  public:
   // Whether estimating is quicker than scoring.
@@ -50,8 +52,10 @@ class SearchScreen {
 
   void estimateInIntegers(const RowSet& rows, size_t slot, float* buffer, float* lengths) const;
   void estimateByProduct(const RowSet& rows, size_t slot, float* buffer, float* lengths) const;
+  void estimateBlocks(const BlockEstimates& blocks, const RowSet& rows, size_t slot, float* buffer, float* lengths) const;
   void measureLengths(const kernels::StoredRows& rows, float* lengths) const;
 
+  [[nodiscard]] Matrix queryRows() const;
   [[nodiscard]] float* dots(size_t slot, size_t query) const {
     return dots_.data<float>() + (((slot * estimators_.size()) + query) * mostRows());
   }
@@ -66,6 +70,7 @@ class SearchScreen {
   kernels::PreparedQuery anyQuery_{};  // The kernel that sums squares takes a dot product too.
   Scratch dots_;
   Scratch rounded_;
+  std::optional<BlockEstimates> blocks_;
   std::vector<Estimator> estimators_;
 };
 

@@ -33,6 +33,9 @@ class SearchTable {
   // Where the rows lie as plain elements. Null if they have to be decoded.
   [[nodiscard]] virtual const Matrix* matrix() const = 0;
 
+  // The tensor, if the rows are quantised.
+  [[nodiscard]] virtual const QuantizedTensor* blocks() const { return nullptr; }
+
   // Rows as plain elements: where they lie, or else decoded into `buffer`.
   [[nodiscard]] virtual Matrix read(size_t first, size_t rows, float* buffer) const = 0;
 
@@ -79,6 +82,7 @@ class QuantizedTable final : public SearchTable {
       : SearchTable(count, rows.shape()[1], DType::kFloat32), rows_(rows) {}
 
   [[nodiscard]] const Matrix* matrix() const override { return nullptr; }
+  [[nodiscard]] const QuantizedTensor* blocks() const override { return &rows_; }
   [[nodiscard]] Matrix read(size_t first, size_t rows, float* buffer) const override;
 
  private:

@@ -45,6 +45,7 @@ struct IntegerTile {
 struct IntegerKernels {
   Weave weave;
   Grouping grouping;
+  float levels;  // A group's activations become multiples of their largest magnitude over this.
 
   // Rounds whole groups. Gives the bits of the largest magnitude, which the caller checks against the limits
   // below.

@@ -140,7 +140,8 @@ void packWoven(const std::byte* woven, size_t blocks, size_t half, std::byte* pa
 template <class Reader>
 inline constexpr IntegerKernels kIntegerKernels{.weave = Reader::kWeave,
                                                 .grouping = kGroupingOf<Reader>,
-                                                .round = roundActivations<typename Reader::Dot>,
+                                                .levels = Reader::Dot::kLevels,
+.round = roundActivations<typename Reader::Dot>,
                                                 .multiplyRow = multiplyWovenRows<Reader>,
                                                 .pack = packWoven<Reader>,
                                                 .multiplyTile = multiplyIntegerTile<typename Reader::Dot>};
