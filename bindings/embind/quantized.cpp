@@ -35,7 +35,8 @@ void copyBlocksOut(const QuantizedTensor& q, int64_t first, int64_t count, uint6
 }
 
 // The buffer holds the blocks' values, as elements of `dtype`.
-void quantizeIn(const QuantizedTensor& q, int64_t first, int64_t count, uint64_t offset, DType dtype, bool bigEndian) {
+void quantizeIn(const QuantizedTensor& q, int64_t first, int64_t count, uint64_t offset, DType dtype,
+                bool bigEndian) {
   requireNumeric(dtype);
   requireEncodable(q.format());
   const size_t blockValues = facts(q.format()).values;

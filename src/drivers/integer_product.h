@@ -25,8 +25,8 @@ class IntegerProduct {
   // If so, multiply() gives nothing of use for that row.
   [[nodiscard]] bool isExtreme(size_t row) const { return rounded_.isExtreme(row); }
 
-  // `count` columns from `first` on, which is a multiple of 8. `bias` and `out` begin there; `out` has contiguous
-  // rows, and is aligned. Workers may call it side by side.
+  // `count` columns from `first` on, which is a multiple of 8. `bias` and `out` begin there; `out` has
+  // contiguous rows, and is aligned. Workers may call it side by side.
   void multiply(size_t first, size_t count, const Matrix& bias, const Matrix& out) const;
 
  private:

@@ -39,10 +39,12 @@ void multiplyRounded(const QuantizedProduct& product) {
     integers.round(batch.x, rows);
     const double cost = kNanoseconds * (1 + rows) * product.weight.size();
     const size_t parts = isWorthSharing(cost) ? 4 * threadCount() : 1;
-    const size_t width = divideUp(divideUp(columns, parts), kernels::kIntegerPanelColumns) * kernels::kIntegerPanelColumns;
+    const size_t width =
+        divideUp(divideUp(columns, parts), kernels::kIntegerPanelColumns) * kernels::kIntegerPanelColumns;
     parallelFor(divideUp(columns, width), cost, [&](size_t chunk, size_t /*thread*/) {
       const size_t first = chunk * width;
-      integers.multiply(first, std::min(width, columns - first), batch.bias.at(0, first), batch.out.at(0, first));
+      integers.multiply(first, std::min(width, columns - first), batch.bias.at(0, first),
+                        batch.out.at(0, first));
     });
 
     for (size_t row = 0; row < rows; ++row) {

@@ -12,7 +12,7 @@ struct QuantizedProduct {
   Matrix x;
   const QuantizedTensor& weight;
   Matrix bias;  // One row; null data is none.
-  Matrix out;  // Dense.
+  Matrix out;   // Dense.
   size_t rows;
 
   [[nodiscard]] QuantizedProduct part(size_t row, size_t partRows) const {

@@ -11,8 +11,8 @@ namespace {
 using kernels::kIntegerTileRows;
 using kernels::kTileWords;
 
-// A batch stays in the L2 cache while every panel of weights passes through L1. Each batch unpacks the weights
-// again, so it cannot be very small.
+// A batch stays in the L2 cache while every panel of weights passes through L1. Each batch unpacks the
+// weights again, so it cannot be very small.
 constexpr int64_t kBatchBytes = 384 << 10;
 constexpr int64_t kLeastRows = 32;
 
@@ -26,10 +26,12 @@ size_t capacityFor(size_t rows, int64_t rowBytes) {
 RoundedRows::RoundedRows(const kernels::IntegerKernels& kernels, size_t rows, size_t length)
     : kernels_(kernels),
       length_(length),
-      rowBytes_(((int64_t{length / kernels.grouping.length} * kernels.grouping.activationBytes()) + 15) / 16 * 16),
+      rowBytes_(((int64_t{length / kernels.grouping.length} * kernels.grouping.activationBytes()) + 15) / 16 *
+                16),
       capacity_(capacityFor(rows, rowBytes_)),
-      memory_(rowBytes_ *
-              (rows <= kMostApart ? rows : kIntegerTileRows + (kTileWords * divideUp(capacity_, kIntegerTileRows)))) {}
+      memory_(rowBytes_ * (rows <= kMostApart
+                               ? rows
+                               : kIntegerTileRows + (kTileWords * divideUp(capacity_, kIntegerTileRows)))) {}
 
 void RoundedRows::round(const Matrix& x, size_t rows) {
   forEachPiece(rows, kIntegerTileRows, [&](size_t first, size_t height) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
+#include <type_traits>
 
 #include "kernels/row_streams.h"
 #include "simd/bytes.h"
@@ -17,6 +18,10 @@ F32 totalsOf(const U32* sums) { return toFloats(as<I32>(sumLanesOfEach(sums))); 
 constexpr size_t kCount = 4;
 constexpr size_t kStep = 16;
 
+// Signed bytes widen fastest to 256 times their values, so their sums are scaled down after each run of this
+// many.
+constexpr size_t kRun = 512;
+
 struct Query {
   const int16_t* rounded;
   float unit;
@@ -25,6 +30,7 @@ struct Query {
 template <class Element, bool kSquares>
 bool measureAs(RowStreams& streams, const void* given) {
   const auto [query, unit] = *static_cast<const Query*>(given);
+  constexpr bool kScales = std::is_signed_v<Element> && !kSquares;
   const ByteSplitter split;
   const size_t length = streams.length;
   const size_t whole = length & ~(kStep - 1);
@@ -32,11 +38,12 @@ bool measureAs(RowStreams& streams, const void* given) {
     const Element* row[kCount];
 #pragma unroll
     for (size_t r = 0; r < kCount; ++r) row[r] = reinterpret_cast<const Element*>(streams.rows[r][turn]);
-    U32 sums[kCount] = {};
+    U32 totals[kCount] = {};
     U32 squares[kCount] = {};
     size_t i = 0;
     do {
-      size_t end = whole;
+      U32 sums[kCount] = {};
+      size_t end = std::min(whole, i + kRun);
       if (i == whole) {
         end += kStep;
 #pragma unroll
@@ -48,7 +55,8 @@ bool measureAs(RowStreams& streams, const void* given) {
         const I16 second = load(query + i + 8);
 #pragma unroll
         for (size_t r = 0; r < kCount; ++r) {
-          const auto [even, odd] = split(offsetBy(row[r], i));
+          const Element* bytes = offsetBy(row[r], i);
+          const auto [even, odd] = kScales ? split.scaled(bytes) : split(bytes);
           sums[r] += as<U32>(multiplyPairs(even, first) + multiplyPairs(odd, second));
           settle(sums[r]);
           if constexpr (kSquares) {
@@ -57,8 +65,10 @@ bool measureAs(RowStreams& streams, const void* given) {
           }
         }
       } while ((i += kStep) < end);
+#pragma unroll
+      for (size_t r = 0; r < kCount; ++r) totals[r] += as<U32>(as<I32>(sums[r]) >> (kScales ? 8 : 0));
     } while (i < length);
-    scatter<kCount>(totalsOf(sums) * unit, streams.results, 0, turn);
+    scatter<kCount>(totalsOf(totals) * unit, streams.results, 0, turn);
     if constexpr (kSquares) scatter<kCount>(totalsOf(squares), streams.squares, 0, turn);
   }
   return false;
@@ -70,13 +80,20 @@ RoundedQuery roundQuery(const float* query, size_t length, int16_t* rounded) {
   std::fill_n(rounded, paddedByteLength(length), 0);
   double largest = 0;
   double total = 0;
+  double lanes[4] = {};
+  double fullestLane = 0;
 #pragma clang loop unroll(disable) vectorize(disable)
   for (size_t i = 0; i < length; ++i) {
     largest = std::max<double>(largest, std::abs(query[i]));
     total += std::abs(query[i]);
+    // A last step that is not whole is a run of its own.
+    const size_t at = steppedPosition(i, length, kStep);
+    if (at % kRun == 0 || i == length / kStep * kStep) std::fill_n(lanes, 4, 0);
+    fullestLane = std::max(fullestLane, lanes[at % kStep / 4] += std::abs(query[i]));
   }
-  // Magnitudes that add up to 2^23 and a half each for rounding, times 255, stay below 2^31.
-  const auto unit = static_cast<float>(std::max(largest / 32766, total * 0x1p-23));
+  // Magnitudes that add up to 2^23 and a half each for rounding, times 255, stay below 2^31. So do those
+  // that meet one lane in one run, if they add up to 65000 and are multiplied by 2^15.
+  const auto unit = static_cast<float>(std::max({largest / 32766, total * 0x1p-23, fullestLane / 65000}));
   if (!std::isfinite(total) || unit < FLT_MIN) return {.unit = 0, .relativeError = NAN};
 
   double squares = 0;

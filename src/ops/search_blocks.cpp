@@ -40,7 +40,8 @@ void BlockEstimates::round(const Matrix& queries, size_t count) {
     const Matrix own = queries.at(errors_.size(), 0);
     batch.round(own, batch.batchRows());
     for (size_t i = 0; i < batch.batchRows(); ++i)
-      errors_.push_back(batch.isExtreme(i) ? NAN : errorOf(reinterpret_cast<const float*>(own.at(i, 0).data)));
+      errors_.push_back(batch.isExtreme(i) ? NAN
+                                           : errorOf(reinterpret_cast<const float*>(own.at(i, 0).data)));
   }
 }
 
@@ -52,8 +53,9 @@ void BlockEstimates::multiply(const RowSet& rows, const Matrix& dots) const {
   }
 }
 
-// By Cauchy and Schwarz, the length of the query's own rounding bounds most of it. The rest is the float sums,
-// which take two steps for each group, and whose terms isBounded() keeps within 512 times the row's own.
+// By Cauchy and Schwarz, the length of the query's own rounding bounds most of it. The rest is the float
+// sums, which take two steps for each group, and whose terms isBounded() keeps within 512 times the row's
+// own.
 float BlockEstimates::errorOf(const float* query) const {
   const size_t group = kernels_.grouping.length;
   const size_t groups = rows_.rowLength() / group;
@@ -70,12 +72,15 @@ float BlockEstimates::errorOf(const float* query) const {
     }
     squaresOfLargest += largest;
   }
-  const double rounding = squares > 0 ? std::sqrt(group * squaresOfLargest / squares) * 0.501 / kernels_.levels : 0;
-  return static_cast<float>(rounding + (FLT_EPSILON * (groups + 4) * (kernels_.grouping.hasMinimum ? 512 : 2)));
+  const double rounding =
+      squares > 0 ? std::sqrt(group * squaresOfLargest / squares) * 0.501 / kernels_.levels : 0;
+  return static_cast<float>(rounding +
+                            (FLT_EPSILON * (groups + 4) * (kernels_.grouping.hasMinimum ? 512 : 2)));
 }
 
-// A value is scale * code - minimum, and the kernels sum the two terms apart. If a group's codes differ, so do
-// its values, by at least the scale, which keeps both terms near them in size. Equal ones could hide any two.
+// A value is scale * code - minimum, and the kernels sum the two terms apart. If a group's codes differ, so
+// do its values, by at least the scale, which keeps both terms near them in size. Equal ones could hide any
+// two.
 bool BlockEstimates::isBounded(const float* row) const {
   if (!kernels_.grouping.hasMinimum) return true;
   const size_t group = kernels_.grouping.length;

@@ -29,7 +29,8 @@ float slackOfSums(size_t length) {
 // A wide query is screened even alone, since widening all the rows would take longer.
 bool SearchScreen::pays(const SearchTable& table, Metric metric, size_t queries, bool isWide) {
   if (table.length() == 0 || metric == Metric::kHamming) return false;
-  return suitsIntegers(table) || BlockEstimates::suits(table) || queries >= kLeastQueriesOfProduct || (isWide && storedOf(table.dtype()));
+  return suitsIntegers(table) || BlockEstimates::suits(table) || queries >= kLeastQueriesOfProduct ||
+         (isWide && storedOf(table.dtype()));
 }
 
 SearchScreen::SearchScreen(const SearchTable& table, Metric metric, size_t mostQueries, size_t slots)
@@ -39,10 +40,10 @@ SearchScreen::SearchScreen(const SearchTable& table, Metric metric, size_t mostQ
       dots_(int64_t{slots} * mostQueries * mostRows() * sizeof(float)),
       rounded_(inIntegers_ ? mostQueries * kernels::paddedByteLength(table.length()) * sizeof(int16_t) : 0) {
   if (BlockEstimates::suits(table)) {
- blocks_.emplace(table);
-} else if (!inIntegers_) {
- reserveWorkspaces();
-}
+    blocks_.emplace(table);
+  } else if (!inIntegers_) {
+    reserveWorkspaces();
+  }
 }
 
 void SearchScreen::prepare(std::span<const SearchQuery> queries, float* buffer) {
@@ -104,7 +105,8 @@ void SearchScreen::estimateByProduct(const RowSet& rows, size_t slot, float* buf
       });
 }
 
-void SearchScreen::estimateBlocks(const BlockEstimates& blocks, const RowSet& rows, size_t slot, float* buffer, float* lengths) const {
+void SearchScreen::estimateBlocks(const BlockEstimates& blocks, const RowSet& rows, size_t slot,
+                                  float* buffer, float* lengths) const {
   blocks.multiply(rows, Matrix::dense(dots(slot, 0), DType::kFloat32, kProductRows));
   // Every search cuts the table into the same sets.
   float* kept = blocks.lengths() + rows.first;

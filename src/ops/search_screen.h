@@ -52,7 +52,8 @@ class SearchScreen {
 
   void estimateInIntegers(const RowSet& rows, size_t slot, float* buffer, float* lengths) const;
   void estimateByProduct(const RowSet& rows, size_t slot, float* buffer, float* lengths) const;
-  void estimateBlocks(const BlockEstimates& blocks, const RowSet& rows, size_t slot, float* buffer, float* lengths) const;
+  void estimateBlocks(const BlockEstimates& blocks, const RowSet& rows, size_t slot, float* buffer,
+                      float* lengths) const;
   void measureLengths(const kernels::StoredRows& rows, float* lengths) const;
 
   [[nodiscard]] Matrix queryRows() const;

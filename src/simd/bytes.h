@@ -29,12 +29,17 @@ class ByteSplitter {
 #endif
   }
 
+  // 256 times those, which takes signed bytes one step less.
+  std::array<I16, 2> scaled(const void* from) const {
+    const U16 pairs = load(static_cast<const uint16_t*>(from));
+    return {as<I16>(pairs << 8), as<I16>(pairs & high_)};
+  }
+
  private:
   U16 low_ = pinned<uint16_t>(0xFF);
+  U16 high_ = pinned<uint16_t>(0xFF00);
   [[maybe_unused]] U16 one_ = pinned<uint16_t>(1);
 };
-
-inline F32 toFloats(I32 values) { return __builtin_convertvector(values, F32); }
 
 // Takes four vectors. Lane i is the sum of the lanes of rows[i], which wraps.
 inline U32 sumLanesOfEach(const U32* rows) {

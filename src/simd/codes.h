@@ -53,13 +53,6 @@ inline U16 multiplyBytePairs(U32 signedBytes, U32 small) {
 }
 #endif
 
-inline F32 toFloats(I32 integers) {
-  // If LLVM sees that they are not negative, it picks the unsigned conversion, which is eight instructions on
-  // x86.
-  asm("" : "+r"(integers));
-  return __builtin_convertvector(integers, F32);
-}
-
 // Ties go to even, and magnitudes must be below 2^22. A sum with 1.5 * 2^23 has a last bit worth 1, so its
 // low bits are the integer. The conversion instruction is six on x86.
 inline I32 nearestIntegers(F32 x) { return as<I32>(x + 0x1.8p23F) - as<int32_t>(0x1.8p23F); }

@@ -142,6 +142,13 @@ inline I32 multiplyPairs(I16 a, I16 factor) {
   return wasm_i32x4_dot_i16x8(as<v128_t>(a), as<v128_t>(factor));
 }
 
+inline F32 toFloats(I32 integers) {
+  // If LLVM sees that they are not negative, it picks the unsigned conversion, which is eight instructions on
+  // x86.
+  asm("" : "+r"(integers));
+  return __builtin_convertvector(integers, F32);
+}
+
 inline F64 widenLow(F32 a) { return as<F64>(wasm_f64x2_promote_low_f32x4(as<v128_t>(a))); }
 inline F64 widenHigh(F32 a) { return widenLow(__builtin_shufflevector(a, a, 2, 3, 2, 3)); }
 inline F32 narrowBoth(F64 low, F64 high) {

@@ -41,12 +41,7 @@ function forEachPiece(
 }
 
 /** For a tensor that users do not have yet. `bytes` are whole blocks. */
-export function writeBlocks(
-  op: string,
-  target: Blocks,
-  firstBlock: number,
-  bytes: Uint8Array,
-): void {
+export function writeBlocks(op: string, target: Blocks, firstBlock: number, bytes: Uint8Array): void {
   forEachPiece(op, bytes, BLOCK_FORMATS[target.format].bytes, (piece, buffer, first, count, offset) => {
     buffer.set(piece);
     native.copyBlocksIn(op, nativeBlocks(op, target), firstBlock + first, count, offset);

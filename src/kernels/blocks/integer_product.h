@@ -25,8 +25,8 @@ struct Grouping {
   [[nodiscard]] constexpr size_t panelBytes() const { return 4 * kIntegerPanelColumns * (2 + steps); }
 };
 
-// Makes a tile of 1 to 4 rows of rounded activations, of `bytes` each, which is a multiple of 16. Each word becomes
-// kTileWords, in which the rows take turns.
+// Makes a tile of 1 to 4 rows of rounded activations, of `bytes` each, which is a multiple of 16. Each word
+// becomes kTileWords, in which the rows take turns.
 inline constexpr size_t kTileWords = 8;
 void makeTile(const std::byte* rows, size_t height, size_t bytes, std::byte* tile);
 

@@ -18,7 +18,8 @@ void skew(F32 (&vectors)[kRows], size_t by) {
   for (size_t i = 0; i < kRows; ++i)
     once[i] = __builtin_shufflevector(vectors[i], vectors[(i + by) % kRows], 0, 5, 2, 7);
   for (F32& vector : once) simd::settle(vector);
-  for (size_t i = 0; i < kRows; ++i) vectors[i] = __builtin_shufflevector(once[i], once[(i + 2) % kRows], 0, 1, 6, 7);
+  for (size_t i = 0; i < kRows; ++i)
+    vectors[i] = __builtin_shufflevector(once[i], once[(i + 2) % kRows], 0, 1, 6, 7);
 }
 
 template <class V = U32>
@@ -57,7 +58,8 @@ void addGroups(Grouping grouping, const IntegerTile& tile, F32 (*totals)[kRows])
     if constexpr (std::is_same_v<Dot, SignedPairs>) {
       step(true);  // Signed codes have no centre to start from.
     } else {
-      for (size_t turn = 0; turn < kRows; ++turn) sums[0][turn] = sums[1][turn] = turnOf<Sum>(fields, kActivationStart, turn);
+      for (size_t turn = 0; turn < kRows; ++turn)
+        sums[0][turn] = sums[1][turn] = turnOf<Sum>(fields, kActivationStart, turn);
     }
     // Node 20 starts all of a body's loads first, and has registers for one step's. Later ones unroll this.
 #pragma nounroll
@@ -89,13 +91,15 @@ void multiplyRows(Grouping grouping, const IntegerTile& tile) {
   const auto rowOf = [&](size_t i) { return i == 3 && tile.height == 3 ? 0 : i; };
   F32 totals[2][kRows];
   for (size_t half = 0; half < 2; ++half) {
-    for (size_t i = 0; i < kRows; ++i) totals[half][i] = simd::load(tile.start + (rowOf(i) * tile.startStep) + (4 * half));
+    for (size_t i = 0; i < kRows; ++i)
+      totals[half][i] = simd::load(tile.start + (rowOf(i) * tile.startStep) + (4 * half));
     skew(totals[half], 1);
   }
   addGroups<Dot, kRows>(grouping, tile, totals);
   for (size_t half = 0; half < 2; ++half) {
     skew(totals[half], kRows - 1);
-    for (size_t i = 0; i < kRows; ++i) simd::store(tile.out + (rowOf(i) * tile.outStep) + (4 * half), totals[half][i]);
+    for (size_t i = 0; i < kRows; ++i)
+      simd::store(tile.out + (rowOf(i) * tile.outStep) + (4 * half), totals[half][i]);
   }
 }
 

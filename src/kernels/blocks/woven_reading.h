@@ -115,7 +115,8 @@ struct PanelSink {
 };
 
 template <class Reader>
-void multiplyWovenRows(const std::byte* activations, const std::byte* woven, size_t count, size_t blocks, const float* start, float* totals) {
+void multiplyWovenRows(const std::byte* activations, const std::byte* woven, size_t count, size_t blocks,
+                       const float* start, float* totals) {
   const Reader reader;
   RowSink<Reader> sink;
   for (; count > 0; --count, start += kWovenRows, totals += kWovenRows) {
@@ -141,7 +142,7 @@ template <class Reader>
 inline constexpr IntegerKernels kIntegerKernels{.weave = Reader::kWeave,
                                                 .grouping = kGroupingOf<Reader>,
                                                 .levels = Reader::Dot::kLevels,
-.round = roundActivations<typename Reader::Dot>,
+                                                .round = roundActivations<typename Reader::Dot>,
                                                 .multiplyRow = multiplyWovenRows<Reader>,
                                                 .pack = packWoven<Reader>,
                                                 .multiplyTile = multiplyIntegerTile<typename Reader::Dot>};

@@ -56,14 +56,22 @@ describe.each(['q8_0', 'q4_0', 'q4_k', 'q6_k'])('search of %s', (format) => {
     const table = values.quantize(format);
     const decoded = table.dequantize();
     for (const metric of ['dot', 'cosine', 'l2'])
-      expect(plain(table.search(queries, 3, { metric }))).toEqual(plain(decoded.search(queries, 3, { metric })));
+      expect(plain(table.search(queries, 3, { metric }))).toEqual(
+        plain(decoded.search(queries, 3, { metric })),
+      );
   }
   const noise = (shape, seed) => ht.randn(shape, { seed });
 
   scopedTest('finds the best among rows that rounded queries cannot tell apart', () => {
     // Beside a large value in each block, the rest of the query rounds to 0, and only the rest meets the rows.
     const isLarge = ht.arange(256).mod(16).equal(0);
-    const query = ht.where(isLarge, ht.full([1], 1), noise([256], 1).sign().mul(format === 'q8_0' ? 2.4e-4 : 3.9e-3));
+    const query = ht.where(
+      isLarge,
+      ht.full([1], 1),
+      noise([256], 1)
+        .sign()
+        .mul(format === 'q8_0' ? 2.4e-4 : 3.9e-3),
+    );
     const rows = noise([900, 256], 2).mul(isLarge.logicalNot());
     expectAsDecoded(rows, query);
     expectAsDecoded(ht.concat([rows, query.sign().mul(isLarge.logicalNot()).reshape([1, -1])], 0), query);

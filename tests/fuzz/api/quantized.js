@@ -62,6 +62,19 @@ const CALLS = {
     },
     isRight: (taken, q, indices, axis) => same(taken, q.dequantize().take(indices, axis)),
   },
+  search: {
+    draw(g) {
+      const format = g.pick(Object.keys(FORMATS));
+      const shape = [g.pick([0, 3, 70, 301]), FORMATS[format].values];
+      const queries = g.float([...g.shape({ rank: g.below(2), limit: 9 }), shape[1]]);
+      const options = g.options({ metric: g.pick(['dot', 'cosine', 'l2']), mask: g.mask([shape[0]]) });
+      return [randomBlocks(format, shape, g.below(1e6)), queries, g.below(5), options];
+    },
+    isRight(found, q, ...rest) {
+      const expected = q.dequantize().search(...rest);
+      return same(found.indices, expected.indices) && same(found.values, expected.values);
+    },
+  },
   linear: {
     draw(g) {
       const weight = anyQuantized(g, 2);
