@@ -41,17 +41,6 @@ class ByteSplitter {
   [[maybe_unused]] U16 one_ = pinned<uint16_t>(1);
 };
 
-// Takes four vectors. Lane i is the sum of the lanes of rows[i], which wraps.
-inline U32 sumLanesOfEach(const U32* rows) {
-  const auto fold = [](U32 a, U32 b) {
-    U32 first;
-    U32 second;
-    interleave<uint32_t>(a, b, first, second);
-    return first + second;
-  };
-  return fold(fold(rows[0], rows[2]), fold(rows[1], rows[3]));
-}
-
 // The sum of the four bytes of each lane.
 inline I32 sumBytesOfLanes(U32 lanes) {
   const U32 pairs = as<U32>((as<U16>(lanes) >> 8) + (as<U16>(lanes) << 8 >> 8));

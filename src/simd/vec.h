@@ -179,13 +179,14 @@ inline void interleave(Vec<T> a, Vec<T> b, Vec<T>& first, Vec<T>& second) {
   asm("" : "+r"(first), "+r"(second));
 }
 
-// Takes four vectors. Lane i is sumLanes(rows[i]).
-inline F32 sumLanesOfEach(const F32* rows) {
-  const auto fold = [](F32 a, F32 b) {
-    F32 first;
-    F32 second;
-    interleave<float>(a, b, first, second);
-    return first + second;
+// Takes four vectors of 32-bit lanes. Lane i is the sum of those of rows[i], in the order of sumLanes.
+template <class V>
+inline V sumLanesOfEach(const V* rows) {
+  const auto fold = [](V a, V b) {
+    U32 first;
+    U32 second;
+    interleave<uint32_t>(as<U32>(a), as<U32>(b), first, second);
+    return as<V>(first) + as<V>(second);
   };
   return fold(fold(rows[0], rows[2]), fold(rows[1], rows[3]));
 }

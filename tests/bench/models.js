@@ -1,20 +1,16 @@
 // Races the example models: MiniLM against onnxruntime-web, and SmolLM2's decoding against the speed of memory.
 // It downloads both models, and MiniLM's ONNX file, on its first run.
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import * as ht from 'halftensor';
 import { Chat, DEFAULT_CHAT_MODEL } from '../../examples/models/chat.js';
 import { DEFAULT_EMBEDDING_MODEL, Embedder } from '../../examples/models/embedder.js';
 import { generate } from '../../examples/models/generate.js';
 import { modelFolder } from '../../examples/node/model-folder.js';
-import { outputOf } from '../../scripts/lib/process.js';
-import { emscriptenEnvironment } from '../../scripts/lib/toolchain.js';
 import { cosine } from '../examples/support.js';
-import { row as printRow } from './table.js';
 import { median } from './timing.js';
+import { compileLoadLoops } from './load-loop.js';
+import { row as printRow } from './table.js';
 
 const ENCODER_ROUNDS = 30;
 const DECODED_TOKENS = 500;
@@ -77,16 +73,8 @@ async function raceEncoder({ tokens, threads, target }) {
 }
 
 /** Loops that only load each byte of a copy of the weights, by how many streams they read at once. */
-async function bareLoops(weights) {
-  const scratch = mkdtempSync(join(tmpdir(), 'halftensor-bench-'));
-  const [source, binary] = [
-    fileURLToPath(new URL('load-loop.c', import.meta.url)),
-    join(scratch, 'loop.wasm'),
-  ];
-  const flags = ['-O3', '-msimd128', '--no-entry', '-sINITIAL_MEMORY=512MB', '-Wno-version-check'];
-  outputOf('emcc', [source, '-o', binary, ...flags], { env: emscriptenEnvironment() });
-  const { exports } = (await WebAssembly.instantiate(readFileSync(binary))).instance;
-  rmSync(scratch, { recursive: true });
+function bareLoops(weights) {
+  const exports = compileLoadLoops();
 
   const start = exports.buffer();
   const bytes = new Uint8Array(exports.memory.buffer, start, weights.numBytes);
@@ -110,7 +98,7 @@ async function bareLoops(weights) {
 async function raceDecoder() {
   await ht.init({ threads: 1 });
   const chat = await Chat.load(modelFolder(DEFAULT_CHAT_MODEL));
-  const loops = await bareLoops(chat.model.weights);
+  const loops = bareLoops(chat.model.weights);
   const prompt = chat.tokenize('Tell me a long story about a lighthouse.');
   const tokens = generate(chat.model, prompt, { maxTokens: DECODED_TOKENS + 1, stopTokens: [] });
   await tokens.next();

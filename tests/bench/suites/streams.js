@@ -1,16 +1,11 @@
 // Work that reads its data once: 8-bit rows, bits, masks, awkward data, and the memory's own pace.
 // Usage: node streams.js [PATTERN]
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import * as ht from 'halftensor';
-import { outputOf } from '../../../scripts/lib/process.js';
-import { emscriptenEnvironment } from '../../../scripts/lib/toolchain.js';
 import { makeOperands } from '../data.js';
 import { atLeast, atMost, duration, heading, row } from '../table.js';
 import { timeInTurns } from '../timing.js';
+import { compileLoadLoops } from '../load-loop.js';
 
 const TABLE = [1_000_000, 384];
 const SMALL_TABLE = [200_000, 384];
@@ -66,15 +61,7 @@ const keeping = (share) => (count) => ht.rand([count], { seed: 5 }).less(share);
 
 /** The bare loops over as many bytes as 16-bit values of this shape take. */
 function bareLoops(shape) {
-  const scratch = mkdtempSync(join(tmpdir(), 'halftensor-bench-'));
-  const [source, binary] = [
-    fileURLToPath(new URL('../load-loop.c', import.meta.url)),
-    join(scratch, 'loop.wasm'),
-  ];
-  const flags = ['-O3', '-msimd128', '--no-entry', '-sINITIAL_MEMORY=512MB', '-Wno-version-check'];
-  outputOf('emcc', [source, '-o', binary, ...flags], { env: emscriptenEnvironment() });
-  const { exports } = new WebAssembly.Instance(new WebAssembly.Module(readFileSync(binary)));
-  rmSync(scratch, { recursive: true });
+  const exports = compileLoadLoops();
   const size = 2 * shape[0] * shape[1];
   // Pages that were never written would all be one page of zeros.
   new Uint8Array(exports.memory.buffer, exports.buffer(), size).fill(1);
