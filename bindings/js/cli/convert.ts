@@ -6,7 +6,7 @@ import { replaceFile } from '../io/disk/replace.node.js';
 import type { OutgoingTensor } from '../io/formats/container.js';
 import { openContainer } from '../io/formats/detect.js';
 import { encode, EXTENSIONS, formatOfPath } from '../io/formats/encode.js';
-import { QUANTIZE_FORMATS } from '../io/selection.js';
+import { QUANTIZE_FORMATS } from '../tensor/blocks.js';
 import { Task } from '../io/task.js';
 import { isRemote, plural, printable, quote, quoteLocation } from '../io/text.js';
 import { describeTextLosses, describeUnwritable, listOmissions, type ValueLosses } from './losses.js';

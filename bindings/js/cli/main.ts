@@ -2,7 +2,7 @@ import { version } from '#build';
 import { constants } from 'node:os';
 import { parseArgs } from 'node:util';
 import { init, TensorError } from '../entries/node.js';
-import { QUANTIZE_FORMATS } from '../io/selection.js';
+import { QUANTIZE_FORMATS } from '../tensor/blocks.js';
 import { printable, quote, reasonOf } from '../io/text.js';
 import { convert, FLOAT_DTYPES } from './convert.js';
 import { inspect } from './inspect.js';

@@ -3,6 +3,7 @@ import { checkChoice, refuse } from '../core/checks.js';
 import { byteSize, type DType, isFloat } from '../core/dtypes.js';
 import type { TensorError } from '../core/errors.js';
 import { elementCount } from '../core/sizes.js';
+import { QUANTIZE_FORMATS } from '../tensor/blocks.js';
 import { swappedBlocks } from './block-order.js';
 import { periodic, wholeItems } from './bytes/chunks.js';
 import { type Container, type StoredTensor } from './formats/container.js';
@@ -28,10 +29,6 @@ export interface Request {
   readonly rows?: readonly [number, number];
   readonly quantize?: 'keep' | QuantizeFormat;
 }
-
-export const QUANTIZE_FORMATS = (Object.keys(BLOCK_FORMATS) as BlockFormat[]).filter(
-  (format): format is QuantizeFormat => BLOCK_FORMATS[format].canEncode,
-);
 
 export function findTensor(container: Container, name: string, task: Task): StoredTensor {
   const stored = container.tensors.get(name);

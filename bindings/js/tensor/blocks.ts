@@ -1,5 +1,5 @@
 // Moves quantised blocks between the heap and JavaScript. Outside the heap they lie as in a GGUF file.
-import { BLOCK_FORMATS, type BlockFormat } from '../core/blocks.generated.js';
+import { BLOCK_FORMATS, type BlockFormat, type QuantizeFormat } from '../core/blocks.generated.js';
 import { TRANSFER_BYTES } from '../core/constants.generated.js';
 import { type DType, byteSize } from '../core/dtypes.js';
 import { TensorError } from '../core/errors.js';
@@ -10,6 +10,10 @@ import { type Handle, lifetimeOf } from '../lifetime/handle.js';
 import * as native from './native.generated.js';
 import type { Tensor } from './tensor.js';
 import { WORD } from './transfer.js';
+
+export const QUANTIZE_FORMATS = (Object.keys(BLOCK_FORMATS) as BlockFormat[]).filter(
+  (format): format is QuantizeFormat => BLOCK_FORMATS[format].canEncode,
+);
 
 /** A `QuantizedTensor`, whose own methods call these functions. */
 type Blocks = Handle & { readonly format: BlockFormat; readonly shape: readonly number[] };

@@ -1,13 +1,10 @@
-import { BLOCK_FORMATS, type QuantizeFormat } from '../../core/blocks.generated.js';
+import type { QuantizeFormat } from '../../core/blocks.generated.js';
 import { checkChoice, checkOptions } from '../../core/checks.js';
 import type { DType } from '../../core/dtypes.js';
+import { QUANTIZE_FORMATS } from '../blocks.js';
 import * as native from '../native.generated.js';
 import { type QuantizedTensor, adoptQuantized } from '../quantized.js';
 import { type Tensor, addMethods } from '../tensor.js';
-
-const QUANTIZE_FORMATS = Object.entries(BLOCK_FORMATS).flatMap(([name, { canEncode }]) =>
-  canEncode ? [name] : [],
-);
 
 /** Options of `to`. */
 export interface ConvertOptions {
