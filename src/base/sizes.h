@@ -16,6 +16,7 @@ inline std::optional<int64_t> checkedProduct(int64_t a, int64_t b) {
 }
 
 constexpr size_t divideUp(size_t count, size_t group) { return count == 0 ? 0 : ((count - 1) / group) + 1; }
+constexpr size_t roundUp(size_t count, size_t multiple) { return divideUp(count, multiple) * multiple; }
 
 // Byte offsets are unsigned and wrap: a negative stride, or one past 2 GiB, has no signed 32-bit form.
 inline std::byte* offsetBy(std::byte* data, size_t offset) {

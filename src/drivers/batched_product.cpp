@@ -28,13 +28,12 @@ Split splitFor(const Product& product, Method method, size_t batches) {
   const size_t down = method == Method::kPacked ? divideUp(product.rows, kBlockRows) : 1;
   const size_t across =
       std::max(divideUp(wanted, down), method == Method::kPacked ? product.columns / kBlockColumns : 1);
-  const size_t width = divideUp(divideUp(product.columns, across), kPackedColumns) * kPackedColumns;
+  const size_t width = roundUp(divideUp(product.columns, across), kPackedColumns);
   size_t height = divideUp(product.rows, down);
   if (method == Method::kPacked) {
     const size_t moreDown =
         std::min(divideUp(wanted, divideUp(product.columns, width)), divideUp(product.rows, 64));
-    height =
-        divideUp(divideUp(product.rows, std::max(down, moreDown)), kernels::kTileRows) * kernels::kTileRows;
+    height = roundUp(divideUp(product.rows, std::max(down, moreDown)), kernels::kTileRows);
   }
   return {.height = height, .width = width};
 }

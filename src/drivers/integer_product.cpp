@@ -65,7 +65,7 @@ void IntegerProduct::multiplyColumns(size_t first, size_t count, const Matrix& g
                                      const Matrix& out) const {
   alignas(64) float bias[kMostTotals];
   alignas(64) float staged[kMostTotals];
-  const size_t step = divideUp(count, kIntegerPanelColumns) * kIntegerPanelColumns;
+  const size_t step = roundUp(count, kIntegerPanelColumns);
   std::fill_n(bias, step, 0.0F);
   if (givenBias.data != nullptr) copyMatrix(givenBias, Matrix::dense(bias, DType::kFloat32, step), 1, count);
   const bool inPlace =

@@ -55,7 +55,7 @@ inline constexpr size_t kPackedColumns = 64;
 // Equal pieces of at most `limit`, so that none is left too short to be efficient.
 inline size_t evenPiece(size_t count, size_t limit, size_t multiple) {
   if (count <= limit) return count;  // Spares a batch of small products the divisions.
-  return divideUp(divideUp(count, divideUp(count, limit)), multiple) * multiple;
+  return roundUp(divideUp(count, divideUp(count, limit)), multiple);
 }
 
 // Writes the bias, or zeros, to each of `rows` rows.

@@ -8,6 +8,19 @@
 #include "drivers/product.h"
 
 namespace ht {
+namespace {
+
+// Runs body(first, count, thread) for parts of the columns, each of which begins at a multiple of `multiple`.
+void shareColumns(size_t columns, size_t multiple, size_t partsPerThread, double cost,
+                  FunctionRef<void(size_t, size_t, size_t)> body) {
+  const size_t parts = isWorthSharing(cost) ? partsPerThread * threadCount() : 1;
+  const size_t width = roundUp(divideUp(columns, parts), multiple);
+  parallelFor(divideUp(columns, width), cost, [&](size_t chunk, size_t thread) {
+    body(chunk * width, std::min(width, columns - (chunk * width)), thread);
+  });
+}
+
+}  // namespace
 
 void multiplyDecoded(const QuantizedProduct& product, DType compute) {
   // Roughly, to decode a weight and to multiply by one.
@@ -20,12 +33,9 @@ void multiplyDecoded(const QuantizedProduct& product, DType compute) {
                       compute, product.rows, columns,     product.weight.rowLength()};
   const Method method = methodFor(whole);
   const double cost = (kDecodeNanoseconds + (kMultiplyNanoseconds * product.rows)) * product.weight.size();
-  const size_t parts = isWorthSharing(cost) ? 2 * threadCount() : 1;
-  const size_t width = divideUp(divideUp(columns, parts), kPackedColumns) * kPackedColumns;
   reserveWorkspaces();
-  parallelFor(divideUp(columns, width), cost, [&](size_t chunk, size_t thread) {
-    const size_t column = chunk * width;
-    multiply(whole.part(0, column, product.rows, std::min(width, columns - column)), method, thread);
+  shareColumns(columns, kPackedColumns, 2, cost, [&](size_t first, size_t count, size_t thread) {
+    multiply(whole.part(0, first, product.rows, count), method, thread);
   });
 }
 
@@ -38,14 +48,10 @@ void multiplyRounded(const QuantizedProduct& product) {
     const QuantizedProduct batch = product.part(firstRow, rows);
     integers.round(batch.x, rows);
     const double cost = kNanoseconds * (1 + rows) * product.weight.size();
-    const size_t parts = isWorthSharing(cost) ? 4 * threadCount() : 1;
-    const size_t width =
-        divideUp(divideUp(columns, parts), kernels::kIntegerPanelColumns) * kernels::kIntegerPanelColumns;
-    parallelFor(divideUp(columns, width), cost, [&](size_t chunk, size_t /*thread*/) {
-      const size_t first = chunk * width;
-      integers.multiply(first, std::min(width, columns - first), batch.bias.at(0, first),
-                        batch.out.at(0, first));
-    });
+    shareColumns(columns, kernels::kIntegerPanelColumns, 4, cost,
+                 [&](size_t first, size_t count, size_t /*thread*/) {
+                   integers.multiply(first, count, batch.bias.at(0, first), batch.out.at(0, first));
+                 });
 
     for (size_t row = 0; row < rows; ++row) {
       const size_t first = row;

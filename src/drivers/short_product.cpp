@@ -11,8 +11,6 @@ using kernels::kStripRows;
 // The left factor is read again for each pair of strips, so it must stay in the L2 cache.
 constexpr size_t kMostLeftValues = 128 << 10;
 
-size_t roundUp(size_t count, size_t multiple) { return divideUp(count, multiple) * multiple; }
-
 bool readsInPlace(const Matrix* right) {
   return right != nullptr && (right->dtype == DType::kFloat32 || right->dtype == DType::kBFloat16 ||
                               right->dtype == DType::kFloat16);

@@ -25,7 +25,7 @@ void streamDots(const Product& product, size_t k, size_t depth, bool inPlace, St
   }
   // The kernels take 2, 3, 4 or 6 at a time.
   const size_t cached = kCachedElements / depth;
-  const size_t group = !inPlace ? cached : product.rows == 1 ? product.columns : divideUp(cached, 12) * 12;
+  const size_t group = !inPlace ? cached : product.rows == 1 ? product.columns : roundUp(cached, 12);
   forEachPiece(product.columns, group, [&](size_t column, size_t count) {
     const kernels::StoredRows rows =
         storedRows(product.right, {product.firstRight + column, count, k, depth}, inPlace, space.widened);

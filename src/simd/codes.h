@@ -59,7 +59,6 @@ inline I32 nearestIntegers(F32 x) { return as<I32>(x + 0x1.8p23F) - as<int32_t>(
 
 inline F32 nearest(F32 x) { return as<F32>(wasm_f32x4_nearest(as<v128_t>(x))); }
 inline F32 truncated(F32 x) { return as<F32>(wasm_f32x4_trunc(as<v128_t>(x))); }
-inline F32 magnitudes(F32 x) { return __builtin_elementwise_abs(x); }
 
 // Of lanes that are not NaN, in every lane.
 inline F32 largestLane(F32 x) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/blocks/dots.h"
+#include "simd/math.h"
 
 namespace ht::kernels {
 namespace {
@@ -15,7 +16,7 @@ uint32_t largestBits(const float* values, size_t count) {
   I32 largest{};
 #pragma nounroll
   for (size_t i = 0; i < count; i += 4)
-    largest = simd::max(largest, simd::as<I32>(simd::magnitudes(simd::load(values + i))));
+    largest = simd::max(largest, simd::as<I32>(simd::abs(simd::load(values + i))));
   return __builtin_reduce_max(largest);
 }
 

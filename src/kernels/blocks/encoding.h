@@ -4,14 +4,14 @@
 #include <limits>
 
 #include "kernels/blocks/decoding.h"
+#include "simd/math.h"
 
 // What the formats' encoders share. A format that can be written has encode().
 namespace ht::kernels {
 
 inline float largestMagnitude(const float* values, size_t count) {
   F32 largest{};
-  for (size_t i = 0; i < count; i += 4)
-    largest = simd::quickMax(largest, simd::magnitudes(simd::load(values + i)));
+  for (size_t i = 0; i < count; i += 4) largest = simd::quickMax(largest, simd::abs(simd::load(values + i)));
   return simd::largestLane(largest)[0];
 }
 
@@ -25,7 +25,7 @@ inline Half unitOfAtLeast(float least) {
 // 0 for a scale so small that it has none, whose codes then mean nothing.
 inline F32 inverseOf(F32 scale) {
   const F32 inverse = 1.0F / scale;
-  return simd::magnitudes(inverse) <= std::numeric_limits<float>::max() ? inverse : F32{};
+  return simd::abs(inverse) <= std::numeric_limits<float>::max() ? inverse : F32{};
 }
 
 inline F32 clamped(F32 x, float low, float high) {
@@ -101,7 +101,7 @@ struct BestFit {
     minimum = isBetter ? newMinimum : minimum;
   }
 
-  F32 error = simd::splat(std::numeric_limits<float>::infinity());
+  F32 error = simd::splat(simd::kInfinity);
   F32 scale{};
   F32 minimum{};
 };

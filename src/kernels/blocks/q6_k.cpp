@@ -11,7 +11,7 @@ using SixBitLevels = Levels<-32, 31>;
 F32 chooseScales(const FourGroups<16>& groups, float unit) {
   const F32 extreme = groups.greatest > -groups.least ? groups.greatest : groups.least;
   const F32 tight = extreme * inverseOf(simd::splat(-32 * unit));
-  const F32 stride = __builtin_elementwise_copysign(clamped(simd::magnitudes(tight) / 80, 1, 2), tight);
+  const F32 stride = __builtin_elementwise_copysign(clamped(simd::abs(tight) / 80, 1, 2), tight);
   BestFit best;
 #pragma nounroll
   for (int trial = -3; trial <= 10; ++trial) {
