@@ -18,10 +18,24 @@ function edit(glue, text, replacement) {
 /**
  * The glue takes over any worker of a certain name, which all of Emscripten's programs share. A bundler may put
  * it in the script that another such program's workers run.
+ * @param {string} glue
+ * @param {string} workerName
+ */
+const withWorkerName = (glue, workerName) => edit(glue, 'em-pthread', workerName);
+
+/**
+ * If the memory grows just as a worker receives it, V8 leaves that worker with the old length, and the new thread's
+ * own block may lie past it. Growing by nothing makes V8 look again.
+ * @param {string} glue
+ */
+const withHeapCaughtUp = (glue) => edit(glue, 'cmd==="run"){', '$&wasmMemory.grow(0);');
+
+/**
+ * The edits that every entry needs.
  * @param {Buffer} glue
  * @param {string} workerName
  */
-export const withWorkerName = (glue, workerName) => edit(String(glue), 'em-pthread', workerName);
+export const forOurWorkers = (glue, workerName) => withHeapCaughtUp(withWorkerName(String(glue), workerName));
 
 /**
  * The loader makes the workers, so the glue need not replace the global `Worker`, which breaks other libraries.

@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { TaskError } from '../lib/process.js';
 import { manifest } from './files.js';
-import { forBundledServer, forNode, forWeb, withWorkerName } from './glue.js';
+import { forBundledServer, forNode, forOurWorkers, forWeb } from './glue.js';
 
 /**
  * @typedef {object} Runtime
@@ -36,12 +36,12 @@ export async function runtimeOf({ linkedFolder, sanitizers }) {
   const digest = createHash('sha256').update(read('simd.js')).digest('hex');
   const stamp = `${manifest.version}+${digest.slice(0, 8)}`;
   const workerName = `${manifest.name} ${stamp}`;
-  const nodeGlue = withWorkerName(read('simd.js'), workerName);
+  const nodeGlue = forOurWorkers(read('simd.js'), workerName);
   const files = {
     'glue.cjs': await forNode(nodeGlue),
     'halftensor.wasm': withStamp(read('simd.wasm'), stamp),
     'halftensor-relaxed.wasm': withStamp(read(sanitizers ? 'simd.wasm' : 'relaxed.wasm'), stamp),
-    ...(!sanitizers && { 'glue.js': await forWeb(withWorkerName(read('relaxed.js'), workerName)) }),
+    ...(!sanitizers && { 'glue.js': await forWeb(forOurWorkers(read('relaxed.js'), workerName)) }),
   };
   return { stamp, workerName, serverGlue: await forBundledServer(nodeGlue), files };
 }

@@ -21,6 +21,26 @@ test('operations that each grow the heap are right on Node 20', async () => {
   expect(await inNode(work, { node: oldestNode() })).toEqual({ growths: 12, right: 12 });
 });
 
+test('a worker starts though it missed a growth of the heap while it loaded', async () => {
+  const work = async (ht) => {
+    process.env.NODE_OPTIONS += ' --require=./tests/node/loader/missed-growth.cjs';
+    const started = new Promise((resolve) =>
+      process.once('worker', (worker) => worker.on('message', (said) => said === 'started' && resolve())),
+    );
+    const keepAlive = setInterval(() => {}, 1000);
+    await Promise.all([ht.init({ threads: 2 }), started]);
+    clearInterval(keepAlive);
+    return [
+      ht.features().threads,
+      ht
+        .ones([1 << 22])
+        .sum()
+        .item(),
+    ];
+  };
+  expect(await inNode(work)).toEqual([2, 1 << 22]);
+});
+
 test('a worker takes a share of the work, then uses no CPU while idle', async () => {
   const work = async (ht) => {
     const { setTimeout: sleep } = await import('node:timers/promises');
