@@ -12,8 +12,10 @@
 #include "ops/matmul.h"
 #include "ops/normalize.h"
 #include "ops/order.h"
+#include "ops/put.h"
 #include "ops/reduce.h"
 #include "ops/rope.h"
+#include "ops/sample.h"
 #include "ops/scan.h"
 #include "ops/search.h"
 #include "registry.h"
@@ -80,6 +82,10 @@ void bindAssembly() {
          [](const Tensor& x, const Tensor& indices, int64_t axis) {
            return takeAlongAxis(x, indices, axisOf(x, axis));
          });
+  method("put", {"the indices", "the values", "axis", "accumulate"},
+         [](const Tensor& x, const Tensor& indices, const Tensor& values, int64_t axis, bool accumulate) {
+           put(x, indices, values, axisOf(x, axis), accumulate);
+         });
   method<packBits>("packBits");
   method<unpackBits>("unpackBits", {"count"});
   method<nonzero>("nonzero");
@@ -108,7 +114,14 @@ void bindNeural() {
     return reshape(softmax(line, axisOf(line, axis), logarithm), {});
   });
   method<normalizeLast>("normalizeLast", {"centred", "the weight", "the bias", "eps"});
-  method<rope>("rope", {"offset", "base", "interleaved"});
+  method("rope", {"positions", "frequencies", "offset", "base", "dimensions", "interleaved"},
+         [](const Tensor& x, const Tensor* positions, const Tensor* frequencies, double offset, double base,
+            std::optional<int64_t> dimensions, bool interleaved) {
+           return rope(x, {positions, frequencies, offset, base, dimensions, interleaved});
+         });
+  method("sample", {"temperature", "topK", "topP", "minP", "seed"},
+         [](const Tensor& logits, double temperature, uint64_t topK, double topP, double minP,
+            uint64_t seed) { return sample(logits, {temperature, topK, topP, minP, seed}); });
   function("attention", {"q", "k", "v", "the mask", "the bias", "causal", "scale"},
            [](const Tensor& q, const Tensor& k, const Tensor& v, const Tensor* mask, const Tensor* bias,
               bool causal,

@@ -189,8 +189,6 @@ constexpr MapKernels kStandardize =
     ofArity<6>([]<Real T>(T x, T centre, T scale, T divisor, T weight, T bias) {
       return (scaledDeviation(x, centre, scale) / divisor * weight) + bias;
     });
-constexpr MapKernels kSumOfProducts =
-    ofArity<4>([]<Real T>(T a, T b, T c, T d) { return (a * b) + (c * d); });
 
 // PyTorch's steps. From 2^digits on, the scaled value has no fraction to lose, and they would only disturb
 // it.

@@ -33,7 +33,6 @@ extern const MapKernels kExpDeviation;            // (x, centre)
 extern const MapKernels kSoftmaxStep;             // (x, largest, sum)
 extern const MapKernels kLogSoftmaxStep;          // (x, largest, log of the sum)
 extern const MapKernels kStandardize;             // (x, centre, scale, divisor, weight, bias)
-extern const MapKernels kSumOfProducts;           // (a, b, c, d): a * b + c * d
 
 // (x, 10^n): x to n decimals, or to a multiple of 10^n.
 extern const MapKernels kRoundToFraction, kRoundToMultiple;

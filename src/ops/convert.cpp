@@ -79,6 +79,11 @@ Tensor flatten(const Tensor& source, int64_t start, int64_t end) {
   return reshape(source, shape);
 }
 
+Tensor broadcastSource(const Tensor& source, const Dims& shape) {
+  const size_t extra = source.rank() - std::min(source.rank(), shape.size());
+  return broadcastTo(squeeze(source, allAxes(extra) & axesOfSizeOne(source)), shape);
+}
+
 void assign(const Tensor& target, const Tensor& source) {
   target.requireWritable();
   requireConvertible(source.dtype(), target.dtype());
@@ -86,9 +91,7 @@ void assign(const Tensor& target, const Tensor& source) {
     fail(ErrorCode::kShape,
          {"nothing of ", source.shape(), " would be written to the empty ", target.shape()});
   }
-  // As in NumPy, the source may have more axes if the extra ones have size 1.
-  const size_t extra = source.rank() - std::min(source.rank(), target.rank());
-  broadcastTo(squeeze(source, allAxes(extra) & axesOfSizeOne(source)), target.shape());
+  broadcastSource(source, target.shape());
   copyElements(target, target.mayOverlap(source) ? scratchCopy(source) : source);
 }
 

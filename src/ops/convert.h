@@ -18,6 +18,9 @@ Tensor contiguous(const Tensor& source);
 Tensor reshape(const Tensor& source, const Dims& shape);
 Tensor flatten(const Tensor& source, int64_t start, int64_t end);
 
+// As NumPy broadcasts what is assigned: the source may have more axes, if the extra ones have size 1.
+Tensor broadcastSource(const Tensor& source, const Dims& shape);
+
 // Converts and broadcasts, and is right when the two overlap.
 void assign(const Tensor& target, const Tensor& source);
 

@@ -111,6 +111,7 @@ inline F64 madd(F64 a, F64 b, F64 c) { return __builtin_wasm_relaxed_madd_f64x2(
 // One x86 instruction, against eight for the IEEE forms. If either operand is NaN, they give the first.
 inline F32 quickMin(F32 a, F32 b) { return __builtin_wasm_pmin_f32x4(a, b); }
 inline F32 quickMax(F32 a, F32 b) { return __builtin_wasm_pmax_f32x4(a, b); }
+inline F64 quickMax(F64 a, F64 b) { return __builtin_wasm_pmax_f64x2(a, b); }
 
 template <class V>
 inline V min(V a, V b) {

@@ -86,6 +86,12 @@ export function checkFinite(op: string, name: string, value: unknown, least = -I
   );
 }
 
+/** Gives a random seed in place of none. */
+export function checkSeed(op: string, seed: unknown = Math.floor(Math.random() * 2 ** 53)): number {
+  const isSeed = Number.isSafeInteger(seed) && (seed as number) >= 0;
+  return isSeed ? (seed as number) : refuse(op, 'seed', 'an integer from 0 to 2^53 - 1', seed);
+}
+
 export function checkBoolean(op: string, name: string, value: unknown): boolean {
   return typeof value === 'boolean' ? value : refuse(op, name, 'true or false', value);
 }

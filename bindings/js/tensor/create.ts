@@ -1,6 +1,6 @@
 import { refuseSurplus } from '../core/arity.js';
 import { type TypedArray, bytesOf } from '../core/arrays.js';
-import { checkOptions, refuse, splitOptions } from '../core/checks.js';
+import { checkOptions, checkSeed, refuse, splitOptions } from '../core/checks.js';
 import {
   type DType,
   type FloatDType,
@@ -161,12 +161,8 @@ function random<D extends FloatDType>(
   shape: ShapeLike,
   options: RandomOptions<D> | undefined,
 ): Tensor<D> {
-  const { seed = Math.floor(Math.random() * 2 ** 53), dtype = 'float32' } = checkOptions(op, options, [
-    'seed',
-    'dtype',
-  ]);
-  if (!Number.isSafeInteger(seed) || seed < 0) refuse(op, 'seed', 'an integer from 0 to 2^53 - 1', seed);
-  return (op === 'rand' ? native.rand : native.randn)(op, dtype, readShape(op, shape), seed);
+  const { seed, dtype = 'float32' } = checkOptions(op, options, ['seed', 'dtype']);
+  return (op === 'rand' ? native.rand : native.randn)(op, dtype, readShape(op, shape), checkSeed(op, seed));
 }
 
 /** Uniform on [0, 1), of `float32` by default. */

@@ -1,5 +1,5 @@
 // Tensors from JavaScript's own values: scalars, nested arrays and typed arrays.
-import { bytesOf, dtypeOfArray, newBytes, refuseAmbiguousBits } from '../core/arrays.js';
+import { type TypedArray, bytesOf, dtypeOfArray, newBytes, refuseAmbiguousBits } from '../core/arrays.js';
 import { checkIntegers, describe } from '../core/checks.js';
 import { MAX_RANK } from '../core/constants.generated.js';
 import { type DType, byteSize, isFloat, isMorePrecise } from '../core/dtypes.js';
@@ -182,9 +182,10 @@ export function fromValues(op: string, values: unknown, shape?: readonly number[
 /** Calls `use` with indices as a tensor, which lasts for that call if they came as an array. */
 export function withIndices<T>(
   op: string,
-  indices: Tensor | readonly number[],
+  indices: Tensor | TypedArray | readonly number[],
   use: (indices: Tensor) => T,
 ): T {
+  if (dtypeOfArray(indices)) return scope(() => use(fromValues(op, indices)));
   if (!Array.isArray(indices)) return use(indices as Tensor);
   const list = Float64Array.from(checkIntegers(op, 'the indices', indices));
   return scope(() => use(fromValues(op, list, undefined, 'int64')));

@@ -6,6 +6,7 @@ await ht.init();
 const REFERENCES = {
   'NumPy and ml_dtypes': 'create convert views assemble binary unary reduce order products search bits',
   PyTorch: 'neural attention',
+  transformers: 'sampling',
 };
 
 const called = new Set();

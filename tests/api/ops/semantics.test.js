@@ -82,7 +82,7 @@ describe('strings', () => {
 
   test('refuse arithmetic, writes and raw access', () => {
     const unary =
-      'exp neg relu sum max argMax cumsum sort softmax normalize layerNorm rope nonzero histogram';
+      'exp neg relu sum max argMax cumsum sort softmax normalize layerNorm rope sample nonzero histogram';
     const calls = [
       ...`${unary} view toBytes toTypedArray pointer`.split(' ').map((name) => (x) => x[name]()),
       ...'add less logicalAnd matmul linear allClose copyFrom'.split(' ').map((name) => (x) => x[name](x)),

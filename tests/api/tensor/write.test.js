@@ -83,3 +83,24 @@ scopedTest('a refused write changes nothing', () => {
   expectRefusals('INDEX', [() => bytes.setFloat(7, 0), () => bytes.set(7, 2)]);
   expect(flat(bytes)).toEqual([0, 1, 2, 3]);
 });
+
+describe('put', () => {
+  test('takes typed arrays, and gives the handle that it was called on', () => {
+    ht.scope(() => {
+      const x = ht.zeros([4]);
+      expect(x.put(Uint16Array.of(3, 1, 3), Float64Array.of(5, 6, 7))).toBe(x);
+      expect(x.toArray()).toEqual([0, 6, 0, 7]);
+    });
+  });
+
+  test('reads indices and values that overlap the target before it writes', () => {
+    ht.scope(() => {
+      const x = ht.tensor([1, 2, 3, 0], { dtype: 'int32' });
+      expect(x.put(x, x.flip()).toArray()).toEqual([1, 0, 3, 2]);
+    });
+  });
+
+  test('refuses a broadcast view', () => {
+    ht.scope(() => expect(() => ht.zeros([1]).broadcastTo([3]).put([0], 1)).toThrow('read-only'));
+  });
+});

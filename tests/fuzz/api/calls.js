@@ -107,9 +107,23 @@ export const NUMERIC_CALLS = {
     );
     return [x, ...vectors, g.options({ eps: 0.25 })];
   }),
-  rope: (g) => [
-    g.tensor([...g.shape({ minRank: 1, limit: 12 }), 2 * g.below(10)]),
-    g.options({ offset: g.size(), base: 100, interleaved: true }),
+  rope(g) {
+    const rows = g.shape({ minRank: 1, limit: 12 });
+    const pairs = g.below(10);
+    const isPartial = g.oneIn(2);
+    const options = g.options({
+      ...(g.oneIn(2) ? { offset: g.size() } : { positions: g.indices(g.within(rows), 100) }),
+      ...(g.oneIn(2)
+        ? { base: 100 }
+        : { frequencies: g.tensor([pairs], { dtypes: FLOATS, keepType: true }) }),
+      interleaved: true,
+    });
+    const x = g.tensor([...rows, 2 * pairs + (isPartial ? g.below(4) : 0)]);
+    return [x, isPartial ? { ...options, dimensions: 2 * pairs } : options];
+  },
+  sample: (g) => [
+    g.tensor(g.shape({ minRank: 1, least: 1 }), { dtypes: FLOATS, value: () => g.below(9) }),
+    { seed: g.below(1000), ...g.options({ temperature: g.below(3), topK: g.size(), topP: 0.8, minP: 0.1 }) },
   ],
   attention(g) {
     const [batch, keyHeads, group] = g.list(3, () => g.between(1, 2));
@@ -192,6 +206,13 @@ export const TYPED_CALLS = {
     const x = g.target(g.shape({ least: 1 }));
     return [x, g.oneIn(4) ? x.flip() : g.tensor(g.within(x.shape))];
   },
+  put(g) {
+    const x = g.target(g.shape({ minRank: 1, least: 1 }));
+    const axis = g.below(x.rank);
+    const indices = g.indices(g.shape({ limit: 9 }), x.shape[axis]);
+    const values = g.tensor(g.within(x.shape.toSpliced(axis, 1, ...indices.shape)));
+    return [x, indices, values, { axis, accumulate: g.oneIn(2) }];
+  },
   copyTo(g) {
     const shape = g.shape();
     return [g.tensor(shape), g.oneIn(2) ? g.target(shape) : new Float64Array(sizeOf(shape))];
@@ -220,4 +241,4 @@ export const TYPED_CALLS = {
   },
 };
 
-export const WRITING_CALLS = new Set(['setFloat', 'setObject', 'fill', 'copyFrom', 'copyTo', 'set']);
+export const WRITING_CALLS = new Set(['setFloat', 'setObject', 'fill', 'copyFrom', 'copyTo', 'set', 'put']);

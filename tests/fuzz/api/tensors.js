@@ -85,7 +85,7 @@ export function fuzzTensors(seed, index, log) {
     error?.code === twin.error?.code,
     `gave ${error ?? 'a result'}, the twin ${twin.error ?? 'a result'}`,
   );
-  const isUnseeded = call.name.startsWith('rand') && call.isSpoiled;
+  const isUnseeded = /^(rand|sample)/.test(call.name) && call.isSpoiled;
   if (error || isUnseeded) return;
   // Rounding may order equal scores either way.
   if (call.name === 'search') compare(value.values, twin.value.values);

@@ -1,4 +1,11 @@
-import { checkBoolean, checkFinite, checkOptions, refuse, splitOptions } from '../../core/checks.js';
+import {
+  checkBoolean,
+  checkFinite,
+  checkOptions,
+  checkSeed,
+  refuse,
+  splitOptions,
+} from '../../core/checks.js';
 import type { DType } from '../../core/dtypes.js';
 import { unary } from '../elementwise.js';
 import * as native from '../native.generated.js';
@@ -21,10 +28,38 @@ export interface NormOptions {
 export interface RopeOptions {
   /** The position of the first row. The default is 0. */
   offset?: number;
+  /** The position of each row, in place of `offset`: integers that broadcast to the shape without its last axis. */
+  positions?: Tensor;
   /** The base of the wavelengths. The default is 10000. */
   base?: number;
-  /** Pairs neighbours, instead of `i` with `i + size / 2`. */
+  /** The angle by which each pair turns from one position to the next, in place of `base`: a vector of floats. */
+  frequencies?: Tensor;
+  /** How many leading values of each row turn, an even number; the rest are copied. The default is all. */
+  dimensions?: number;
+  /** Pairs neighbours, instead of `i` with `i + dimensions / 2`. */
   interleaved?: boolean;
+}
+
+/** Options of `sample`. The filters apply in this order, and keep the tokens that those of transformers keep. */
+export interface SampleOptions {
+  /** Divides the logits. The default is 1, and 0 gives `argMax`. */
+  temperature?: number;
+  /** Keeps this many of the likeliest tokens, and any that tie with the last. The default, 0, keeps all. */
+  topK?: number;
+  /** Keeps the fewest likeliest tokens whose probabilities reach this sum, from 0 to 1. The default is 1. */
+  topP?: number;
+  /** Keeps the tokens that are at least this fraction as likely as the likeliest. The default is 0. */
+  minP?: number;
+  /** An integer from 0 to 2^53 - 1. Different seeds, and the rows of one call, draw independently. By default it is random. */
+  seed?: number;
+}
+
+const ROPE_KEYS = ['offset', 'positions', 'base', 'frequencies', 'dimensions', 'interleaved'];
+const SAMPLE_KEYS = ['temperature', 'topK', 'topP', 'minP', 'seed'];
+
+function checkFraction(op: string, name: string, value: unknown): number {
+  const isFraction = typeof value === 'number' && value >= 0 && value <= 1;
+  return isFraction ? value : refuse(op, name, 'a number from 0 to 1', value);
 }
 
 function normalizeLast<D extends DType>(
@@ -94,12 +129,38 @@ class NeuralMethods {
   rope<D extends DType>(this: Tensor<D>, options?: RopeOptions): Tensor<Floating<D>> {
     const op = 'rope';
     const {
-      offset = 0,
-      base = 10000,
+      offset,
+      positions,
+      base,
+      frequencies,
+      dimensions,
       interleaved = false,
-    } = checkOptions(op, options, ['offset', 'base', 'interleaved']);
-    if (checkFinite(op, 'base', base) <= 0) refuse(op, 'base', 'above 0', base);
-    return native.rope(op, this, offset, base, interleaved);
+    } = checkOptions(op, options, ROPE_KEYS);
+    if (positions !== undefined && offset !== undefined)
+      refuse(op, 'offset', 'left out if positions is given', offset);
+    if (frequencies !== undefined && base !== undefined)
+      refuse(op, 'base', 'left out if frequencies is given', base);
+    if (base !== undefined && checkFinite(op, 'base', base) <= 0) refuse(op, 'base', 'above 0', base);
+    const first = offset === undefined ? 0 : offset;
+    return native.rope(op, this, positions, frequencies, first, base ?? 10000, dimensions, interleaved);
+  }
+
+  /**
+   * Draws an index from the softmax of each row of the last axis. A logit of -Infinity is never drawn. A row that has
+   * a NaN, or nothing but -Infinity, is an `ARGUMENT` error.
+   */
+  sample(this: Tensor, options?: SampleOptions): Tensor<'int32'> {
+    const op = 'sample';
+    const { temperature = 1, topK = 0, topP = 1, minP = 0, seed } = checkOptions(op, options, SAMPLE_KEYS);
+    return native.sample(
+      op,
+      this,
+      checkFinite(op, 'temperature', temperature, 0),
+      topK,
+      checkFraction(op, 'topP', topP),
+      checkFraction(op, 'minP', minP),
+      checkSeed(op, seed),
+    );
   }
 }
 

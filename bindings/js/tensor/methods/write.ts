@@ -1,14 +1,22 @@
 import { type TypedArray, bytesOf, dtypeOfArray, refuseAmbiguousBits } from '../../core/arrays.js';
-import { refuse } from '../../core/checks.js';
+import { checkOptions, refuse } from '../../core/checks.js';
 import { type Scalar, byteSize } from '../../core/dtypes.js';
 import { TensorError } from '../../core/errors.js';
 import { isOverHeap } from '../../lifetime/lending.js';
 import { scope } from '../../lifetime/scope.js';
 import type { TensorValues } from '../create.js';
-import { fromValues } from '../from-values.js';
+import { fromValues, withIndices } from '../from-values.js';
 import * as native from '../native.generated.js';
 import { type Tensor, addMethods, isTensor, nativeOf } from '../tensor.js';
 import { readElements, readInto, writeElements } from '../transfer.js';
+
+/** Options of `put`. */
+export interface PutOptions {
+  /** The axis that the indices count along. The default is 0. */
+  axis?: number;
+  /** Adds the values to what is there, one after another, so that an index that repeats gets them all. */
+  accumulate?: boolean;
+}
 
 function assign(op: string, target: Tensor, source: unknown): void {
   nativeOf(op, target, 'the target');
@@ -79,6 +87,27 @@ class WriteMethods {
       part.dispose();
     }
     nativeOf(op, this);
+    return this;
+  }
+
+  /**
+   * Overwrites the slices that `take(indices, axis)` reads. The values are converted, and broadcast to the shape that
+   * it gives. If an index repeats, the last one wins.
+   */
+  put<T extends Tensor>(
+    this: T,
+    indices: Tensor | TypedArray | readonly number[],
+    values: Tensor | TensorValues,
+    options?: PutOptions,
+  ): T {
+    const op = 'put';
+    const { axis = 0, accumulate = false } = checkOptions(op, options, ['axis', 'accumulate']);
+    nativeOf(op, this);
+    native.requireWritable(op, this);
+    scope(() => {
+      const source = isTensor(values) ? values : fromValues(op, values, undefined, this.dtype);
+      withIndices(op, indices, (tensor) => native.put(op, this, tensor, source, axis, accumulate));
+    });
     return this;
   }
 
