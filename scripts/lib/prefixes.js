@@ -29,7 +29,7 @@ const PACKAGES = {
 
 /** @typedef {keyof typeof PACKAGES} Prefix */
 
-const cache =
+export const cache =
   process.env.HALFTENSOR_CACHE ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'halftensor');
 
 /** @param {Prefix} name */
