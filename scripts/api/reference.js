@@ -34,11 +34,15 @@ const PAGES = {
   },
   pointers: { title: 'Pointers', paths: ['tensorflow/pointer', 'tensorflow/tflite', 'tensorflow/methods'] },
   types: { title: 'Dtypes and shared types', paths: ['core/', 'tensor/'] },
+  models: {
+    title: '`halftensor/models`',
+    paths: ['models/embedder', 'models/reranker', 'models/language-model', 'models/', 'models/sources/'],
+  },
 };
 
 const NOTICE = '<!-- `npm run api` writes this page from the doc comments in bindings/js/. -->';
 
-const INTRODUCTION = `Every name that \`halftensor\` exports, and the types that their signatures mention. In a method of
+const INTRODUCTION = `Every name that the package exports, and the types that their signatures mention. In a method of
 \`Tensor\`, \`D\` is the tensor's own dtype unless the method has a \`<D>\` of its own.`;
 
 /** @param {string} file */

@@ -8,7 +8,8 @@ export const SNAPSHOT = 'tests/package/api.snapshot.txt';
 /** @param {import('./surface.js').Declaration[]} surface */
 export function snapshotLines(surface) {
   return surface
-    .flatMap(({ name, signatures, isExported, isFamily, members }) => {
+    .flatMap(({ name: bare, subpath, signatures, isExported, isFamily, members }) => {
+      const name = subpath ? `${subpath}/${bare}` : bare;
       // A method may move between families.
       const owner = isFamily ? 'Tensor' : name;
       const own = isFamily ? [] : signatures.map((text) => `${name}: ${isExported ? 'export ' : ''}${text}`);

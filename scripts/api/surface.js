@@ -1,6 +1,7 @@
 // Reads the public API from the declarations that ship.
 import { join, relative } from 'node:path';
 import ts from 'typescript';
+import { SUBPATHS } from '../build/subpaths.js';
 import { root } from '../lib/process.js';
 
 const folder = join(root, 'dist/types');
@@ -14,8 +15,9 @@ const folder = join(root, 'dist/types');
  */
 
 /**
- * `isFamily` marks a class that only lends its methods to `Tensor`.
- * @typedef {Entry & { isExported: boolean, isValue: boolean, isFamily: boolean, members: Entry[] }} Declaration
+ * `isFamily` marks a class that only lends its methods to `Tensor`. `subpath` is such as `models`, or empty for the
+ * main entry.
+ * @typedef {Entry & { subpath: string, isExported: boolean, isValue: boolean, isFamily: boolean, members: Entry[] }} Declaration
  */
 
 const printer = ts.createPrinter({ removeComments: true });
@@ -86,14 +88,16 @@ function memberEntries(nodes) {
  * @returns {Declaration[]}
  */
 export function readSurface() {
-  const entry = join(folder, 'index.d.ts');
-  const program = ts.createProgram([entry], { module: ts.ModuleKind.NodeNext, types: [], noLib: true });
+  const entries = ['', ...SUBPATHS].map((subpath) => join(folder, subpath, 'index.d.ts'));
+  const program = ts.createProgram(entries, { module: ts.ModuleKind.NodeNext, types: [], noLib: true });
   const checker = program.getTypeChecker();
   const resolve = (/** @type {ts.Symbol} */ symbol) =>
     symbol.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol;
 
-  const module = checker.getSymbolAtLocation(/** @type {ts.SourceFile} */ (program.getSourceFile(entry)));
-  const exports = checker.getExportsOfModule(/** @type {ts.Symbol} */ (module));
+  const exports = entries.flatMap((entry) => {
+    const module = checker.getSymbolAtLocation(/** @type {ts.SourceFile} */ (program.getSourceFile(entry)));
+    return checker.getExportsOfModule(/** @type {ts.Symbol} */ (module));
+  });
   const exportedNames = new Map(exports.map((symbol) => [resolve(symbol), symbol.name]));
   const symbols = new Set(exportedNames.keys());
 
@@ -122,8 +126,10 @@ export function readSurface() {
   const others = [...symbols].filter((symbol) => !families.includes(symbol));
   return [...families, ...others.sort((a, b) => position(a) - position(b))].map((symbol) => {
     const nodes = (symbol.declarations ?? []).filter((node) => !joins.some((join) => join === node));
+    const entry = entryOf(exportedNames.get(symbol) ?? symbol.name, nodes);
     return {
-      ...entryOf(exportedNames.get(symbol) ?? symbol.name, nodes),
+      ...entry,
+      subpath: SUBPATHS.find((subpath) => entry.file.startsWith(`${subpath}/`)) ?? '',
       isExported: exportedNames.has(symbol),
       isValue: Boolean(symbol.flags & ts.SymbolFlags.Value),
       isFamily: families.includes(symbol),

@@ -1,13 +1,17 @@
 // Bundles the TypeScript into the package's entries. It checks no types and compiles no C++.
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { build } from 'esbuild';
 import { exclusively } from '../lib/lock.js';
 import { TaskError, root } from '../lib/process.js';
 import { manifest, replaceFiles } from './files.js';
 import { runtimeOf } from './runtime.js';
+import { STATELESS, SUBPATHS } from './subpaths.js';
 
 /** @typedef {Record<string, { external: string } | { source: string }>} Modules By the name that imports them. */
+
+/** Jest's jsdom has the export conditions of a page's bundler, but only the bundler applies `browser` to this line. */
+const REQUIRED = "module.exports = require('./node.cjs');\n";
 
 /**
  * @param {Modules} modules
@@ -55,7 +59,6 @@ async function bundleEntry(entry, modules, options) {
   const result = await build({
     absWorkingDir: root,
     entryPoints: [`bindings/js/${entry}`],
-    plugins: [supply(modules)],
     bundle: true,
     format: 'esm',
     target: 'es2022',
@@ -63,6 +66,7 @@ async function bundleEntry(entry, modules, options) {
     conditions: ['browser'],
     legalComments: 'none',
     ...options,
+    plugins: [supply(modules), ...(options.plugins ?? [])],
     metafile: true,
     write: false,
   }).catch(() => {
@@ -112,8 +116,7 @@ async function nodeFiles(common, names) {
     'node.cjs': await thinEntry('entries/node.ts', library, modules, asCommonJs),
     // Node starts sooner by this wrapper.
     'node.mjs': `import entry from './node.cjs';\nexport const { ${names.join(', ')} } = entry;\n`,
-    // Jest's jsdom has the export conditions of a page's bundler, but only the bundler applies `browser` to this line.
-    'required.cjs': "module.exports = require('./node.cjs');\n",
+    'required.cjs': REQUIRED,
     'installed.cjs': readFileSync(join(root, 'bindings/js/loader/installed.cjs')),
     'cli.mjs': (await bundleEntry('cli/main.ts', modules, command)).text,
   };
@@ -157,6 +160,54 @@ async function bundlerAndPageFiles(common, names, { files, serverGlue }) {
 }
 
 /**
+ * Turns imports of the public API, and of the one `TensorError`, into imports of the main entry.
+ * @param {string} main
+ * @returns {import('esbuild').Plugin}
+ */
+function importingMain(main) {
+  return {
+    name: 'importing-main',
+    setup({ onResolve }) {
+      onResolve({ filter: /^\.[./\w]*\/(index|errors)\.js$/ }, ({ path, resolveDir }) => {
+        const file = relative(join(root, 'bindings/js'), join(resolveDir, path)).replaceAll('\\', '/');
+        return ['index.js', 'core/errors.js'].includes(file) ? { path: main, external: true } : undefined;
+      });
+    },
+  };
+}
+
+/**
+ * An entry that is built on the main one, whose heap it shares.
+ * @param {string} name
+ * @param {boolean} isForNodeOnly
+ */
+async function subpathFiles(name, isForNodeOnly) {
+  const allowed = [`${name}/`, `entries/${name}.node.ts`, 'entries/globals.node.ts', ...STATELESS];
+  /** @type {(entry: string, main: string, options: import('esbuild').BuildOptions) => Promise<string>} */
+  const textOf = async (entry, main, options) => {
+    const { text, inputs } = await bundleEntry(entry, {}, { ...options, plugins: [importingMain(main)] });
+    const copied = inputs.find(
+      (input) =>
+        input.startsWith('bindings/js/') && !allowed.some((path) => input.startsWith(`bindings/js/${path}`)),
+    );
+    if (copied)
+      throw new TaskError(`${entry} would hold a second copy of ${copied}; see scripts/build/subpaths.js`);
+    return text;
+  };
+  const [forNode, forPages] = [`entries/${name}.node.ts`, `${name}/index.ts`];
+  const inject = ['bindings/js/entries/globals.node.ts'];
+  return {
+    [`${name}/node.mjs`]: await textOf(forNode, manifest.name, { platform: 'node' }),
+    [`${name}/node.cjs`]: await textOf(forNode, manifest.name, { platform: 'node', format: 'cjs', inject }),
+    [`${name}/required.cjs`]: REQUIRED,
+    ...(!isForNodeOnly && {
+      [`${name}/browser.js`]: await textOf(forPages, manifest.name, { minify: true }),
+      [`${name}/web.js`]: await textOf(forPages, '../web.js', { minify: true }),
+    }),
+  };
+}
+
+/**
  * Writes a variant's package folder, or nothing if any entry fails.
  * @param {import('./variants.js').Variant} variant
  */
@@ -171,6 +222,7 @@ export async function bundle(variant) {
     const entries = await Promise.all([
       nodeFiles(common, names),
       variant.sanitizers ? {} : bundlerAndPageFiles(common, names, runtime),
+      ...SUBPATHS.map((name) => subpathFiles(name, Boolean(variant.sanitizers))),
     ]);
     replaceFiles(variant.packageFolder, Object.assign(files, ...entries));
   });

@@ -4,6 +4,7 @@ import { existsSync, readFileSync, readdirSync, rmSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { TaskError, announce, root } from '../lib/process.js';
 import { replaceFiles } from './files.js';
+import { SUBPATHS } from './subpaths.js';
 import { release } from './variants.js';
 
 const sources = join(root, 'bindings/js');
@@ -32,8 +33,8 @@ async function emit() {
   const emitted = new Map();
   program.emit(undefined, (path, text) => emitted.set(relative(sources, path), text));
 
-  // Only what the entry leads to ships. A Set's iterator also visits what is added on the way.
-  const reached = new Set(['index.d.ts']);
+  // Only what the entries lead to ships. A Set's iterator also visits what is added on the way.
+  const reached = new Set(['index.d.ts', ...SUBPATHS.map((name) => join(name, 'index.d.ts'))]);
   for (const name of reached) {
     for (const { fileName } of ts.preProcessFile(emitted.get(name)).importedFiles) {
       reached.add(join(dirname(name), fileName.replace(/\.js$/, '.d.ts')));
@@ -55,6 +56,10 @@ export async function buildDeclarations() {
   // One CommonJS set serves `require`, and `import` through index.d.ts, so that the classes are the same.
   replaceFiles(folder, { ...files, 'package.json': '{ "type": "commonjs" }\n' });
   replaceFiles(release.packageFolder, { 'index.d.ts': "export * from './types/index.js';\n" });
+  for (const name of SUBPATHS) {
+    const wrapper = `export * from '../types/${name}/index.js';\n`;
+    replaceFiles(join(release.packageFolder, name), { 'index.d.ts': wrapper });
+  }
   for (const name of filesUnder(folder)) if (!(name in files)) rmSync(join(folder, name));
   replaceFiles(join(root, 'build'), { 'declarations.sha256': digest });
 }

@@ -1,8 +1,10 @@
 import { readFileSync } from 'node:fs';
+import { posix } from 'node:path';
 import * as ht from 'halftensor';
 import { referencePages } from '../../scripts/api/reference.js';
 import { recordedLines, removedFrom, snapshotLines } from '../../scripts/api/snapshot.js';
 import { readSurface } from '../../scripts/api/surface.js';
+import { SUBPATHS } from '../../scripts/build/subpaths.js';
 
 const surface = readSurface();
 const lines = snapshotLines(surface);
@@ -22,9 +24,12 @@ describe('`npm run api` has been run', () => {
   });
 });
 
-test('the declared exports are the real ones', () => {
-  const declared = surface.filter(({ isExported, isValue }) => isExported && isValue);
-  expect(declared.map(({ name }) => name).sort()).toEqual(Object.keys(ht).sort());
+test.each(['', ...SUBPATHS])('the declared exports of halftensor/%s are the real ones', async (entry) => {
+  const declared = surface.filter(
+    ({ subpath, isExported, isValue }) => subpath === entry && isExported && isValue,
+  );
+  const real = await import(posix.join('halftensor', entry));
+  expect(declared.map(({ name }) => name).sort()).toEqual(Object.keys(real).sort());
 });
 
 test('the declared members of Tensor are the real ones', () => {

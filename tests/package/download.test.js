@@ -13,6 +13,20 @@ describe.each(['halftensor.wasm', 'halftensor-relaxed.wasm'])('with %s', (binary
   );
 });
 
+test.each(['models/browser.js', 'models/web.js'])(
+  '%s, with its tokenizers and templates, gzips to under 80 KB',
+  (name) => {
+    expect(gzippedBytes(name)).toBeLessThan(80_000);
+  },
+);
+
+test('only those who import halftensor/models download its libraries', () => {
+  const holders = ['library.js', 'library.cjs', 'web.js', 'inline.js', 'models/browser.js'].filter((name) =>
+    /WordPiece|endfor/.test(readFileSync(`dist/${name}`, 'utf8')),
+  );
+  expect(holders).toEqual(['models/browser.js']);
+});
+
 // A dynamic import breaks Vite inside a user's Worker, and a bare one breaks a page with no bundler.
 test.each([
   ['web.js', ['./glue.js']],
@@ -22,6 +36,8 @@ test.each([
   ['library.js', []],
   ['glue.js', []],
   ['inline.js', []],
+  ['models/browser.js', ['halftensor']],
+  ['models/web.js', ['../web.js']],
 ])('%s imports only %j', async (name, allowed) => {
   const { build } = await import('esbuild');
   const options = { bundle: true, external: ['*'], format: 'esm', metafile: true, write: false };

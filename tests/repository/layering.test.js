@@ -1,6 +1,7 @@
 import { readFileSync, readdirSync } from 'node:fs';
 import { posix } from 'node:path';
 import ts from 'typescript';
+import { STATELESS, SUBPATHS } from '../../scripts/build/subpaths.js';
 import { sourceFiles } from '../../scripts/lib/source-files.js';
 
 function sources(...patterns) {
@@ -67,7 +68,8 @@ describe('JavaScript', () => {
     io: ['core', 'lifetime', 'tensor'],
     interop: ['core', 'lifetime', 'tensor', 'io'],
     tensorflow: ['core', 'lifetime', 'tensor', 'io', 'interop'],
-    entries: ['loader', 'io', 'index.js'],
+    models: ['core', 'io', 'index.js'],
+    entries: ['loader', 'io', 'index.js', 'models'],
     cli: ['core', 'tensor', 'io', 'entries'],
   };
 
@@ -83,6 +85,20 @@ describe('JavaScript', () => {
     });
     expect(breaches).toEqual([]);
   });
+
+  test.each(SUBPATHS)(
+    'bindings/js/%s/ uses the public entry, and of the rest only what has no state',
+    (name) => {
+      const allowed = [`${name}/`, 'index.ts', 'core/errors.ts', ...STATELESS].map(
+        (path) => `bindings/js/${path}`,
+      );
+      const breaches = imports(`bindings/js/${name}/`).filter((line) => {
+        const target = line.split(' -> ')[1].replace(/js$/, 'ts');
+        return target.startsWith('bindings/') && !allowed.some((path) => target.startsWith(path));
+      });
+      expect(breaches).toEqual([]);
+    },
+  );
 
   test('no file of bindings/js/ imports itself through others, types included', () => {
     // The generated files are not in Git, and take part too.

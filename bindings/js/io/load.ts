@@ -6,6 +6,7 @@ import { DISPOSE } from '../lifetime/handle.js';
 import type { QuantizedTensor } from '../tensor/quantized.js';
 import type { Loaded } from '../tensor/result-types.js';
 import type { Tensor } from '../tensor/tensor.js';
+import { beginTask } from './begin.js';
 import { REQUEST_OPTIONS } from './http/options.js';
 import { decode, type Decoded } from './decode.js';
 import { type Container, entryOf, type StoredTensor, warningsOf } from './formats/container.js';
@@ -105,7 +106,7 @@ export async function load(
   options?: Partial<Quantizing<LoadOptions>>,
 ): Promise<TensorMap<DType, QuantizedTensor>> {
   refuseSurplus('load', arguments, 2);
-  const task = Task.begin('load', options, ['dtype', 'names', 'quantize', ...REQUEST_OPTIONS]);
+  const task = beginTask('load', options, ['dtype', 'names', 'quantize', ...REQUEST_OPTIONS]);
   const dtype = optionalDType(task.op, options?.dtype);
   if (dtype && !isFloat(dtype)) {
     throw task.error('DTYPE', `dtype converts the float tensors, so it must be a float dtype, got ${dtype}`);
@@ -169,7 +170,7 @@ export async function loadTensor(
   options?: Partial<Quantizing<LoadTensorOptions>>,
 ): Promise<Decoded> {
   refuseSurplus('loadTensor', arguments, 2);
-  const task = Task.begin('loadTensor', options, ['name', 'dtype', 'shape', 'quantize', ...REQUEST_OPTIONS]);
+  const task = beginTask('loadTensor', options, ['name', 'dtype', 'shape', 'quantize', ...REQUEST_OPTIONS]);
   const { name, dtype, shape } = options ?? {};
   if (name !== undefined) checkName(name, task);
   optionalDType(task.op, dtype);

@@ -3,6 +3,7 @@ import { type DType, optionalDType } from '../core/dtypes.js';
 import { checkPartialShape, ensureCompatible } from '../core/partial-shape.js';
 import type { QuantizedTensor } from '../tensor/quantized.js';
 import type { Tensor } from '../tensor/tensor.js';
+import { beginTask } from './begin.js';
 import { isResponse } from './bytes/resolve.js';
 import { decode, type Decoded } from './decode.js';
 import { type Container, entryOf, warningsOf } from './formats/container.js';
@@ -56,7 +57,7 @@ class OpenFile implements TensorFile {
   read<D extends DType>(name: string, options?: ReadOptions<D>): Promise<Tensor<D>>;
   async read(name: string, options?: Partial<Quantizing<ReadOptions>>): Promise<Decoded> {
     refuseSurplus('read', arguments, 2);
-    const task = Task.begin('read', options, ['dtype', 'shape', 'rows', 'quantize']);
+    const task = beginTask('read', options, ['dtype', 'shape', 'rows', 'quantize']);
     const { dtype, shape, rows, quantize } = options ?? {};
     checkName(name, task);
     optionalDType(task.op, dtype);
@@ -109,7 +110,7 @@ class OpenFile implements TensorFile {
  */
 export async function open(source: Source, options?: OpenOptions): Promise<TensorFile> {
   refuseSurplus('open', arguments, 2);
-  const task = Task.begin('open', options, REQUEST_OPTIONS);
+  const task = beginTask('open', options, REQUEST_OPTIONS);
   const container = await openContainer(source, task, { spool: isResponse(source), request: options });
   try {
     task.expect(container.headerBytes, container.headerBytes);

@@ -3,6 +3,7 @@ import { refuse, tagOf } from '../core/checks.js';
 import { isQuantized, type QuantizedTensor } from '../tensor/quantized.js';
 import { isTensor, nativeOf, type Tensor } from '../tensor/tensor.js';
 import { toStringBytes } from '../tensor/transfer.js';
+import { beginTask } from './begin.js';
 import { checkAnnotations, checkText } from './annotations.js';
 import { gatherBlob, type Outflow } from './bytes/outflow.js';
 import { CHUNK_BYTES } from './bytes/source.js';
@@ -10,7 +11,7 @@ import { filesystem } from './filesystem.js';
 import { DEFAULT_NAME, type OutgoingTensor } from './formats/container.js';
 import { checkFormat, encode, EXTENSIONS, formatOfPath } from './formats/encode.js';
 import { BlockSnapshot, Snapshot } from './snapshot.js';
-import { Task } from './task.js';
+import type { Task } from './task.js';
 import { isRemote, quote, quoteLocation } from './text.js';
 import type { FileFormat, NamedTensors, SaveOptions } from './types.js';
 
@@ -70,7 +71,7 @@ export async function save(
   options?: SaveOptions,
 ): Promise<void> {
   refuseSurplus('save', arguments, 3);
-  const task = Task.begin('save', options, OPTIONS);
+  const task = beginTask('save', options, OPTIONS);
   const location: unknown = tagOf(path) === 'URL' ? (path as URL).href : path;
   const needs = 'a path or a file: URL';
   if (typeof location !== 'string' || location === '') refuse(task.op, 'the target', needs, location);
@@ -90,7 +91,7 @@ export async function toBlob(
   options?: SaveOptions,
 ): Promise<Blob> {
   refuseSurplus('toBlob', arguments, 2);
-  const task = Task.begin('toBlob', options, OPTIONS);
+  const task = beginTask('toBlob', options, OPTIONS);
   const format = options?.format === undefined ? 'safetensors' : checkFormat(options.format, task);
   return write(tensors, format, options, task, gatherBlob);
 }

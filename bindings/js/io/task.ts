@@ -1,13 +1,12 @@
-import { checkFunction, checkOptions, refuse } from '../core/checks.js';
+import { checkFunction, refuse } from '../core/checks.js';
 import { TensorError } from '../core/errors.js';
-import { core } from '../core/module.js';
 import type { TransferOptions } from './types.js';
 import type { Watchdog } from './watchdog.js';
 
-const MAX_BUSY_MS = 30;
+export const MAX_BUSY_MS = 30;
 
 /** Lets timers and input events run. A message is not throttled in a hidden tab, as a timer is. */
-function nextTurn(): Promise<void> {
+export function nextTurn(): Promise<void> {
   const { port1, port2 } = new MessageChannel();
   return new Promise((resolve) => {
     port1.addEventListener('message', () => {
@@ -41,15 +40,6 @@ export class Task {
     if (onProgress !== undefined) checkFunction(op, 'onProgress', onProgress);
     this.#signal = signal;
     this.#onProgress = onProgress;
-  }
-
-  /** Begins a public call, which takes the options `keys` beside `signal` and `onProgress`. */
-  static begin(op: string, options: TransferOptions | undefined, keys: readonly string[]): Task {
-    core(op);
-    checkOptions(op, options, [...keys, 'signal', 'onProgress']);
-    const task = new Task(op, options);
-    task.throwIfAborted();
-    return task;
   }
 
   /** A part of this call that shares its signal, reports no progress and reads only what it asks for. */

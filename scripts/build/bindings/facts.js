@@ -72,7 +72,12 @@ export type BlockFormat = QuantizeFormat | ${union(blockFormats.filter(({ canEnc
  */
 export const BLOCK_FORMATS: Record<BlockFormat, { values: number; bytes: number; canEncode: boolean }> = {
   ${facts.join(',\n  ')},
-};`;
+};
+
+/** @internal */
+export const QUANTIZE_FORMATS = Object.keys(BLOCK_FORMATS).filter(
+  (name) => BLOCK_FORMATS[name as BlockFormat].canEncode,
+) as QuantizeFormat[];`;
 }
 
 /** @param {Description} description */

@@ -7,7 +7,7 @@ import type { Task } from '../task.js';
 import { quote } from '../text.js';
 import type { Source } from '../types.js';
 import { blobSource, memorySource } from './local.js';
-import type { ByteSource } from './source.js';
+import type { ByteSource, LentSource } from './source.js';
 
 export function isResponse(source: unknown): source is Response {
   return tagOf(source) === 'Response';
@@ -21,12 +21,13 @@ async function openLocation(location: string, options: RequestOptions, task: Tas
 
 /** Opens whatever the caller gave. Types are told by tag, since they may come from another realm. */
 export async function resolveSource(
-  source: Source,
+  source: Source | LentSource,
   options: RequestOptions,
   task: Task,
 ): Promise<ByteSource> {
   if (isResponse(source)) return responseSource(source, options, task);
   const tag = tagOf(source);
+  if (tag === 'LentSource') return (source as LentSource).source;
   if (tag === 'URL') return openLocation((source as URL).href, options, task);
   if (tag === 'Blob') return blobSource(source as Blob, 'the Blob');
   if (tag === 'File') return blobSource(source as File, quote((source as File).name));

@@ -26,6 +26,12 @@ export interface ByteSource {
   close?(): Promise<void> | void;
 }
 
+/** How the package's other entries hand `open` bytes that they have found themselves. It is not public. */
+export interface LentSource {
+  readonly [Symbol.toStringTag]: 'LentSource';
+  readonly source: ByteSource;
+}
+
 /** Temporary storage, outside the JavaScript heap, for bytes that cannot be asked for twice. */
 export interface Spool {
   append(chunk: Uint8Array, task: Task): Promise<void> | void;

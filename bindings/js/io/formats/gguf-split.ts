@@ -2,6 +2,7 @@
 import { Input } from '../bytes/input.js';
 import { SourcePool } from '../bytes/pool.js';
 import { mapConcurrently } from '../concurrent.js';
+import { splitEnding } from '../paths.js';
 import type { Task } from '../task.js';
 import { plural, quote } from '../text.js';
 import { type Container, flawOf, type StoredTensor } from './container.js';
@@ -22,8 +23,7 @@ function placeOf({ properties }: Part): { index: number; count: number } {
 
 /** The file names of the parts after the first. */
 function laterNames({ source, label }: Input, count: number, task: Task): string[] {
-  const digits = (number: number): string => String(number).padStart(5, '0');
-  const ending = (number: number): string => `-${digits(number)}-of-${digits(count)}.gguf`;
+  const ending = (number: number): string => splitEnding(number, count);
   const refuse = (remedy: string): Error =>
     task.error(
       'ARGUMENT',

@@ -1,6 +1,7 @@
 import { Input } from '../bytes/input.js';
 import { SourcePool } from '../bytes/pool.js';
 import { mapConcurrently } from '../concurrent.js';
+import { innerPath } from '../paths.js';
 import type { Task } from '../task.js';
 import { listNames, quote } from '../text.js';
 import {
@@ -18,16 +19,12 @@ import { SIGNATURE_BYTES, wrongFile } from './wrong-file.js';
 /** The path of each tensor's shard, with slashes. */
 type WeightMap = ReadonlyMap<string, string>;
 
-/** A shard's path, which must stay inside the index's folder on every system. */
 function pathOf(shard: unknown, name: string, index: Input, task: Task): string {
   if (typeof shard !== 'string' || shard === '')
     throw index.invalid(task, `names no shard for ${quote(name)}`);
-  const parts = shard.split(/[/\\]/);
-  // Windows drops the dots and spaces at the end of a name, and a colon starts a drive or a scheme.
-  if (parts[0] === '' || parts.some((part) => /^\.[. ]+$|[:\0\p{Cs}]/u.test(part))) {
-    throw index.invalid(task, `names the shard ${quote(shard)}, which is not a path inside its folder`);
-  }
-  return parts.filter((part) => part !== '.').join('/');
+  const path = innerPath(shard);
+  if (path !== undefined) return path;
+  throw index.invalid(task, `names the shard ${quote(shard)}, which is not a path inside its folder`);
 }
 
 async function readWeightMap(index: Input, task: Task): Promise<WeightMap> {

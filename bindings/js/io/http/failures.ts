@@ -31,9 +31,13 @@ export function networkError(task: Task, text: string, cause?: unknown): TensorE
   return error;
 }
 
-/** `Retry-After` is seconds or a date. A date is by the server's clock. */
+/**
+ * `Retry-After` is seconds or a date. A date is by the server's clock. Hugging Face sends `RateLimit` instead,
+ * which tells how many requests remain and in how many seconds there are more.
+ */
 function askedPause(headers: Headers): number {
-  const asked = headers.get('Retry-After') ?? '';
+  const untilMore = /;\s*r=0\s*;\s*t=(\d+)/.exec(headers.get('RateLimit') ?? '')?.[1];
+  const asked = headers.get('Retry-After') ?? untilMore ?? '';
   const now = Date.parse(headers.get('Date') ?? '') || Date.now();
   return (/^[\d.]+$/.test(asked) ? 1000 * Number(asked) : Date.parse(asked) - now) || 0;
 }

@@ -1,4 +1,5 @@
 import type { ByteSource } from '../bytes/source.js';
+import { fileNameOf } from '../paths.js';
 import type { Task } from '../task.js';
 import { quoteLocation } from '../text.js';
 import { Body, discard, isCompressed, sureLength, wasDecoded } from './body.js';
@@ -8,7 +9,7 @@ import { moveCredentials, type RequestOptions } from './options.js';
 import { type Validators, validatorsOf, Version } from './version.js';
 
 /** Holds most headers, so that opening a file usually takes one request. */
-const FIRST_REQUEST_BYTES = 2 ** 16;
+export const FIRST_REQUEST_BYTES = 2 ** 16;
 const REQUEST_COST_BYTES = 2 ** 20;
 /** How long a half-read response waits for the next read. Browsers allow few connections to a host. */
 const PARKING_MS = 1000;
@@ -17,16 +18,6 @@ const PARKING_MS = 1000;
 function siblingsOf(url: URL | undefined, options: RequestOptions): ByteSource['sibling'] {
   if (!url?.host) return undefined;
   return (path, task) => HttpSource.open(new URL(path.map(encodeURIComponent).join('/'), url), options, task);
-}
-
-function fileNameOf({ pathname }: URL): string {
-  const name = pathname.slice(pathname.lastIndexOf('/') + 1);
-  try {
-    return decodeURIComponent(name);
-  } catch {
-    // A percent sign that starts no escape stands for itself.
-    return name;
-  }
 }
 
 /** A response that the caller fetched. It can be read once, forwards. */
@@ -77,7 +68,7 @@ export class HttpSource implements ByteSource {
     this.sibling = siblingsOf(url, options);
   }
 
-  static async open(url: URL, options: RequestOptions, task: Task): Promise<ByteSource> {
+  static async open(url: URL, options: RequestOptions, task: Task): Promise<HttpSource> {
     const source = new HttpSource(...moveCredentials(url, options));
     for (const retries = new Retries(task); ;) {
       try {
@@ -87,6 +78,11 @@ export class HttpSource implements ByteSource {
         await retries.after(error);
       }
     }
+  }
+
+  /** Text that changes when the file does, if the server has sent any. */
+  get stamp(): string | undefined {
+    return this.#version.stamp;
   }
 
   async *chunks(start: number, wantedEnd: number, task: Task): AsyncGenerator<Uint8Array> {

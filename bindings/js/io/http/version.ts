@@ -30,6 +30,12 @@ function differ(a: Validators, b: Validators): boolean {
 export class Version {
   readonly #byCoding = new Map<string, Validators>();
 
+  /** The tag of the first reply, or else its date. */
+  get stamp(): string | undefined {
+    const [first] = this.#byCoding.values();
+    return first?.tag ?? first?.modified ?? undefined;
+  }
+
   /** Whether a reply is at odds only with those in another coding, so that one in theirs would tell more. */
   isInDoubt(given: Validators): boolean {
     const known = this.#byCoding;
