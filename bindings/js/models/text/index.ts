@@ -1,70 +1,20 @@
-import { Template } from '@huggingface/jinja';
-import { Tokenizer as Library } from '@huggingface/tokenizers';
+// Tokenizers and chat templates, from a transformers folder or a GGUF.
 import { TensorError, type FileProperty } from '../../index.js';
-import { readJson, readSettings } from '../settings.js';
+import { quote } from '../../io/text.js';
 import type { ModelFolder } from '../sources/folder.js';
+import { ChatWriter } from './chat.js';
+import type { Definition } from './definition.js';
+import { folderDefinition } from './folder.js';
+import { fillFrame } from './frames.js';
+import { ggufDefinition } from './gguf.js';
+import { Pipeline } from './pipeline.js';
+import { streamMaker } from './stream.js';
 import type { Tokenizer } from './tokenizer.js';
 
 export type { ChatMessage, EncoderInput, TextStream, Tokenizer } from './tokenizer.js';
 
-function assemble(
-  definition: object,
-  template: unknown,
-  named: Record<string, string>,
-  maxTokens?: number,
-): Tokenizer {
-  const library = new Library(definition, {});
-  const options = { skip_special_tokens: true, clean_up_tokenization_spaces: false };
-  const decode = (ids: number[]) => (ids.length > 0 ? library.decode(ids, options) : '');
-  const eos = library.token_to_id(named.eos_token);
-  return {
-    maxTokens,
-    stopTokens: eos === undefined ? [] : [eos],
-    encode: (_, text) => library.encode(text).ids,
-    encodeInput(_, first, second, most) {
-      const wrap = (a: string[], b: string[] | null) => library.post_processor.post_process(a, b, true);
-      const a = library.tokenize(first);
-      const b = second === undefined ? null : library.tokenize(second);
-      const room = most - wrap([], b && []).tokens.length;
-      while (a.length + (b?.length ?? 0) > room) (b && b.length >= a.length ? b : a).pop();
-      const { tokens, token_type_ids } = wrap(a, b);
-      const ids = tokens.map((token: string) => library.token_to_id(token) ?? library.model.unk_token_id);
-      return { ids, types: token_type_ids };
-    },
-    encodeChat(op, messages, variables) {
-      if (typeof template !== 'string')
-        throw new TensorError('ARGUMENT', `${op}: the model has no chat template`);
-      const text = new Template(template).render({
-        ...named,
-        add_generation_prompt: true,
-        ...variables,
-        messages,
-      });
-      return library.encode(text, { add_special_tokens: false }).ids;
-    },
-    stream() {
-      let held: number[] = [];
-      const end = () => decode(held.splice(0));
-      return {
-        push(id) {
-          held = [...held, id];
-          return decode(held).endsWith('\ufffd') ? '' : end();
-        },
-        end,
-      };
-    },
-  };
-}
-
 export async function readTokenizer(op: string, folder: ModelFolder): Promise<Tokenizer> {
-  const definition = await readJson(op, folder, 'tokenizer.json');
-  if (!definition) throw new TensorError('IO', `${op}: ${folder.label} has no tokenizer.json`);
-  const config = await readSettings(op, folder, 'tokenizer_config.json');
-  const name = (key: string) => Object(config.get(key)).content ?? config.get(key) ?? '';
-  const length = config.number('model_max_length', 1e30);
-  const template = (await folder.text('chat_template.jinja')) ?? config.get('chat_template');
-  const named = { bos_token: name('bos_token'), eos_token: name('eos_token') };
-  return assemble(definition, template, named, length < 1e9 ? length : undefined);
+  return tokenizerOf(op, await folderDefinition(op, folder));
 }
 
 export function ggufTokenizer(
@@ -72,27 +22,67 @@ export function ggufTokenizer(
   label: string,
   properties: ReadonlyMap<string, FileProperty>,
 ): Tokenizer {
-  const get = (key: string) => properties.get(`tokenizer.ggml.${key}`)?.value;
-  if (get('model') !== 'gpt2')
-    throw new TensorError('ARGUMENT', `${op}: ${label} has no byte-level vocabulary`);
-  const tokens = get('tokens') as string[];
-  const types = get('token_type') as Int32Array;
-  const bytes = { type: 'ByteLevel' };
-  const definition = {
-    added_tokens: tokens.flatMap((content, id) => (types[id] === 3 ? [{ id, content, special: true }] : [])),
-    normalizer: null,
-    pre_tokenizer: { type: 'Sequence', pretokenizers: [{ type: 'Digits', individual_digits: true }, bytes] },
-    model: {
-      type: 'BPE',
-      vocab: Object.fromEntries(tokens.map((token, id) => [token, id])),
-      merges: get('merges'),
+  return tokenizerOf(op, ggufDefinition(op, label, properties));
+}
+
+function pipelineOf(op: string, definition: Definition): Pipeline {
+  try {
+    return new Pipeline(definition);
+  } catch (cause) {
+    const reason = quote((cause as Error).message);
+    throw new TensorError(
+      'FORMAT',
+      `${op}: the tokenizer of ${definition.label} cannot be built: ${reason}`,
+      { cause },
+    );
+  }
+}
+
+/** How many tokens each of two texts keeps. The longer is cut first, and keeps the odd token if both are cut. */
+function shareRoom(first: number, second: number, room: number): [number, number] {
+  const half = Math.floor(room / 2);
+  const kept = first > second ? room - Math.min(second, half) : Math.min(first, half);
+  return [Math.min(first, kept), Math.min(second, room - Math.min(first, kept))];
+}
+
+function tokenizerOf(loader: string, definition: Definition): Tokenizer {
+  const { frames, cutsStart, chatStart } = definition;
+  const pipeline = pipelineOf(loader, definition);
+  const chats = new ChatWriter(definition);
+  let makeStream: Tokenizer['stream'] | undefined;
+
+  const cut = (ids: number[], count: number) =>
+    cutsStart ? ids.slice(ids.length - count) : ids.slice(0, count);
+
+  /** Enough of two texts to fill the room, and to tell which is longer. */
+  function encodePair(texts: string[], room: number): number[][] {
+    for (let count = cutsStart ? Infinity : room + 1; ; count *= 4) {
+      const pair = texts.map((text) => pipeline.encode(text, count));
+      if (pair.some((ids) => ids.length < count)) return pair;
+    }
+  }
+
+  return {
+    maxTokens: definition.maxTokens,
+    stopTokens: definition.stopTokens,
+
+    encode: (_, text, limit = Infinity) => fillFrame(frames.single, pipeline.encode(text, limit + 1)).ids,
+
+    encodeInput(op, first, second, maxTokens) {
+      const frame = second === undefined ? frames.single : frames.pair;
+      const room = maxTokens - fillFrame(frame, []).ids.length;
+      if (room < 0)
+        throw new TensorError('ARGUMENT', `${op}: ${maxTokens} tokens do not hold even the special ones`);
+      const [a, b] = encodePair([first, second ?? ''], room);
+      const [keptOfA, keptOfB] = shareRoom(a.length, b.length, room);
+      return fillFrame(frame, cut(a, keptOfA), cut(b, keptOfB));
     },
-    post_processor: null,
-    decoder: bytes,
+
+    encodeChat(op, messages, variables, limit = Infinity) {
+      const ids = pipeline.encode(chats.write(op, messages, variables), limit + 1);
+      return chatStart === undefined || ids[0] === chatStart ? ids : [chatStart, ...ids];
+    },
+
+    stream: (prompt) => (makeStream ??= streamMaker(definition))(prompt),
   };
-  const named = {
-    bos_token: tokens[get('bos_token_id') as number],
-    eos_token: tokens[get('eos_token_id') as number],
-  };
-  return assemble(definition, properties.get('tokenizer.chat_template')?.value, named);
 }

@@ -26,12 +26,15 @@ export interface Tokenizer {
   readonly maxTokens: number | undefined;
   /** The tokens that end a reply, as far as the tokenizer's settings or the GGUF name them. */
   readonly stopTokens: readonly number[];
-  /** A text's tokens, with the special ones that the tokenizer puts around it. */
-  encode(op: string, text: string): number[];
+  /**
+   * A text's tokens, with the special ones that the tokenizer puts around it. If there are more than `limit`, the
+   * list may stop at any length above that, so that a text which is far too long is refused quickly.
+   */
+  encode(op: string, text: string, limit?: number): number[];
   /** The same for one text or a pair, cut to `maxTokens` as transformers does: the longer text first. */
   encodeInput(op: string, first: string, second: string | undefined, maxTokens: number): EncoderInput;
   /** The tokens of a chat, up to where the assistant's reply begins. The template also sees `variables`. */
-  encodeChat(op: string, messages: readonly ChatMessage[], variables: object): number[];
+  encodeChat(op: string, messages: readonly ChatMessage[], variables: object, limit?: number): number[];
   /** Decodes what follows `prompt`. A token's text can depend on those before it, as a leading space does. */
   stream(prompt: readonly number[]): TextStream;
 }
