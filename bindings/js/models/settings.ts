@@ -93,7 +93,11 @@ export async function readJson(op: string, folder: ModelFolder, path: string): P
 }
 
 /** The object in a JSON file, or nothing if there is no such file. */
-export async function findSettings(op: string, folder: ModelFolder, path: string): Promise<Settings | undefined> {
+export async function findSettings(
+  op: string,
+  folder: ModelFolder,
+  path: string,
+): Promise<Settings | undefined> {
   const values = await readJson(op, folder, path);
   if (values === undefined) return undefined;
   const settings = new Settings(op, `${path} of ${folder.label}`, values as Record<string, unknown>);

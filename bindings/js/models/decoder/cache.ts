@@ -1,0 +1,55 @@
+import { type Tensor, zeros } from '../../index.js';
+
+/** The types that keys and values can be kept in. */
+export type CacheDType = 'float32' | 'float16' | 'bfloat16';
+
+const LEAST_CAPACITY = 128;
+
+/** The keys and values of the tokens that a decoder has read. It grows as they come. */
+export class Cache {
+  /** Only what every layer has stored, so a reading that is given up leaves it right. */
+  readonly tokens: number[] = [];
+  /** Each layer's keys and then its values, as `[1, heads, capacity, size]`. */
+  readonly #stores: Tensor[] = [];
+
+  constructor(
+    readonly dtype: CacheDType,
+    readonly maxTokens: number,
+  ) {}
+
+  /** Forgets all from where `prompt` differs. Its last token is always read again, for the logits. */
+  keepPrefixOf(prompt: readonly number[]): void {
+    const { tokens } = this;
+    tokens.length = prompt.findIndex((id, index) => id !== tokens[index] || index === prompt.length - 1);
+  }
+
+  /** Stores a layer's keys and values for the tokens being read, and gives views of all so far. Call it in a scope. */
+  extend(layer: number, keys: Tensor, values: Tensor): [keys: Tensor, values: Tensor] {
+    return [this.#extend(2 * layer, keys), this.#extend(2 * layer + 1, values)];
+  }
+
+  #extend(index: number, fresh: Tensor): Tensor {
+    const [, heads, count, size] = fresh.shape;
+    const start = this.tokens.length;
+    const end = start + count;
+    let store = this.#stores[index];
+    if (!store || store.shape[2] < end) {
+      // Growing by half copies each value twice in all, and leaves at most a third unused.
+      const capacity = Math.min(Math.max(Math.ceil(1.5 * end), LEAST_CAPACITY), this.maxTokens);
+      const larger = zeros([1, heads, capacity, size], { dtype: this.dtype });
+      if (store) rows(larger, 0, start).copyFrom(rows(store, 0, start));
+      store?.dispose();
+      store = this.#stores[index] = larger.keep();
+    }
+    rows(store, start, end).copyFrom(fresh);
+    return rows(store, 0, end);
+  }
+
+  dispose(): void {
+    for (const store of this.#stores) store.dispose();
+  }
+}
+
+function rows(store: Tensor, start: number, end: number): Tensor {
+  return store.slice(':', ':', `${start}:${end}`);
+}
