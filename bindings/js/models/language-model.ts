@@ -1,10 +1,10 @@
 import { refuseSurplus } from '../core/arity.js';
-import { checkChoice, checkInteger, checkList, isOptions, refuse } from '../core/checks.js';
-import { concat, scope, type Tensor, TensorError, type TransferOptions, zeros } from '../index.js';
-import { Call, runAtOnce } from './call.js';
-import { Cache, type CacheDType } from './decoder/cache.js';
+import { checkChoice, checkInteger, checkList, describe, isOptions, refuse } from '../core/checks.js';
+import { type Tensor, TensorError, type TransferOptions } from '../index.js';
+import { Call } from './call.js';
+import { type CacheDType, Caches } from './decoder/cache.js';
 import { readDecoderConfig } from './decoder/config.js';
-import { Decoder, TOKENS_PER_READING } from './decoder/decoder.js';
+import { Decoder } from './decoder/decoder.js';
 import { sampler, SAMPLING_OPTIONS, type SamplingOptions } from './decoder/sampler.js';
 import { StopTexts } from './decoder/stop-texts.js';
 import type { ModelFiles } from './files/layout.js';
@@ -74,28 +74,25 @@ function checkPositive(op: string, name: string, value: unknown): number {
 }
 
 class LoadedLanguageModel extends LoadedModel implements LanguageModel {
+  readonly contextLength: number;
   readonly #decoder: Decoder;
   readonly #tokenizer: Tokenizer;
-  readonly #stopTokens: ReadonlySet<unknown>;
-  readonly #cacheDType: CacheDType;
-  /** That of the last generation, until the next one takes it. */
-  #idleCache: Cache | undefined;
-  /** Held weakly, so that the cache of a generation that was dropped unfinished can be collected. */
-  readonly #busyCaches = new Set<WeakRef<Cache>>();
+  readonly #stopTokens: ReadonlySet<number>;
+  readonly #caches: Caches;
 
   constructor(
     loading: Loading,
     decoder: Decoder,
     tokenizer: Tokenizer,
-    stopTokens: readonly unknown[],
-    cacheDType: CacheDType,
-    readonly contextLength: number,
+    stopTokens: readonly number[],
+    caches: Caches,
   ) {
     super(loading);
+    this.contextLength = caches.maxTokens;
     this.#decoder = decoder;
     this.#tokenizer = tokenizer;
     this.#stopTokens = new Set([...stopTokens, ...tokenizer.stopTokens]);
-    this.#cacheDType = cacheDType;
+    this.#caches = caches;
   }
 
   tokenize(input: string | readonly ChatMessage[]): number[] {
@@ -106,8 +103,7 @@ class LoadedLanguageModel extends LoadedModel implements LanguageModel {
   logits(ids: readonly number[] | Int32Array | Uint32Array): Tensor<'float32'> {
     const op = 'logits';
     this.enter(op, arguments, 1);
-    const decoder = this.#decoder;
-    const size = decoder.vocabularySize;
+    const size = this.#decoder.vocabularySize;
     const tokens = checkList(op, 'the ids', ArrayBuffer.isView(ids) ? Array.from(ids) : ids, (id) => {
       const token = checkInteger(op, 'each id', id);
       return token >= 0 && token < size ? token : refuse(op, 'each id', `from 0 to ${size - 1}`, id);
@@ -118,19 +114,7 @@ class LoadedLanguageModel extends LoadedModel implements LanguageModel {
         `${op}: ${tokens.length} ids do not fit the context of ${this.contextLength} tokens`,
       );
     }
-    if (tokens.length === 0) return zeros([0, size]);
-    const cache = new Cache(this.#cacheDType, tokens.length);
-    try {
-      return scope(() => {
-        const states = [];
-        for (let start = 0; start < tokens.length; start += TOKENS_PER_READING) {
-          states.push(runAtOnce(decoder.read(tokens.slice(start, start + TOKENS_PER_READING), cache)));
-        }
-        return decoder.logits(concat(states)) as Tensor<'float32'>;
-      });
-    } finally {
-      cache.dispose();
-    }
+    return this.#decoder.logits(tokens, this.#caches.dtype);
   }
 
   async *generate(
@@ -154,26 +138,16 @@ class LoadedLanguageModel extends LoadedModel implements LanguageModel {
     }
 
     const stream = this.#tokenizer.stream(prompt);
-    // Generations that run at once each have a cache, so neither disturbs the other.
-    const cache = this.#idleCache ?? new Cache(this.#cacheDType, this.contextLength);
-    const busy = new WeakRef(cache);
-    this.#idleCache = undefined;
-    this.#busyCaches.add(busy);
+    const { cache, giveBack } = this.#caches.borrow();
     let last: GeneratedToken;
     try {
       cache.keepPrefixOf(prompt);
-      while (prompt.length - cache.tokens.length > TOKENS_PER_READING) {
-        const start = cache.tokens.length;
-        call.report(start, prompt.length);
-        (
-          await call.run(this.#decoder.read(prompt.slice(start, start + TOKENS_PER_READING), cache))
-        ).dispose();
-      }
-      call.report(cache.tokens.length, prompt.length);
-      let unread = prompt.slice(cache.tokens.length);
+      const report = () => call.report(cache.tokens.length, prompt.length);
+      let token = await call.run(
+        this.#decoder.next(prompt.slice(cache.tokens.length), cache, choose, report),
+      );
+      report();
       for (let count = 1; ; count++) {
-        const token = await call.run(this.#decoder.next(unread, cache, choose));
-        if (count === 1) call.report(prompt.length, prompt.length);
         const isStop = this.#stopTokens.has(token);
         const isLast = isStop || count === maxTokens || prompt.length + count === this.contextLength;
         const text = stopTexts.pass(
@@ -186,11 +160,10 @@ class LoadedLanguageModel extends LoadedModel implements LanguageModel {
         }
         yield { text, token };
         this.enter(op, arguments, 2);
-        unread = [token];
+        token = await call.run(this.#decoder.next([token], cache, choose));
       }
     } finally {
-      this.#busyCaches.delete(busy);
-      this.#rest(cache);
+      giveBack();
     }
     // After the cache is back, since a caller who has seen the last token may never ask for another.
     yield last;
@@ -198,13 +171,7 @@ class LoadedLanguageModel extends LoadedModel implements LanguageModel {
 
   override dispose(): void {
     super.dispose();
-    this.#idleCache?.dispose();
-    for (const cache of this.#busyCaches) cache.deref()?.dispose();
-  }
-
-  #rest(cache: Cache): void {
-    this.#idleCache?.dispose();
-    this.#idleCache = cache;
+    this.#caches.dispose();
   }
 
   /** The list may be cut anywhere past `limit`. */
@@ -219,10 +186,17 @@ class LoadedLanguageModel extends LoadedModel implements LanguageModel {
 }
 
 /** As in transformers, those of generation_config.json replace those of config.json. */
-async function readStopTokens(op: string, { isLlamaCpp, folder, config }: ModelFiles): Promise<unknown[]> {
+async function readStopTokens(op: string, { isLlamaCpp, folder, config }: ModelFiles): Promise<number[]> {
   if (isLlamaCpp) return [];
   const generation = await readSettings(op, folder, 'generation_config.json');
-  return [generation.get('eos_token_id') ?? config.get('eos_token_id') ?? []].flat();
+  const key = 'eos_token_id';
+  const settings = generation.has(key) ? generation : config;
+  const tokens = [settings.get(key) ?? []].flat();
+  if (tokens.every(Number.isInteger)) return tokens as number[];
+  throw settings.error(
+    'FORMAT',
+    `has ${key} ${describe(settings.get(key))}, which must be a token's number or a list of them`,
+  );
 }
 
 /** Loads a Llama, Qwen2 or Qwen3, from a folder of transformers or a GGUF of llama.cpp. */
@@ -245,6 +219,6 @@ export async function loadLanguageModel(
     }
     const [tokenizer, stopTokens] = await Promise.all([files.tokenizer(), readStopTokens(op, files)]);
     const decoder = await Decoder.load(config, loading);
-    return new LoadedLanguageModel(loading, decoder, tokenizer, stopTokens, cacheDType, length);
+    return new LoadedLanguageModel(loading, decoder, tokenizer, stopTokens, new Caches(cacheDType, length));
   });
 }

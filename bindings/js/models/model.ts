@@ -1,7 +1,7 @@
 // What the three kinds of model share: their loading, and the ownership of their weights.
 import { refuseSurplus } from '../core/arity.js';
 import { QUANTIZE_FORMATS } from '../core/blocks.generated.js';
-import { checkChoice, checkOptions, refuse } from '../core/checks.js';
+import { checkOptions, refuse } from '../core/checks.js';
 import { DTYPES, isFloat } from '../core/dtypes.js';
 import { init, TensorError, type TensorFile } from '../index.js';
 import { Checkpoint, type Matrix, type WeightType } from './files/checkpoint.js';
@@ -95,8 +95,9 @@ export async function loadModel<M>(
   build: (loading: Loading) => Promise<M>,
 ): Promise<M> {
   const options = { ...checkOptions(op, given, ['weights', ...keys, ...SOURCE_OPTIONS]) };
-  if (options.weights !== undefined) {
-    checkChoice(op, 'weights', options.weights, [...QUANTIZE_FORMATS, ...DTYPES.filter(isFloat)]);
+  const types = [...QUANTIZE_FORMATS, ...DTYPES.filter(isFloat)];
+  if (options.weights !== undefined && !types.includes(options.weights)) {
+    refuse(op, 'weights', `one of ${types.join(', ')}`, options.weights);
   }
   await init();
   let loading: Loading | undefined;

@@ -53,13 +53,13 @@ export class Settings {
   choice<T>(key: string, choices: Readonly<Record<string, T>>, otherwise?: string): T {
     const name = this.text(key, otherwise);
     if (Object.hasOwn(choices, name)) return choices[name];
-    throw this.unsupported(key, `it runs ${Object.keys(choices).join(', ')}`);
+    throw this.unsupported(key, `the choices are ${Object.keys(choices).join(', ')}`);
   }
 
   /** Refuses a variant that would run, but give other numbers than it should. */
   require(expected: Readonly<Record<string, string | number | boolean>>): void {
     for (const [key, value] of Object.entries(expected)) {
-      if ((this.get(key) ?? value) !== value) throw this.unsupported(key, `it runs only ${describe(value)}`);
+      if ((this.get(key) ?? value) !== value) throw this.unsupported(key, `it must be ${describe(value)}`);
     }
   }
 
@@ -67,7 +67,7 @@ export class Settings {
   unsupported(key: string, advice?: string): TensorError {
     const value = this.get(key);
     const setting = isOptions(value) ? key : `${key} ${describe(value)}`;
-    return this.error('ARGUMENT', `has ${setting}, which halftensor lacks${advice ? `; ${advice}` : ''}`);
+    return this.error('ARGUMENT', `has ${setting}, which is not supported${advice ? `; ${advice}` : ''}`);
   }
 
   error(code: 'ARGUMENT' | 'FORMAT', text: string): TensorError {

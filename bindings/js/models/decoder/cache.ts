@@ -53,3 +53,33 @@ export class Cache {
 function rows(store: Tensor, start: number, end: number): Tensor {
   return store.slice(':', ':', `${start}:${end}`);
 }
+
+/** Lends each generation a cache: that of the last one, or a new one if that is in use. */
+export class Caches {
+  #idle: Cache | undefined;
+  /** Held weakly, so that the cache of a generation that was dropped unfinished can be collected. */
+  readonly #lent = new Set<WeakRef<Cache>>();
+
+  constructor(
+    readonly dtype: CacheDType,
+    readonly maxTokens: number,
+  ) {}
+
+  borrow(): { cache: Cache; giveBack: () => void } {
+    const cache = this.#idle ?? new Cache(this.dtype, this.maxTokens);
+    const loan = new WeakRef(cache);
+    this.#idle = undefined;
+    this.#lent.add(loan);
+    const giveBack = () => {
+      this.#lent.delete(loan);
+      this.#idle?.dispose();
+      this.#idle = cache;
+    };
+    return { cache, giveBack };
+  }
+
+  dispose(): void {
+    this.#idle?.dispose();
+    for (const loan of this.#lent) loan.deref()?.dispose();
+  }
+}

@@ -1,10 +1,10 @@
 // The decoder of Llama (Touvron et al., 2023) and Qwen. Weights stay narrow; activations are float32.
-import { attention, scope, type Tensor } from '../../index.js';
-import { type Steps, throughLayers } from '../call.js';
+import { attention, concat, scope, type Tensor, zeros } from '../../index.js';
+import { runAtOnce, type Steps, throughLayers } from '../call.js';
 import type { Checkpoint, Matrix, Slot } from '../files/checkpoint.js';
 import { dense, lookUp, rmsNorm, splitHeads, type Transform } from '../layers.js';
 import type { Loading } from '../model.js';
-import type { Cache } from './cache.js';
+import { Cache, type CacheDType } from './cache.js';
 import type { DecoderConfig, Projection } from './config.js';
 import { frequenciesOf } from './rotation.js';
 import type { Sampler } from './sampler.js';
@@ -12,7 +12,7 @@ import type { Sampler } from './sampler.js';
 type Layer = Readonly<Record<Projection | 'attentionNorm' | 'feedNorm' | 'queryNorm' | 'keyNorm', Transform>>;
 
 /** A long input is read in parts of this many tokens, which bounds the activations and the length of a step. */
-export const TOKENS_PER_READING = 128;
+const TOKENS_PER_READING = 128;
 
 const DIVISORS = 'rope_freqs.weight';
 
@@ -93,8 +93,35 @@ export class Decoder {
     return this.#parts.words.value.shape[0];
   }
 
-  /** Reads the tokens that follow those in the cache, and adds them to it. Gives their states, `[ids, width]`. */
-  *read(ids: readonly number[], cache: Cache): Steps<Tensor> {
+  /** Reads the tokens that follow those in the cache, and gives the one that `choose` picks to follow them. */
+  *next(ids: readonly number[], cache: Cache, choose: Sampler, beforePart?: () => void): Steps<number> {
+    for (let start = 0; ; start += TOKENS_PER_READING) {
+      const end = start + TOKENS_PER_READING;
+      beforePart?.();
+      using states = yield* this.#read(ids.slice(start, end), cache);
+      if (end >= ids.length) return scope(() => choose(this.#scores(states.get(-1)), cache.tokens));
+    }
+  }
+
+  /** `[ids, vocabulary]`, for a text that begins with these tokens. */
+  logits(ids: readonly number[], cacheDType: CacheDType): Tensor<'float32'> {
+    if (ids.length === 0) return zeros([0, this.vocabularySize]);
+    const cache = new Cache(cacheDType, ids.length);
+    try {
+      return scope(() => {
+        const states = [];
+        for (let start = 0; start < ids.length; start += TOKENS_PER_READING) {
+          states.push(runAtOnce(this.#read(ids.slice(start, start + TOKENS_PER_READING), cache)));
+        }
+        return this.#scores(concat(states)) as Tensor<'float32'>;
+      });
+    } finally {
+      cache.dispose();
+    }
+  }
+
+  /** Adds the tokens to the cache, and gives their states, `[ids, width]`. */
+  *#read(ids: readonly number[], cache: Cache): Steps<Tensor> {
     const { words, layers } = this.#parts;
     const states = yield* throughLayers(
       () => lookUp(words, ids),
@@ -109,14 +136,8 @@ export class Decoder {
     return states;
   }
 
-  /** Reads tokens likewise, and gives the one that `choose` picks to follow them. */
-  *next(ids: readonly number[], cache: Cache, choose: Sampler): Steps<number> {
-    using states = yield* this.read(ids, cache);
-    return scope(() => choose(this.logits(states.get(-1)), cache.tokens));
-  }
-
-  /** From a token's state, the score of each token that could follow. Call it in a scope. */
-  logits(states: Tensor): Tensor {
+  /** From a token's state, the score of each token that could follow. */
+  #scores(states: Tensor): Tensor {
     return this.#parts.lastNorm(states).linear(this.#parts.output.value);
   }
 

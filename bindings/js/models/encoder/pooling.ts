@@ -1,5 +1,4 @@
 // From the states of a text's tokens to one vector, as sentence-transformers' Pooling does.
-import { describe } from '../../core/checks.js';
 import { arange, type Tensor } from '../../index.js';
 import type { Settings } from '../settings.js';
 
@@ -37,7 +36,7 @@ export function readPooling(settings: Settings): Pooling {
   const names = [settings.get('pooling_mode') ?? flagged].flat() as string[];
   const modes = (names.length > 0 ? names : ['mean']).map((name) => {
     if (Object.hasOwn(MODES, name)) return MODES[name][1];
-    throw settings.unsupported('pooling_mode', `it runs ${describe(Object.keys(MODES))}`);
+    throw settings.unsupported('pooling_mode', `the choices are ${Object.keys(MODES).join(', ')}`);
   });
   return { modes, includesPrompt: settings.flag('include_prompt', true) };
 }

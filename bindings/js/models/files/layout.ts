@@ -68,7 +68,7 @@ async function readModules(op: string, root: ModelFolder): Promise<Module[] | un
 }
 
 export function unsupportedModule(op: string, label: string, { type }: Module): TensorError {
-  const text = `modules.json of ${label} has a ${quote(type)} module at a place where halftensor lacks one`;
+  const text = `modules.json of ${label} has a ${quote(type)} module, which is not supported there`;
   return new TensorError('ARGUMENT', `${op}: ${text}`);
 }
 
@@ -137,7 +137,7 @@ export async function findModel(op: string, root: ModelFolder): Promise<ModelFil
     ['config.json', 'adapter_config.json'].map((name) => findSettings(op, folder, name)),
   );
   if (adapter)
-    throw adapter.error('ARGUMENT', 'asks for an adapter, which halftensor lacks; merge it into the weights');
+    throw adapter.error('ARGUMENT', 'asks for an adapter, which is not supported; merge it into the weights');
   if (!config) {
     gguf ??= await root.open(await loneGguf(op, root));
     if (!gguf) throw noConfig(op, folder);
