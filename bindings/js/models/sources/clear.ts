@@ -2,14 +2,14 @@ import { refuseSurplus } from '../../core/arity.js';
 import { refuse } from '../../core/checks.js';
 import { Task } from '../../io/task.js';
 import { isRemote, reasonOf } from '../../io/text.js';
-import { isHubName, parseHubUrl } from './hub-address.js';
-import { hubEndpoint, textOf } from './locate.js';
+import { isHubName } from './hub-address.js';
+import { hubAddressOf, textOf } from './locate.js';
 import { platform } from './platform.js';
 import { cacheKeyOf } from './site.js';
 
 async function modelNamed(name: unknown, task: Task): Promise<string> {
   const text = textOf(name) ?? '';
-  const onHub = parseHubUrl(text, await hubEndpoint())?.name;
+  const onHub = hubAddressOf(text)?.name;
   if (onHub) return onHub;
   if (isHubName(text) && !/\.gguf$/i.test(text)) return text;
   // In a browser, a URL may be relative.

@@ -52,9 +52,9 @@ export class Downloads implements Place {
     } finally {
       const entries = [...this.#entries.values()];
       await Promise.allSettled(entries.map(async ({ connection }) => (await connection)?.close?.()));
-      // What worked offline so far stays until something else is sure to.
-      const replaces = hasLoaded && entries.every(({ state }) => state !== 'unkept');
-      if (entries.length > 0) await this.#cache.keep(this.origin.snapshot, { replaces }).catch(() => {});
+      const isProven = hasLoaded && entries.every(({ state }) => state !== 'unkept');
+      // A cache that cannot be written fails no load.
+      if (entries.length > 0) await this.#cache.keep(this.origin.snapshot, isProven).catch(() => {});
     }
   }
 

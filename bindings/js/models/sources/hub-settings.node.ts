@@ -2,6 +2,7 @@
 import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { HUB } from './hub-address.js';
 import type { HubSettings } from './platform.js';
 
 const isSet = (value = ''): boolean => /^(1|on|yes|true)$/i.test(value);
@@ -12,14 +13,14 @@ export function hubHome(): string {
   return expanded(HF_HOME || join(XDG_CACHE_HOME || '~/.cache', 'huggingface'));
 }
 
-async function savedToken(): Promise<string | undefined> {
+export async function savedToken(): Promise<string | undefined> {
   const { HF_TOKEN, HUGGING_FACE_HUB_TOKEN, HF_TOKEN_PATH, HF_HUB_DISABLE_IMPLICIT_TOKEN } = process.env;
   if (isSet(HF_HUB_DISABLE_IMPLICIT_TOKEN)) return undefined;
   const file = expanded(HF_TOKEN_PATH || join(hubHome(), 'token'));
   return HF_TOKEN || HUGGING_FACE_HUB_TOKEN || readFile(file, 'utf8').catch(() => undefined);
 }
 
-export async function hubSettings(): Promise<HubSettings> {
+export function hubSettings(): HubSettings {
   const { HF_ENDPOINT, HF_HUB_OFFLINE } = process.env;
-  return { endpoint: HF_ENDPOINT || undefined, token: await savedToken(), isOffline: isSet(HF_HUB_OFFLINE) };
+  return { endpoint: (HF_ENDPOINT || HUB).replace(/\/+$/, ''), isOffline: isSet(HF_HUB_OFFLINE) };
 }

@@ -52,7 +52,7 @@ export class Hub implements Origin {
 
   constructor(
     private readonly address: HubAddress,
-    private readonly settings: HubSettings & { endpoint: string },
+    private readonly settings: HubSettings & { readonly token: string | undefined },
     fetch: RequestOptions['fetch'],
     private readonly task: Task,
   ) {
@@ -74,11 +74,10 @@ export class Hub implements Origin {
     const { revision } = this.snapshot;
     const known = kept.find((snapshot) => snapshot.revision === revision || snapshot.commit === revision);
     // A commit never changes.
-    if (known && (known.commit === revision || this.settings.isOffline))
-      this.snapshot = { ...known, revision };
-    else if (known)
-      this.snapshot = await impatiently(this.task, (task) => this.#ask(task)).then((now) => now ?? known);
-    else this.snapshot = await this.#askUntilAnswered();
+    const isSettled = known?.commit === revision || this.settings.isOffline;
+    if (!known) this.snapshot = await this.#askUntilAnswered();
+    else if (isSettled) this.snapshot = { ...known, revision };
+    else this.snapshot = (await impatiently(this.task, (task) => this.#ask(task))) ?? known;
   }
 
   list(): string[] {
@@ -149,7 +148,7 @@ export class Hub implements Origin {
       429: `the hub limits requests, so try again later${hasToken ? '' : `; for a higher limit, ${giveToken}`}`,
     };
     const { status, message, cause } = error;
-    const added = status === undefined ? 'the cache cannot stand in for it' : advice[status];
+    const added = status === undefined ? 'the cache lacks it too' : advice[status];
     return added
       ? new TensorError('IO', `${message}; ${added}`, { status, ...(cause ? { cause } : {}) })
       : error;

@@ -3,7 +3,7 @@ import { tagOf } from '../../core/checks.js';
 import { HttpSource } from '../../io/http/source.js';
 import { fileNameOf, innerPath } from '../../io/paths.js';
 import type { Task } from '../../io/task.js';
-import { quote, quoteLocation } from '../../io/text.js';
+import { isRemote, quote, quoteLocation } from '../../io/text.js';
 import { Downloads } from './downloads.js';
 import { HUB, type HubAddress, isHubName, parseHubUrl } from './hub-address.js';
 import { Hub } from './hub.js';
@@ -20,9 +20,9 @@ const PART = /\.(json|safetensors|onnx|pth?)$|^pytorch_model.*\.bin$/i;
 export const textOf = (source: unknown): string | undefined =>
   tagOf(source) === 'URL' ? (source as URL).href : typeof source === 'string' && source ? source : undefined;
 
-export async function hubEndpoint(): Promise<string> {
-  return ((await platform.hubSettings()).endpoint ?? HUB).replace(/\/+$/, '');
-}
+/** A path is told without a look at the environment, for which Deno would ask. */
+export const hubAddressOf = (text: string): HubAddress | undefined =>
+  parseHubUrl(text, isRemote(text) ? platform.hubSettings().endpoint : HUB);
 
 function fromUrl(url: URL, options: SourceOptions, task: Task): Found {
   if (!/^https?:$/.test(url.protocol)) {
@@ -43,7 +43,7 @@ function fromUrl(url: URL, options: SourceOptions, task: Task): Found {
 async function resolve(source: ModelSource, options: SourceOptions, task: Task): Promise<Found | HubAddress> {
   const text = textOf(source);
   if (text === undefined) return fromPicked(source, task);
-  const address = parseHubUrl(text, await hubEndpoint());
+  const address = hubAddressOf(text);
   if (address) return address;
   const found = await platform.locate(text, isHubName(text) && !GGUF.test(text) && !PART.test(text), task);
   if (!found) return { name: text, folder: '' };
@@ -73,8 +73,7 @@ export async function locate(
     throw task.error('ARGUMENT', problem);
   }
   const revision = options.revision ?? found.revision;
-  const settings = await platform.hubSettings();
-  const access = { ...settings, endpoint: await hubEndpoint(), token: options.token ?? settings.token };
-  const hub = new Hub({ ...found, revision }, access, options.fetch, task);
+  const token = options.token ?? (await platform.savedToken?.());
+  const hub = new Hub({ ...found, revision }, { ...platform.hubSettings(), token }, options.fetch, task);
   return { place: new Downloads(hub, options.onProgress, task), gguf: found.gguf ?? file, isAlone: false };
 }

@@ -10,7 +10,7 @@ import { isRemote, quote, quoteLocation } from '../../io/text.js';
 import { type Found, type Place, walk } from './place.js';
 
 export { store } from './cache/store.node.js';
-export { hubSettings } from './hub-settings.node.js';
+export { hubSettings, savedToken } from './hub-settings.node.js';
 
 export const sha256 = () => createHash('sha256');
 

@@ -5,15 +5,15 @@ import type { Found } from './place.js';
 import * as web from './platform.web.js';
 
 export interface HubSettings {
-  /** The hub's URL, if it is not huggingface.co. */
-  readonly endpoint?: string;
-  readonly token?: string;
-  readonly isOffline?: boolean;
+  /** The hub's URL, with no final slash. */
+  readonly endpoint: string;
+  readonly isOffline: boolean;
 }
 
 export interface Platform {
   readonly store: Store;
-  hubSettings(): HubSettings | Promise<HubSettings>;
+  hubSettings(): HubSettings;
+  savedToken?(): Promise<string | undefined>;
   /** What a path or a URL stands for. Gives nothing only if `mayBeName`, and it is no path. */
   locate(location: string, mayBeName: boolean, task: Task): Promise<Found | URL | Blob | undefined>;
   /** Browsers can only hash what they hold whole. */

@@ -52,12 +52,21 @@ export class Site implements Origin {
     this.#files = new Map(kept?.files);
     const path = kept?.files.find(([, file]) => file)?.[0];
     if (path === undefined) return;
-    const endpoint = new Endpoint(...moveCredentials(this.#urlOf(path), this.#request));
-    const answers = (task: Task): Promise<boolean> =>
-      endpoint.get(undefined, task).then(
-        (response) => (discard(response), true),
-        (error: unknown) => (mayPass(error) || statusOf(error) === undefined ? Promise.reject(error) : true),
-      );
+    const { fetch: send = fetch } = this.#request;
+    // Offline, a browser's own cache might answer.
+    const request: RequestOptions = {
+      headers: {},
+      fetch: (url, init) => send(url, { ...init, cache: 'no-store' }),
+    };
+    const endpoint = new Endpoint(...moveCredentials(this.#urlOf(path), request));
+    const answers = async (task: Task): Promise<boolean> => {
+      try {
+        discard(await endpoint.get(undefined, task));
+      } catch (error) {
+        if (mayPass(error) || statusOf(error) === undefined) throw error;
+      }
+      return true;
+    };
     this.#isReachable = (await impatiently(this.task, answers)) ?? false;
   }
 

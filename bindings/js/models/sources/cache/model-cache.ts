@@ -8,7 +8,14 @@ import type { Shelf, Store } from './store.js';
 
 const SNAPSHOTS = 'snapshots';
 
-const groupsOf = ({ files }: Snapshot): string[] => files.flatMap(([, file]) => file?.version ?? []);
+interface Kept {
+  readonly snapshot: Snapshot;
+  /** It has yet to load. It is kept only so that its files are removed when the next takes its place. */
+  readonly isTrial: boolean;
+}
+
+const versionsOf = ({ snapshot }: Kept): string[] =>
+  snapshot.files.flatMap(([, file]) => file?.version ?? []);
 
 const busy = new Map<string, Turns>();
 
@@ -39,8 +46,34 @@ export class ModelCache {
     }
   }
 
-  /** None if they are missing or damaged. */
+  /** Those that may stand in for the server. */
   async snapshots(): Promise<Snapshot[]> {
+    return (await this.#records()).filter(({ isTrial }) => !isTrial).map(({ snapshot }) => snapshot);
+  }
+
+  /**
+   * Keeps a revision's snapshot, and removes the files that no snapshot has any more.
+   * @param isProven Whether it has loaded, and is all stored. Only then does it replace one that works offline.
+   */
+  async keep(snapshot: Snapshot, isProven: boolean): Promise<void> {
+    const before = await this.#records();
+    const isOther = (record: Kept): boolean => record.snapshot.revision !== snapshot.revision;
+    const staying = before.filter((record) => isOther(record) || !(isProven || record.isTrial));
+    const after = [...staying, { snapshot, isTrial: !staying.every(isOther) }];
+    const json = JSON.stringify(after);
+    if (json === JSON.stringify(before)) return;
+    await this.#shelf(SNAPSHOTS).put(
+      SNAPSHOTS,
+      new TextEncoder().encode(`${await checksumOf(json)}\n${json}`),
+    );
+    const needed = new Set(after.flatMap(versionsOf));
+    for (const version of before.flatMap(versionsOf)) {
+      if (!needed.has(version)) await this.#shelf(version).clear();
+    }
+  }
+
+  /** None if they are missing or damaged. */
+  async #records(): Promise<Kept[]> {
     try {
       const source = await this.#shelf(SNAPSHOTS).open(SNAPSHOTS, this.task);
       const bytes = await collect(source.chunks(0, Infinity, this.task)).finally(() => source.close?.());
@@ -48,23 +81,6 @@ export class ModelCache {
       return checksum === (await checksumOf(json)) ? JSON.parse(json) : [];
     } catch {
       return [];
-    }
-  }
-
-  /** Keeps a revision's snapshot. If it `replaces` an earlier one, the files that only that one had are removed. */
-  async keep(snapshot: Snapshot, { replaces }: { replaces: boolean }): Promise<void> {
-    const all = await this.snapshots();
-    const earlier = all.find(({ revision }) => revision === snapshot.revision);
-    if (earlier && (!replaces || JSON.stringify(earlier) === JSON.stringify(snapshot))) return;
-    const kept = [...all.filter((other) => other !== earlier), snapshot];
-    const json = JSON.stringify(kept);
-    await this.#shelf(SNAPSHOTS).put(
-      SNAPSHOTS,
-      new TextEncoder().encode(`${await checksumOf(json)}\n${json}`),
-    );
-    const needed = new Set(kept.flatMap(groupsOf));
-    for (const group of earlier ? groupsOf(earlier) : []) {
-      if (!needed.has(group)) await this.#shelf(group).clear();
     }
   }
 
