@@ -9,6 +9,7 @@ import { root, run } from './lib/process.js';
 import { currentNode } from './lib/toolchain.js';
 import { lint, runsCheck } from './lint.js';
 import {
+  DOWNLOADS,
   jest,
   readTarget,
   runOnTarget,
@@ -88,7 +89,7 @@ export const tasks = {
   },
   async 'test:models'(args) {
     await build();
-    await jest({ binary: 'relaxed' }, ['tests/examples/real/', ...args]);
+    await jest({ binary: 'relaxed' }, [DOWNLOADS, ...args]);
   },
   'test:exhaustive': stressTask('tests/accuracy/exhaustive.js'),
   fuzz: stressTask('tests/fuzz/run.js'),

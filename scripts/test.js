@@ -19,7 +19,8 @@ import { currentNode, oldestNode } from './lib/toolchain.js';
 
 /** Slow suites, which `npm run test:all` adds. */
 const EVERYWHERE = ['tests/package/consumers/', 'tests/browser/engines/'];
-const DOWNLOADS = 'tests/examples/real/';
+/** Suites that download real models, which only `npm run test:models` runs. */
+export const DOWNLOADS = 'tests/models/';
 
 /**
  * Takes the options that choose a target out of `args`.

@@ -8,7 +8,7 @@ const tests = sourceFiles('tests/*.test.js').map((path) => ({
   text: readFileSync(path, 'utf8'),
 }));
 
-const FOLDERS = ['api', 'node', 'browser', 'examples', 'demo', 'docs', 'package', 'repository'];
+const FOLDERS = ['api', 'node', 'browser', 'models', 'examples', 'demo', 'docs', 'package', 'repository'];
 
 const misplaced = (isMisplaced) => tests.filter(isMisplaced).map(({ path }) => path);
 

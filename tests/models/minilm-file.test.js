@@ -4,12 +4,11 @@ import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import * as ht from 'halftensor';
-import { DEFAULT_EMBEDDING_MODEL } from '../../../examples/models/embedder.js';
-import { modelFolder } from '../../../examples/node/model-folder.js';
-import { largestDifference, reference } from '../support.js';
+import { reference } from '../node/models/support.js';
+import { realModel } from '../support/real-models.js';
 
 await ht.init();
-const file = await modelFolder(DEFAULT_EMBEDDING_MODEL).read('model.safetensors');
+const file = join(await realModel('sentence-transformers/all-MiniLM-L6-v2'), 'model.safetensors');
 const { nearest, digests } = reference('minilm-file');
 
 test.each(['float32', 'float16', 'bfloat16'])("the nearest words in %s are NumPy's", async (dtype) => {
@@ -18,7 +17,8 @@ test.each(['float32', 'float16', 'bfloat16'])("the nearest words in %s are NumPy
     ht.scope(() => {
       const { indices, values } = table.search(table.get(row), 10, { metric: 'cosine' });
       expect(indices.toArray()).toEqual(expected.indices);
-      expect(largestDifference(values.toArray(), expected.values)).toBeLessThan(1e-6);
+      const errors = values.toArray().map((value, rank) => Math.abs(value - expected.values[rank]));
+      expect(Math.max(...errors)).toBeLessThan(1e-6);
     });
   }
   table.dispose();

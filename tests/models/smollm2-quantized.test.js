@@ -1,10 +1,10 @@
+import { join } from 'node:path';
 import * as ht from 'halftensor';
-import { DEFAULT_CHAT_MODEL } from '../../../examples/models/chat.js';
-import { modelFolder } from '../../../examples/node/model-folder.js';
-import { quantizationErrors } from '../../support/llama-cpp.js';
+import { quantizationErrors } from '../support/llama-cpp.js';
+import { SMOLLM2, realModel } from '../support/real-models.js';
 
 await ht.init();
-const weights = await ht.load(await modelFolder(DEFAULT_CHAT_MODEL).read('model.safetensors'));
+const weights = await ht.load(join(await realModel(SMOLLM2), 'model.safetensors'));
 // Most rows have 576 values, which are not whole blocks, so each matrix is cut anew into rows that are.
 const matrices = [...weights.values()]
   .filter(({ shape }) => shape.length === 2)
