@@ -54,11 +54,11 @@ function tokenizerOf(loader: string, definition: Definition): Tokenizer {
   const cut = (ids: number[], count: number) =>
     cutsStart ? ids.slice(ids.length - count) : ids.slice(0, count);
 
-  /** Enough of two texts to fill the room, and to tell which is longer. */
-  function encodePair(texts: string[], room: number): number[][] {
+  /** Enough of two texts to fill the room, and to tell which is longer if that decides an odd token. */
+  function encodePair(op: string, texts: string[], room: number): number[][] {
     for (let count = cutsStart ? Infinity : room + 1; ; count *= 4) {
-      const pair = texts.map((text) => pipeline.encode(text, count));
-      if (pair.some((ids) => ids.length < count)) return pair;
+      const pair = texts.map((text) => pipeline.encode(op, text, count));
+      if (room % 2 === 0 || pair.some((ids) => ids.length < count)) return pair;
     }
   }
 
@@ -66,20 +66,21 @@ function tokenizerOf(loader: string, definition: Definition): Tokenizer {
     maxTokens: definition.maxTokens,
     stopTokens: definition.stopTokens,
 
-    encode: (_, text, limit = Infinity) => fillFrame(frames.single, pipeline.encode(text, limit + 1)).ids,
+    encode: (op, text, limit = Infinity) =>
+      fillFrame(frames.single, pipeline.encode(op, text, limit + 1)).ids,
 
     encodeInput(op, first, second, maxTokens) {
       const frame = second === undefined ? frames.single : frames.pair;
       const room = maxTokens - fillFrame(frame, []).ids.length;
       if (room < 0)
         throw new TensorError('ARGUMENT', `${op}: ${maxTokens} tokens do not hold even the special ones`);
-      const [a, b] = encodePair([first, second ?? ''], room);
+      const [a, b] = encodePair(op, [first, second ?? ''], room);
       const [keptOfA, keptOfB] = shareRoom(a.length, b.length, room);
       return fillFrame(frame, cut(a, keptOfA), cut(b, keptOfB));
     },
 
     encodeChat(op, messages, variables, limit = Infinity) {
-      const ids = pipeline.encode(chats.write(op, messages, variables), limit + 1);
+      const ids = pipeline.encode(op, chats.write(op, messages, variables), limit + 1);
       return chatStart === undefined || ids[0] === chatStart ? ids : [chatStart, ...ids];
     },
 

@@ -1,6 +1,7 @@
 // Runs a definition in @huggingface/tokenizers. The library's types do not resolve under `nodenext`, so this file
 // declares the parts that it uses. The version is bundled, and the tests fail if an upgrade moves them.
 import { Tokenizer as Library } from '@huggingface/tokenizers';
+import { TensorError } from '../../index.js';
 import { charsmapNormalizer } from './charsmap.js';
 import type { Definition, Step, Vocabulary } from './definition.js';
 import { literal, replace } from './steps.js';
@@ -25,6 +26,8 @@ interface LibraryTokenizer {
 // A cut changes only the tokens near it: those of one word, or of an added token that it broke.
 const TOKENS_NEAR_A_CUT = 256;
 const CHARACTERS_PER_TOKEN = 6;
+// Unigram takes about a kilobyte for each character of a word.
+const MAX_UNIGRAM_WORD = 250_000;
 
 function build(parts: object): LibraryTokenizer {
   const steps = { normalizer: null, pre_tokenizer: null, post_processor: null, decoder: null };
@@ -63,9 +66,15 @@ function fillModel(target: LibraryModel, { model, ids, ranks, scores }: Vocabula
   const unknown = model.unk_id ?? ids.get(model.unk_token as string);
   Object.assign(target, { tokens_to_ids: ids, bpe_ranks: ranks, unk_token_id: unknown });
   if (!scores) return;
-  // Its own `encode` passes a word's tokens as arguments, which overflows the stack for a long one.
-  const encode = (words: string[]) => words.flatMap((word) => target.tokenize(word));
-  Object.assign(target, { scores, trie: prefixSearch(ids), encode });
+  // On a long word, its own `encode` overflows the stack, and joins unknown characters in quadratic time.
+  const encode = (words: string[]) =>
+    words.flatMap((word) => {
+      if (word.length > MAX_UNIGRAM_WORD) throw new RangeError(`a word has ${word.length} characters`);
+      return target
+        .tokenize(word)
+        .filter((piece, i, all) => i === 0 || ids.has(piece) || ids.has(all[i - 1]));
+    });
+  Object.assign(target, { scores, trie: prefixSearch(ids), encode, fuse_unk: false });
 }
 
 /** A BPE with no token for unknown characters drops them, and must do so before it merges their neighbours. */
@@ -76,10 +85,16 @@ function dropUnknown({ model, ids }: Vocabulary): Step[] {
   return [replace(`[^${literal(alphabet)}]`, '')];
 }
 
+function withoutSpacesBefore(text: string, token: string): string {
+  const parts = text.split(token);
+  return parts.map((part, i) => (i < parts.length - 1 ? part.trimEnd() : part)).join(token);
+}
+
 /** Turns text into ids, with no tokens around them. */
 export class Pipeline {
   readonly #library: LibraryTokenizer;
   readonly #doublesFirstSpace: boolean;
+  readonly #spaceTakers: readonly string[];
 
   constructor({ vocabulary, added, normalizers, preTokenizers, doublesFirstSpace = false }: Definition) {
     this.#library = build({
@@ -89,6 +104,7 @@ export class Pipeline {
       model: emptyModel(vocabulary),
     });
     this.#doublesFirstSpace = doublesFirstSpace;
+    this.#spaceTakers = added.filter(({ lstrip }) => lstrip).map(({ content }) => content);
     fillModel(this.#library.model, vocabulary);
     normalizers.forEach(({ type, precompiled_charsmap: table }, i) => {
       if (type === 'Precompiled')
@@ -97,19 +113,26 @@ export class Pipeline {
   }
 
   /** The first `count` ids of a text, for which it reads little more of the text than they cover. */
-  encode(text: string, count = Infinity): number[] {
+  encode(op: string, text: string, count = Infinity): number[] {
     const enough = count + TOKENS_NEAR_A_CUT;
-    for (let length = enough * CHARACTERS_PER_TOKEN; length < text.length; length *= 4) {
-      // Spaces at the cut may belong to what follows them, however many there are.
-      const ids = this.#encodeAll(text.slice(0, length).trimEnd());
+    // Such a token takes all the spaces before it, so a cut must not part them.
+    const whole = this.#spaceTakers.reduce(withoutSpacesBefore, text);
+    for (let length = enough * CHARACTERS_PER_TOKEN; length < whole.length; length *= 4) {
+      const ids = this.#encodeAll(op, whole.slice(0, length));
       if (ids.length >= enough) return ids.slice(0, count);
     }
-    return this.#encodeAll(text).slice(0, count);
+    return this.#encodeAll(op, text).slice(0, count);
   }
 
-  #encodeAll(text: string): number[] {
+  #encodeAll(op: string, text: string): number[] {
     const space = this.#doublesFirstSpace && /^[ ▁]/.test(text) ? ' ' : '';
-    // Half of a surrogate pair becomes what it would be in UTF-8.
-    return this.#library.encode(space + text.replace(/\p{Cs}/gu, '\ufffd')).ids;
+    try {
+      // Half of a surrogate pair becomes what it would be in UTF-8.
+      return this.#library.encode(space + text.replace(/\p{Cs}/gu, '\ufffd')).ids;
+    } catch (cause) {
+      // A pattern overflows the engine's stack on a word of millions of characters. Firefox has its own name for that.
+      if (!['RangeError', 'InternalError'].includes((cause as Error).name)) throw cause;
+      throw new TensorError('ARGUMENT', `${op}: the text has a word that is too long to tokenize`, { cause });
+    }
   }
 }
