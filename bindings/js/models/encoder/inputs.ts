@@ -31,7 +31,6 @@ export class Inputs {
   /** How many leading values of a vector the folder asks for. */
   readonly truncation: number;
   readonly #tokenizer: Tokenizer;
-  readonly #isLowerCase: boolean;
   readonly #prompts: Map<string, string>;
   readonly #defaultPrompt: string;
 
@@ -41,7 +40,8 @@ export class Inputs {
     const whole = files.modules
       ? await readSettings(op, files.root, 'config_sentence_transformers.json')
       : new Settings(op, files.label, {});
-    return new Inputs(await files.tokenizer(), network, whole, limit);
+    const tokenizer = await files.tokenizer({ lowersCase: network.flag('do_lower_case', false) });
+    return new Inputs(tokenizer, network, whole, limit);
   }
 
   private constructor(tokenizer: Tokenizer, network: Settings, whole: Settings, limit: number) {
@@ -51,7 +51,6 @@ export class Inputs {
       network.size('max_seq_length', Math.min(tokenizer.maxTokens ?? limit, limit)),
     );
     this.truncation = whole.size('truncate_dim', Number.MAX_SAFE_INTEGER);
-    this.#isLowerCase = network.flag('do_lower_case', false);
 
     const prompts = whole.section('prompts');
     // sentence-transformers always has these two.
@@ -76,9 +75,7 @@ export class Inputs {
   }
 
   encode(op: string, first: string, second?: string): EncoderInput {
-    // Tokenizers lower each letter by itself, so a sigma that ends a word stays the ordinary one.
-    const cased = (text: string) => (this.#isLowerCase ? text.replaceAll('Σ', 'σ').toLowerCase() : text);
-    return this.#tokenizer.encodeInput(op, cased(first), second && cased(second), this.maxTokens);
+    return this.#tokenizer.encodeInput(op, first, second, this.maxTokens);
   }
 
   /** How many tokens of an input come before the text that follows this prompt. */

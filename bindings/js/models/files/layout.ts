@@ -4,7 +4,7 @@ import { type FileProperty, TensorError, type TensorFile } from '../../index.js'
 import { listNames, quote } from '../../io/text.js';
 import { findSettings, readJson, Settings } from '../settings.js';
 import type { ModelFolder } from '../sources/folder.js';
-import { ggufTokenizer, readTokenizer, type Tokenizer } from '../text/index.js';
+import { ggufTokenizer, readTokenizer, type Tokenizer, type TokenizerOptions } from '../text/index.js';
 
 /** A step of a sentence-transformers model. */
 export interface Module {
@@ -26,7 +26,7 @@ export interface ModelFiles {
   readonly folder: ModelFolder;
   /** What follows the network, if this is a sentence-transformers folder. */
   readonly modules: readonly Module[] | undefined;
-  tokenizer(): Promise<Tokenizer>;
+  tokenizer(options?: TokenizerOptions): Promise<Tokenizer>;
   /** Downloads them, if need be. */
   weights(): Promise<readonly TensorFile[]>;
 }
@@ -157,7 +157,7 @@ export async function findModel(op: string, root: ModelFolder): Promise<ModelFil
     root,
     folder,
     modules: first && modules,
-    tokenizer: () => readTokenizer(op, folder),
+    tokenizer: (options) => readTokenizer(op, folder, options),
     weights: async () => gguf ?? openWeights(op, folder),
   };
 }

@@ -92,7 +92,7 @@ const QWEN2: Family = {
 const FAMILIES: ReadonlyMap<string, Family> = new Map(
   Object.entries<Family>({
     bert: BERT,
-    distilbert: BERT,
+    distilbert: { ...BERT, hasSegments: false },
     electra: BERT,
     mpnet: {
       ...ROBERTA,

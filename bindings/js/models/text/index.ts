@@ -8,13 +8,25 @@ import { folderDefinition } from './folder.js';
 import { fillFrame } from './frames.js';
 import { ggufDefinition } from './gguf.js';
 import { Pipeline } from './pipeline.js';
+import { LOWERCASE } from './steps.js';
 import { streamMaker } from './stream.js';
 import type { Tokenizer } from './tokenizer.js';
 
 export type { ChatMessage, EncoderInput, TextStream, Tokenizer } from './tokenizer.js';
 
-export async function readTokenizer(op: string, folder: ModelFolder): Promise<Tokenizer> {
-  return tokenizerOf(op, await folderDefinition(op, folder));
+export interface TokenizerOptions {
+  /** Comes before the tokenizer's own steps, but after its special tokens are found. */
+  readonly lowersCase?: boolean;
+}
+
+export async function readTokenizer(
+  op: string,
+  folder: ModelFolder,
+  { lowersCase }: TokenizerOptions = {},
+): Promise<Tokenizer> {
+  const definition = await folderDefinition(op, folder);
+  const normalizers = [...(lowersCase ? LOWERCASE : []), ...definition.normalizers];
+  return tokenizerOf(op, { ...definition, normalizers });
 }
 
 export function ggufTokenizer(

@@ -28,11 +28,12 @@ function when(condition: boolean, ...steps: Step[]): Step[] {
 }
 
 // JavaScript alone gives a sigma at the end of a word its final form.
-const LOWERCASE = [replace('Σ', 'σ'), { type: 'Lowercase' }];
+export const LOWERCASE = [replace('Σ', 'σ'), { type: 'Lowercase' }];
 
 export const BERT_WORDS = keep(String.raw`[^\s${PUNCTUATION}]+|\S`);
 export const SPACED_WORDS = keep(String.raw`\S+`);
-export const PREFIX_SPACE = replace(String.raw`\A(?! )`, ' ');
+// The match must not be empty: V8 would find one inside each surrogate pair.
+export const PREFIX_SPACE = replace(String.raw`\A[^ ]`, ' $&');
 export const BYTES: Step = { type: 'ByteLevel', use_regex: false };
 
 export function bertNormalizers(
