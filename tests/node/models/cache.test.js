@@ -1,6 +1,7 @@
 // What is kept of a download: working offline, mending damage, and clearing.
 import { mkdirSync, readFileSync, readdirSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import crc32 from 'crc-32';
 import { clearModelCache, loadEmbedder, loadLanguageModel } from 'halftensor/models';
 import { serveFiles, serveHub } from '../../support/hub.js';
 import {
@@ -82,6 +83,16 @@ describe('a cached model', () => {
       await expect(loadEmbedder('org/bert', { onProgress })).rejects.toThrow('stop');
     }
     expect(cached(/safetensors/)).toHaveLength(2);
+  });
+
+  test('is not downloaded again if another release wrote its record', async () => {
+    const { hub } = context;
+    await expectBert('org/bert');
+    const json = JSON.stringify({ version: 2, records: [{ other: 'form' }] });
+    writeFileSync(cached(/snapshots$/)[0], `${crc32.buf(Buffer.from(json)) >>> 0}\n${json}`);
+    hub.requests.length = 0;
+    await expectBert('org/bert');
+    expect(hub.requests).toHaveLength(1);
   });
 
   test('keeps its files for a revision that still has them', async () => {

@@ -1,5 +1,6 @@
 // A server's files, read through the cache.
 import { TensorError } from '../../index.js';
+import { collect } from '../../io/bytes/chunks.js';
 import type { ByteSource } from '../../io/bytes/source.js';
 import { mapConcurrently } from '../../io/concurrent.js';
 import type { Task } from '../../io/task.js';
@@ -10,6 +11,7 @@ import type { Origin, RemoteFile } from './origin.js';
 import type { Place } from './place.js';
 import { platform } from './platform.js';
 import type { SourceOptions } from './types.js';
+import { isWebPage, TELLING_BYTES } from './web-page.js';
 
 /** How much of a file is checked at every load: its header, and all of most texts. */
 const HEAD_BYTES = 2 ** 24;
@@ -179,7 +181,10 @@ export class Downloads implements Place {
   /** A proxy's page may have been stored in place of the file. Its head tells, at little cost. */
   async #dropIfWrong(entry: Entry): Promise<boolean> {
     try {
-      if (await entry.cached.agreesWith(await this.#connect(entry), HEAD_BYTES, this.task)) return false;
+      const original = await this.#connect(entry);
+      if (await entry.cached.agreesWith(original, HEAD_BYTES, this.task)) return false;
+      // While the proxy is still in the way, every sound file would seem wrong.
+      if (isWebPage(await collect(original.chunks(0, TELLING_BYTES, this.task)))) return false;
     } catch {
       this.task.throwIfAborted();
       return false;

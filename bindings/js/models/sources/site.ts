@@ -13,9 +13,9 @@ import { fileNameOf } from '../../io/paths.js';
 import type { Task } from '../../io/task.js';
 import { impatiently } from './impatience.js';
 import type { Origin, RemoteFile, Snapshot } from './origin.js';
+import { isWebPage } from './web-page.js';
 
 const CONFIG = 'config.json';
-const HTML_PAGE = /^\s*(<!--[^]*?-->\s*)?<(!doctype\s+html|html|head|body|script|meta|link|title)\b/i;
 
 type Asked = { readonly file: RemoteFile; readonly source: ByteSource } | undefined;
 
@@ -114,7 +114,7 @@ export class Site implements Origin {
     }
     const head = await collect(source.chunks(0, FIRST_REQUEST_BYTES, task)).finally(() => source.close());
     // A development server answers every unknown path with the application's page.
-    if (!this.isFile && HTML_PAGE.test(new TextDecoder().decode(head.subarray(0, 1024)))) return undefined;
+    if (!this.isFile && isWebPage(head)) return undefined;
     const isWhole = head.length < FIRST_REQUEST_BYTES;
     const size = isWhole ? head.length : source.size;
     // Where nothing tells that a file is as it was, it counts as new.

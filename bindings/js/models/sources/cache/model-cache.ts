@@ -7,6 +7,8 @@ import { CachedFile } from './cached-file.js';
 import type { Shelf, Store } from './store.js';
 
 const SNAPSHOTS = 'snapshots';
+/** Of their record. Releases share a cache, and each takes a record that it cannot read for none. */
+const VERSION = 1;
 
 interface Kept {
   readonly snapshot: Snapshot;
@@ -60,8 +62,8 @@ export class ModelCache {
     const isOther = (record: Kept): boolean => record.snapshot.revision !== snapshot.revision;
     const staying = before.filter((record) => isOther(record) || !(isProven || record.isTrial));
     const after = [...staying, { snapshot, isTrial: !staying.every(isOther) }];
-    const json = JSON.stringify(after);
-    if (json === JSON.stringify(before)) return;
+    if (JSON.stringify(after) === JSON.stringify(before)) return;
+    const json = JSON.stringify({ version: VERSION, records: after });
     await this.#shelf(SNAPSHOTS).put(
       SNAPSHOTS,
       new TextEncoder().encode(`${await checksumOf(json)}\n${json}`),
@@ -78,7 +80,8 @@ export class ModelCache {
       const source = await this.#shelf(SNAPSHOTS).open(SNAPSHOTS, this.task);
       const bytes = await collect(source.chunks(0, Infinity, this.task)).finally(() => source.close?.());
       const [checksum, json] = new TextDecoder().decode(bytes).split('\n');
-      return checksum === (await checksumOf(json)) ? JSON.parse(json) : [];
+      const { version, records } = JSON.parse(json);
+      return version === VERSION && checksum === (await checksumOf(json)) ? records : [];
     } catch {
       return [];
     }
