@@ -1,63 +1,79 @@
-// Searches a text file by meaning, with MiniLM's weights held in half precision.
+// Searches a text file by meaning. A reranker can then read the nearest sentences with the query, and reorder them.
 import { isUtf8 } from 'node:buffer';
 import { readFile } from 'node:fs/promises';
-import { createInterface } from 'node:readline';
 import { parseArgs } from 'node:util';
 import * as ht from 'halftensor';
-import { DEFAULT_EMBEDDING_MODEL, Embedder } from './models/embedder.js';
-import { splitPassages } from './models/passages.js';
-import { modelFolder } from './node/model-folder.js';
-import { parseCount, printable, progressBar, runScript } from './node/terminal.js';
+import { loadEmbedder, loadReranker } from 'halftensor/models';
+import { linesOfInput, parseCount, printable, runScript, withProgress } from './node/terminal.js';
+import { splitPassages } from './search/passages.js';
+
+const EMBEDDER = 'sentence-transformers/all-MiniLM-L6-v2';
+const RERANKER = 'cross-encoder/ms-marco-MiniLM-L6-v2';
+const CANDIDATES_PER_RESULT = 4;
 
 const USAGE = `Usage: node examples/semantic-search.js FILE [QUERY...] [options]
 
 Prints the sentences of a UTF-8 text file that are nearest in meaning to each query.
 With no query, it reads one from each line of standard input.
 
-  --model NAME   a folder, or a model on huggingface.co (${DEFAULT_EMBEDDING_MODEL})
-  --dtype TYPE   float16 or bfloat16, to hold the weights in (float16)
-  --top N        results for each query (5)`;
+  --model NAME      a folder, a GGUF file or a model on huggingface.co (${EMBEDDER})
+  --dtype TYPE      a float type or a quantised format for the weights, such as bfloat16 or q8_0
+  --top N           results for each query (5)
+  --rerank          reorders the nearest sentences with a cross-encoder
+  --reranker NAME   the same, with another than ${RERANKER}`;
 
 await runScript(async () => {
   const { values: options, positionals } = parseArgs({
     allowPositionals: true,
     options: {
-      model: { type: 'string', default: DEFAULT_EMBEDDING_MODEL },
-      dtype: { type: 'string', default: 'float16' },
+      model: { type: 'string', default: EMBEDDER },
+      dtype: { type: 'string' },
       top: { type: 'string', default: '5' },
+      rerank: { type: 'boolean' },
+      reranker: { type: 'string' },
       help: { type: 'boolean', short: 'h' },
     },
   });
   if (options.help) return console.log(USAGE);
   const [file, ...queries] = positionals;
   if (!file) throw new Error(USAGE);
-  const { dtype } = options;
-  if (dtype !== 'float16' && dtype !== 'bfloat16') {
-    throw new Error(`--dtype must be float16 or bfloat16, not ${dtype}.`);
-  }
   const top = parseCount('--top', options.top);
   const bytes = await readFile(file);
   if (!isUtf8(bytes)) throw new Error(`${file} is not UTF-8 text.`);
   const passages = splitPassages(new TextDecoder().decode(bytes));
   if (passages.length === 0) throw new Error(`${file} has no text to search.`);
 
-  await ht.init();
-  const embedder = await Embedder.load(modelFolder(options.model), { dtype });
-  const bar = progressBar('embedding', 'passages');
-  const table = await embedder
-    .embedAll(passages, (done) => bar.show(done, passages.length))
-    .finally(bar.stop);
-  const megabytes = (embedder.bert.weights.numBytes / 1e6).toFixed(1);
-  console.error(`Embedded ${passages.length} passages with ${megabytes} MB of ${dtype} weights.`);
+  const load = (loader, name) =>
+    withProgress(name, (onProgress) => loader(name, { weights: options.dtype, onProgress }));
+  const embedder = await load(loadEmbedder, options.model);
+  const reranker =
+    (options.rerank || options.reranker) && (await load(loadReranker, options.reranker ?? RERANKER));
+  const table = await withProgress('embedding', (onProgress) => embedder.embed(passages, { onProgress }));
+  console.error(
+    `Embedded ${passages.length} passages with ${(embedder.numBytes / 1e6).toFixed(1)} MB of weights.`,
+  );
 
-  if (queries.length === 0 && process.stdin.isTTY) console.error('Type a query, or Ctrl-D to finish.');
-  for await (const query of queries.length > 0 ? queries : createInterface({ input: process.stdin })) {
-    if (!query.trim()) continue;
-    console.log(`\n${printable(query)}`);
-    for (const { row, score } of embedder.search(table, query, top)) {
-      console.log(`${score.toFixed(3).padStart(7)}  ${printable(passages[row])}`);
-    }
+  async function nearest(query, count) {
+    const vector = await embedder.embed(query);
+    const found = ht.scope(() => {
+      const { values, indices } = table.search(vector, count, { metric: 'cosine' });
+      return indices.toArray().map((row, rank) => ({ text: passages[row], score: values.getFloat(rank) }));
+    });
+    vector.dispose();
+    return found;
   }
-  table.dispose();
-  embedder.dispose();
+
+  async function reranked(query, topK) {
+    const texts = (await nearest(query, CANDIDATES_PER_RESULT * topK)).map(({ text }) => text);
+    return (await reranker.rank(query, texts, { topK })).map(({ index, score }) => ({
+      text: texts[index],
+      score,
+    }));
+  }
+
+  for await (const query of queries.length > 0 ? queries : linesOfInput('a query')) {
+    console.log(`\n${printable(query)}`);
+    for (const { text, score } of await (reranker ? reranked : nearest)(query, top))
+      console.log(`${score.toFixed(3).padStart(7)}  ${printable(text)}`);
+  }
 });

@@ -12,6 +12,4 @@ export default defineConfig({
   worker: { format: 'es' },
   server: { headers },
   preview: { headers },
-  // Vite does not look inside workers for dependencies, and reloads the page when it meets them late.
-  optimizeDeps: { include: ['@huggingface/jinja', '@huggingface/tokenizers'] },
 });

@@ -1,30 +1,36 @@
 // What the example scripts share in a terminal.
+import { createInterface } from 'node:readline';
 import cliProgress from 'cli-progress';
 
 /**
- * A bar on standard error, which appears with the first call of `show`, and only in a terminal.
+ * Runs `work` under a bar on standard error, which appears with its first report, and only in a terminal.
+ * @template T
  * @param {string} label
- * @param {string} unit
+ * @param {(onProgress: (progress: { stage?: string, loaded: number, total: number | null }) => void) => Promise<T>} work
  */
-export function progressBar(label, unit) {
+export async function withProgress(label, work) {
   const bar = new cliProgress.SingleBar(
-    { format: `{bar} {percentage}%  {value}/{total} ${unit}  ${label}`, barsize: 24, linewrap: true },
+    { format: '{bar} {percentage}%  {label}', barsize: 24, linewrap: true },
     cliProgress.Presets.shades_classic,
   );
-  let isStarted = false;
-  return {
-    /**
-     * @param {number} done
-     * @param {number} total
-     */
-    show(done, total) {
-      if (!isStarted) bar.start(total, done);
-      isStarted = true;
-      bar.setTotal(total);
-      bar.update(done);
-    },
-    stop: () => bar.stop(),
-  };
+  try {
+    return await work(({ stage, loaded, total }) => {
+      if (!total) return;
+      if (!bar.isActive) bar.start(1, 0, { label });
+      bar.update(loaded / total, { label: stage ? `${stage} of ${label}` : label });
+    });
+  } finally {
+    bar.stop();
+  }
+}
+
+/**
+ * The lines of standard input that are not blank.
+ * @param {string} what What a person at a terminal is asked for.
+ */
+export async function* linesOfInput(what) {
+  if (process.stdin.isTTY) console.error(`Type ${what}, or Ctrl-D to finish.`);
+  for await (const line of createInterface({ input: process.stdin })) if (line.trim()) yield line;
 }
 
 /**

@@ -1,22 +1,26 @@
 // Builds the demo page, serves it under a path, and opens it in Chromium with the tiny models for a hub.
-import { execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fixturePath } from '../examples/support.js';
+import { exclusively } from '../../scripts/lib/lock.js';
+import { fixturePath } from '../node/models/support.js';
 import { launchChromium, repository, serve } from '../support/browser.js';
+import { execute } from '../support/child.js';
 
 const PATH = 'some/path';
+const COMMIT = 'c'.repeat(40);
 // No test waits for time to pass, so this bounds only a failure, and can allow for a busy machine.
 const LONGEST_WAIT_MS = 100_000;
 
 function serveTinyModel(route) {
-  const [, model, file] = /\.co\/(.+)\/resolve\/main\/(.+)/.exec(route.request().url());
-  const folder = model.includes('MiniLM') ? 'tiny-bert' : 'tiny-llama';
-  return route.fulfill({
-    path: fixturePath(`${folder}/${file}`),
-    headers: { 'access-control-allow-origin': '*' },
-  });
+  const url = route.request().url();
+  const folder = fixturePath(url.includes('MiniLM') ? 'tiny-bert' : 'tiny-llama');
+  const headers = { 'access-control-allow-origin': '*' };
+  const [, file] = url.split(`/resolve/${COMMIT}/`);
+  if (file) return route.fulfill({ path: join(folder, file), headers });
+  const names = readdirSync(folder, { recursive: true }).filter((name) => name.includes('.'));
+  const siblings = names.map((rfilename) => ({ rfilename }));
+  return route.fulfill({ json: { sha: COMMIT, siblings }, headers });
 }
 
 /** One tab of the demo. */
@@ -124,11 +128,13 @@ export function useDemo() {
   beforeAll(async () => {
     root = mkdtempSync(join(tmpdir(), 'halftensor-demo-'));
     const vite = join(repository, 'node_modules/vite/bin/vite.js');
-    execFileSync(process.execPath, [vite, 'build', 'web', '--outDir', join(root, PATH)], {
-      cwd: repository,
-      env: { ...process.env, NODE_ENV: 'production' },
-      stdio: 'pipe',
-    });
+    // Vite refuses to build a project twice at once, and Jest runs these files side by side.
+    await exclusively(join(repository, 'build/demo'), () =>
+      execute(process.execPath, [vite, 'build', 'web', '--outDir', join(root, PATH)], {
+        cwd: repository,
+        env: { ...process.env, NODE_ENV: 'production' },
+      }),
+    );
     plainServer = await serve({ root, isolated: false });
     isolatedServer = await serve({ root, isolated: true });
     browser = await launchChromium();

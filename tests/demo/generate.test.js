@@ -1,8 +1,8 @@
-import { fixturePath, reference } from '../examples/support.js';
+import { fixturePath, reference } from '../node/models/support.js';
 import { describeInChromium } from '../support/browser.js';
 import { useDemo } from './demo.js';
 
-const { message, text } = reference('tiny-llama')[1];
+const { message, text } = reference('tiny-llama')[0];
 
 async function expectPyTorchsAnswer(demo) {
   await demo.page.fill('#prompt', message);
@@ -24,9 +24,7 @@ describeInChromium('Generate', () => {
   test('the wrong folder gets a plain message, and the right one then works', async () => {
     const demo = await open('generate');
     await demo.page.setInputFiles('#generate-model', fixturePath('tiny-bert'));
-    expect(await demo.text('#generate-status[data-state=failed]')).toBe(
-      'tiny-bert has no chat_template.jinja.',
-    );
+    expect(await demo.text('#generate-status[data-state=failed]')).toMatch(/tiny-bert.* loadEmbedder/);
     await demo.page.setInputFiles('#generate-model', fixturePath('tiny-llama'));
     await demo.text('#generate-status', 'Using the model in tiny-llama');
     await expectPyTorchsAnswer(demo);

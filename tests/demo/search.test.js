@@ -1,9 +1,10 @@
-import { dot, fixturePath, reference, unpack } from '../examples/support.js';
+import { fixturePath, reference, unpack } from '../node/models/support.js';
 import { describeInChromium } from '../support/browser.js';
 import { useDemo } from './demo.js';
 
 const cases = reference('tiny-bert').slice(0, 4);
 const lines = cases.map(({ text }) => text).join('\n');
+const dot = (a, b) => a.reduce((sum, value, index) => sum + value * b[index], 0);
 
 describeInChromium('Search', () => {
   const open = useDemo();
@@ -29,7 +30,8 @@ describeInChromium('Search', () => {
     await demo.page.reload();
     await demo.press('Embed the text');
     await demo.text('#text-matches');
-    expect(demo.downloads).toEqual([]);
+    // The hub is only asked whether the model has changed.
+    expect(demo.downloads).toEqual([expect.stringContaining('/api/models/')]);
   });
 
   test('a dropped file stays text, and a model can come from a folder', async () => {
@@ -51,17 +53,17 @@ describeInChromium('Search', () => {
       route.request().url().endsWith('.safetensors') ? route.abort() : serve(route);
     await demo.press('Embed the text');
     expect(await demo.text('#text-status[data-state=failed]')).toMatch(
-      /^Could not download model\.safetensors of .* the connection failed\.$/,
+      /^cannot fetch ".*\/model\.safetensors": /,
     );
     demo.forgiveFailedRequests();
     demo.hub = (route) =>
       route.fulfill({
         contentType: 'text/html',
-        body: 'Sign in',
+        body: '<!doctype html>Sign in',
         headers: { 'access-control-allow-origin': '*' },
       });
     await demo.press('Embed the text');
-    await demo.text('#text-status[data-state=failed]', 'a web page came in its place');
+    await demo.text('#text-status[data-state=failed]', /model\.safetensors.* is an HTML page/);
     demo.hub = (route, serve) => serve(route);
     await demo.press('Embed the text');
     await demo.text('#text-matches');

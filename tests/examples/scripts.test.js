@@ -3,7 +3,8 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { fixturePath, reference } from './support.js';
+import * as ht from 'halftensor';
+import { fixturePath, fromRecipe, reference } from '../node/models/support.js';
 
 const scratch = mkdtempSync(join(tmpdir(), 'halftensor-examples-'));
 afterAll(() => rmSync(scratch, { recursive: true }));
@@ -16,6 +17,8 @@ function run(script, args, input) {
   return spawnSync(process.execPath, [path, ...args], { cwd: scratch, encoding: 'utf8', input });
 }
 
+const printed = (text) => `${text.replace(/(?![\n\t])\p{Cc}/gu, '')}\n`;
+
 const bert = ['--model', fixturePath('tiny-bert')];
 const llama = ['--model', fixturePath('tiny-llama')];
 
@@ -27,12 +30,33 @@ test('semantic-search finds a sentence, for a query given either way', () => {
   expect(run('semantic-search', ['notes.txt', ...bert], 'rain fell.\n').stdout).toBe(stdout);
 });
 
+test("semantic-search reranks by the cross-encoder's logits", async () => {
+  await ht.init();
+  const { queries, passages, rerankers } = reference('encoders');
+  const [{ recipe, scores }] = rerankers;
+  writeFileSync(join(scratch, 'two.txt'), passages.slice(0, 2).join('\n'));
+  const reranker = ['--reranker', await fromRecipe(recipe), '--dtype', 'float32'];
+  const { stdout } = run('semantic-search', ['two.txt', queries[0], ...bert, ...reranker]);
+  const lines = [0, 1]
+    .sort((a, b) => scores[0][b] - scores[0][a])
+    .map((index) => `${scores[0][index].toFixed(3).padStart(7)}  ${passages[index]}\n`);
+  expect(stdout).toBe(`\n${queries[0]}\n${lines.join('')}`);
+});
+
 test('generate-text prints the answer that PyTorch gives', () => {
-  const { message, text } = reference('tiny-llama')[1];
+  const { message, text } = reference('tiny-llama')[0];
   const { status, stdout, stderr } = run('generate-text', [message, '--max-tokens', '32', ...llama]);
   expect(status).toBe(0);
-  expect(stdout).toBe(`${text.replace(/(?![\n\t])\p{Cc}/gu, '')}\n`);
+  expect(stdout).toBe(printed(text));
   expect(stderr).toMatch(/^32 tokens at [\d.]+ a second/);
+});
+
+test('generate-text chats, and each turn sees those before it', () => {
+  const { conversation, maxTokens } = reference('decoders');
+  const input = conversation.map(({ message }) => `${message}\n\n`).join('');
+  const { status, stdout } = run('generate-text', ['--max-tokens', `${maxTokens}`, ...llama], input);
+  expect(status).toBe(0);
+  expect(stdout).toBe(conversation.map(({ text }) => printed(text)).join(''));
 });
 
 test.each([
@@ -40,10 +64,10 @@ test.each([
   ['semantic-search', ['absent.txt', ...bert], 'absent.txt'],
   ['semantic-search', ['empty.txt', ...bert], 'has no text to search'],
   ['semantic-search', ['photo.jpg', ...bert], 'photo.jpg is not UTF-8 text'],
-  ['semantic-search', ['notes.txt', '--dtype', 'int8', ...bert], '--dtype must be'],
-  ['semantic-search', ['notes.txt', '--model', './absent'], 'neither a folder nor'],
+  ['semantic-search', ['notes.txt', '--dtype', 'int8', ...bert], 'weights must be'],
+  ['semantic-search', ['notes.txt', '--model', './absent'], './absent'],
   ['generate-text', ['Hi', '--max-tokens', 'many', ...llama], '--max-tokens must be'],
-  ['generate-text', ['Hi', '--model', '.'], 'has no tokenizer_config.json'],
+  ['generate-text', ['Hi', '--model', '.'], 'config.json'],
 ])('%s %j fails with a plain message', (script, args, message) => {
   const { status, stderr } = run(script, args);
   expect(status).toBe(1);

@@ -33,10 +33,10 @@ export function setUpGenerate(): void {
       },
     ),
   );
-  onFolder(byId('generate-model'), (folder) =>
+  onFolder(byId('generate-model'), (name, files) =>
     status.run(async (port) => {
-      await engine.useChat(port, folder);
-      status.say(`Using the model in ${folder.name}.`);
+      await engine.useChat(port, files);
+      status.say(`Using the model in ${name}.`);
     }),
   );
 }

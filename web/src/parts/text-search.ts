@@ -54,11 +54,11 @@ export function setUpTextSearch(): void {
       status.say(`Read ${file.name}. Embed it to search it.`);
     }, fail);
   });
-  onFolder(byId('text-model'), (folder) =>
+  onFolder(byId('text-model'), (name, files) =>
     status.run(async (port) => {
-      await engine.useEmbedder(port, folder);
+      await engine.useEmbedder(port, files);
       byId('text-result').hidden = true;
-      status.say(`Using the model in ${folder.name}.`);
+      status.say(`Using the model in ${name}.`);
     }),
   );
 }

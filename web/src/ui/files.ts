@@ -33,20 +33,15 @@ export function refuseStrayDrops(): void {
   });
 }
 
-/** A folder's files, by their paths inside it. */
-export interface PickedFolder {
-  name: string;
-  files: Map<string, File>;
-}
-
-export function onFolder(input: HTMLInputElement, listener: (folder: PickedFolder) => void): void {
+export function onFolder(input: HTMLInputElement, listener: (name: string, files: File[]) => void): void {
   input.addEventListener('change', () => {
     const files = [...(input.files ?? [])];
     if (files.length === 0) return;
     const [name] = files[0].webkitRelativePath.split('/');
-    const byPath = new Map(files.map((file) => [file.webkitRelativePath.slice(name.length + 1), file]));
+    // Safari drops a file's path on the way to a worker, but keeps its name.
+    const namedByPath = files.map((file) => new File([file], file.webkitRelativePath));
     input.value = '';
-    listener({ name, files: byPath });
+    listener(name, namedByPath);
   });
 }
 

@@ -1,21 +1,22 @@
-import { Chat, DEFAULT_CHAT_MODEL } from '../../../examples/models/chat.js';
-import type { PickedFolder } from '../ui/files.js';
+import { type LanguageModel, loadLanguageModel } from 'halftensor/models';
 import type { Job } from './job.js';
-import { hubFolder, pickedFolder } from './model-folder.js';
+
+const DEFAULT_MODEL = 'HuggingFaceTB/SmolLM2-135M-Instruct';
 
 export interface Reply {
   text: string;
   tokens: number;
+  /** Counted from the first token, so without reading the prompt. */
   tokensPerSecond: number;
   weightBytes: number;
 }
 
-let chat: Chat | undefined;
+let model: LanguageModel | undefined;
 
-export async function useChat(job: Job, folder: PickedFolder): Promise<void> {
-  const loaded = await Chat.load(pickedFolder(folder), job.streaming('Loading the weights'));
-  chat?.dispose();
-  chat = loaded;
+export async function useChat(job: Job, files: File[]): Promise<void> {
+  const loaded = await loadLanguageModel(files, job.loadingModel());
+  model?.dispose();
+  model = loaded;
 }
 
 export async function generate(
@@ -23,13 +24,22 @@ export async function generate(
   prompt: string,
   options: { maxTokens: number; temperature: number },
 ): Promise<Reply> {
-  chat ??= await Chat.load(hubFolder(job, DEFAULT_CHAT_MODEL), job.streaming('Loading the weights'));
-  let reply: Reply = { text: '', tokens: 0, tokensPerSecond: 0, weightBytes: chat.model.weights.numBytes };
-  const onPrompt = (done: number, total: number) =>
-    job.checkpoint({ step: 'Reading the prompt', fraction: done / total, partial: reply });
-  for await (const piece of chat.reply(prompt, { ...options, onPrompt })) {
-    reply = { ...reply, ...piece, text: reply.text + piece.text };
-    await job.checkpoint({ step: 'Writing', fraction: piece.tokens / options.maxTokens, partial: reply });
+  model ??= await loadLanguageModel(DEFAULT_MODEL, job.loadingModel());
+  const reply: Reply = { text: '', tokens: 0, tokensPerSecond: 0, weightBytes: model.numBytes };
+  const pieces = model.generate([{ role: 'user', content: prompt }], {
+    ...options,
+    topK: 40,
+    signal: job.signal,
+    onProgress: ({ loaded, total }) =>
+      job.report({ step: 'Reading the prompt', fraction: loaded / total, partial: reply }),
+  });
+  let start = 0;
+  for await (const { text } of pieces) {
+    if (reply.tokens === 0) start = performance.now();
+    else reply.tokensPerSecond = (1000 * reply.tokens) / (performance.now() - start);
+    reply.text += text;
+    reply.tokens++;
+    await job.checkpoint({ step: 'Writing', fraction: reply.tokens / options.maxTokens, partial: reply });
   }
   return reply;
 }

@@ -1,3 +1,5 @@
+import type { ModelProgress } from 'halftensor/models';
+
 export interface Progress {
   step: string;
   /** From 0 to 1; absent when the end is not known. */
@@ -9,6 +11,7 @@ export interface Progress {
 }
 
 const SLICE_MS = 25;
+const LOADING_STEPS = { download: 'Downloading the weights', load: 'Loading the weights' };
 
 /** Lets waiting messages in. A timer would do, but browsers delay each one by 4 ms. */
 function nextTask(): Promise<void> {
@@ -37,7 +40,7 @@ export class Job {
   /** Call between steps. Now and then it reports, serves the page's other requests, and throws if cancelled. */
   async checkpoint(progress: Progress): Promise<void> {
     if (performance.now() < this.#sliceEnd) return;
-    this.#port.postMessage(progress);
+    this.report(progress);
     await nextTask();
     this.signal.throwIfAborted();
     this.#sliceEnd = performance.now() + SLICE_MS;
@@ -48,16 +51,26 @@ export class Job {
     return (fraction) => this.checkpoint({ step, fraction });
   }
 
+  /** Reports at once, for work that lets messages in by itself. */
+  report(progress: Progress): void {
+    this.#port.postMessage(progress);
+  }
+
+  /** The options that tie the loading of a model to this job. */
+  loadingModel() {
+    return {
+      signal: this.signal,
+      onProgress: (progress: ModelProgress) =>
+        this.streaming(LOADING_STEPS[progress.stage]).onProgress(progress),
+    };
+  }
+
   /** The options that tie an asynchronous read or write to this job. */
   streaming(step: string) {
     return {
       signal: this.signal,
       onProgress: ({ loaded, total }: { loaded: number; total: number | null }) =>
-        this.#port.postMessage({
-          step,
-          fraction: total ? loaded / total : undefined,
-          bytes: loaded,
-        } satisfies Progress),
+        this.report({ step, fraction: total ? loaded / total : undefined, bytes: loaded }),
     };
   }
 }

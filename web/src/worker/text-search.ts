@@ -1,17 +1,16 @@
-import type * as ht from 'halftensor';
-import { DEFAULT_EMBEDDING_MODEL, Embedder } from '../../../examples/models/embedder.js';
-import { splitPassages } from '../../../examples/models/passages.js';
-import type { PickedFolder } from '../ui/files.js';
+import * as ht from 'halftensor';
+import { type Embedder, loadEmbedder } from 'halftensor/models';
+import { splitPassages } from '../../../examples/search/passages.js';
 import type { Job } from './job.js';
-import { hubFolder, pickedFolder } from './model-folder.js';
 
+const DEFAULT_MODEL = 'sentence-transformers/all-MiniLM-L6-v2';
 const MATCHES = 5;
 
 let embedder: Embedder | undefined;
 let index: { passages: string[]; table: ht.Tensor } | undefined;
 
-export async function useEmbedder(job: Job, folder: PickedFolder): Promise<void> {
-  const loaded = await Embedder.load(pickedFolder(folder), job.streaming('Loading the weights'));
+export async function useEmbedder(job: Job, files: File[]): Promise<void> {
+  const loaded = await loadEmbedder(files, job.loadingModel());
   embedder?.dispose();
   index?.table.dispose();
   [embedder, index] = [loaded, undefined];
@@ -21,26 +20,43 @@ export async function useEmbedder(job: Job, folder: PickedFolder): Promise<void>
 export async function embedText(job: Job, text: string): Promise<void> {
   const passages = splitPassages(text);
   if (passages.length === 0) throw new Error('There is no text to search.');
-  embedder ??= await Embedder.load(
-    hubFolder(job, DEFAULT_EMBEDDING_MODEL),
-    job.streaming('Loading the weights'),
-  );
-  const table = await embedder.embedAll(passages, (done) =>
-    job.checkpoint({ step: 'Embedding', fraction: done / passages.length }),
-  );
-  index?.table.dispose();
-  index = { passages, table };
+  embedder ??= await loadEmbedder(DEFAULT_MODEL, job.loadingModel());
+  const vectors = await embedder.embed(passages, {
+    normalize: true,
+    signal: job.signal,
+    onProgress: ({ loaded, total }) => job.report({ step: 'Embedding', fraction: loaded / total }),
+  });
+  try {
+    const table = vectors.to('float16');
+    index?.table.dispose();
+    index = { passages, table };
+  } finally {
+    vectors.dispose();
+  }
 }
 
-export function searchText(query: string) {
+async function nearest(model: Embedder, query: string) {
+  const vector = await model.embed(query, { normalize: true });
+  try {
+    // The text or the model may have been replaced meanwhile.
+    if (!index || model !== embedder) return [];
+    const { passages, table } = index;
+    return ht.scope(() => {
+      const { values, indices } = table.search(vector, MATCHES);
+      return Array.from(indices.toTypedArray(), (row, rank) => ({
+        text: passages[row],
+        score: values.getFloat(rank),
+      }));
+    });
+  } finally {
+    vector.dispose();
+  }
+}
+
+export async function searchText(query: string) {
   if (!embedder || !index) throw new Error('Embed a text first.');
-  const { passages, table } = index;
+  const sizes = { passages: index.passages.length, weightBytes: embedder.numBytes };
   const start = performance.now();
-  const found = query.trim() ? embedder.search(table, query, MATCHES) : [];
-  return {
-    milliseconds: performance.now() - start,
-    matches: found.map(({ row, score }) => ({ text: passages[row], score })),
-    passages: passages.length,
-    weightBytes: embedder.bert.weights.numBytes,
-  };
+  const matches = query.trim() ? await nearest(embedder, query) : [];
+  return { milliseconds: performance.now() - start, matches, ...sizes };
 }
