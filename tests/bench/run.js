@@ -29,10 +29,7 @@ const SUITES = {
     heading('Files');
     run('files.js');
   },
-  models() {
-    heading('Models');
-    run('models.js');
-  },
+  models: () => run('suites/models.js', pattern),
 };
 
 const unknown = positionals.find((name) => !Object.hasOwn(SUITES, name));

@@ -18,3 +18,5 @@ export function duration(ms) {
 export const atLeast = (ratio, target) => [ratio.toFixed(2), `${target}${ratio >= target ? '' : ', missed'}`];
 
 export const atMost = (ratio, limit) => [ratio.toFixed(2), `${limit}${ratio <= limit ? '' : ', missed'}`];
+
+export const megabytes = (bytes) => `${(bytes / 1e6).toFixed(1)} MB`;
