@@ -6,7 +6,9 @@ import { join } from 'node:path';
 import { currentNode } from '../../scripts/lib/toolchain.js';
 import { describeInChromium, launchChromium, openPage, repository, serve } from '../support/browser.js';
 import { execute } from '../support/child.js';
+import { WITHOUT_HUB, serveHub, standInForHub } from '../support/hub.js';
 import { bundleForPage } from '../support/page-bundle.js';
+import { provideModels, writeFiles } from './models.js';
 import { pages } from './pages.js';
 
 const blocks = pages.flatMap((page) => {
@@ -21,17 +23,22 @@ const labelled = (label) => blocks.filter((block) => block.label === label).map(
 
 const oneLine = (text) => text.replace(/\s+/g, ' ').trim();
 
-/** The comment at the end of each `console.log` line, or the comment lines under it. `…` stands for any word. */
+/**
+ * The comment at the end of each `console.log` line, or the comment lines under it. `…` stands for any word.
+ * `process.stdout.write` is for what a language model says, which may be anything.
+ */
 function shownOutput(source) {
-  const comments = [...source.matchAll(/console\.log\(.*?\);( \/\/.*|(?:\n *\/\/.*)*)$/gm)].map(
-    ([, text]) => text,
-  );
-  const literal = oneLine(comments.join('\n').replace(/^ *\/\//gm, '')).replace(
-    /[\\^$.*+?()[\]{}|]/g,
-    '\\$&',
-  );
-  return new RegExp(`^${literal.replaceAll('…', '\\S+')}$`);
+  const printing = /console\.log\(.*?\);( \/\/.*|(?:\n *\/\/.*)*)$/gm;
+  const stretches = source.split('process.stdout.write(').map((stretch) => {
+    const comments = [...stretch.matchAll(printing)].map(([, text]) => text);
+    const shown = oneLine(comments.join('\n').replace(/^ *\/\//gm, ''));
+    return shown.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replaceAll('…', '\\S+');
+  });
+  return new RegExp(`^${stretches.join('.+')}$`);
 }
+
+const hub = await serveHub();
+afterAll(() => hub.close());
 
 test('no sample escapes these tests by its label', () => {
   const isUnrun = ({ label }) =>
@@ -53,10 +60,14 @@ describe('in Node', () => {
     writeFileSync(script, source);
     // As a user's shell would: with no options of ours, and no colours in a pipe.
     const env = { ...process.env, NODE_OPTIONS: '', FORCE_COLOR: undefined };
-    const { stdout, stderr } = await execute(currentNode(), [script], {
-      cwd: mkdtempSync(join(project, 'empty-')),
-      env,
+    Object.assign(env, {
+      HF_ENDPOINT: hub.url,
+      HF_HOME: mkdtempSync(join(project, 'cache-')),
+      HF_HUB_OFFLINE: '',
     });
+    const cwd = mkdtempSync(join(project, 'work-'));
+    writeFiles(cwd, provideModels(source, hub));
+    const { stdout, stderr } = await execute(currentNode(), [script], { cwd, env });
     expect(stderr).toBe('');
     expect(oneLine(stdout)).toMatch(shownOutput(source));
   });
@@ -65,10 +76,12 @@ describe('in Node', () => {
 describeInChromium('in a page', () => {
   test.each(labelled('js browser'))('%s', async (_, source) => {
     const routes = { '/': '<!doctype html><body>', '/sample.js': await bundleForPage(source) };
+    for (const [path, bytes] of Object.entries(provideModels(source, hub))) routes[`/${path}`] = bytes;
     const server = await serve({ routes });
-    const browser = await launchChromium({ args: ['--enable-unsafe-webgpu'] });
+    const browser = await launchChromium({ args: ['--enable-unsafe-webgpu', WITHOUT_HUB] });
     try {
       const { page, errors } = await openPage(browser, server.url);
+      await standInForHub(page, hub);
       const printed = [];
       page.on('console', (message) => message.type() === 'log' && printed.push(message.text()));
       await page.evaluate("import('/sample.js').then(() => {})");

@@ -2,6 +2,7 @@
 /// <reference lib="esnext.float16" />
 import * as ht from 'halftensor';
 import { Tensor as InlinedTensor } from 'halftensor/inline';
+import { clearModelCache, loadEmbedder, loadLanguageModel, type ModelProgress } from 'halftensor/models';
 
 export async function nearest(file: Blob, signal: AbortSignal): Promise<Int32Array> {
   await ht.init({ threads: 2, maxBytes: '512m' });
@@ -29,6 +30,23 @@ export async function takesWhatThePlatformGives(wasm: WebAssembly.Module, image:
   ht.fromImageData(JSON.parse('{}')) satisfies ht.Tensor<'uint8'>;
   ht.fromImageData({ data: new Float16Array(4), width: 1, height: 1 }) satisfies ht.Tensor<'float16'>;
   [image as ht.ImageDataLike].map(ht.fromImageData) satisfies ht.Tensor<'uint8'>[];
+}
+
+export async function runsModels(files: FileList, folder: FileSystemDirectoryHandle, file: File) {
+  const onProgress = ({ stage, loaded }: ModelProgress) => console.log(stage, loaded);
+  using embedder = await loadEmbedder('sentence-transformers/all-MiniLM-L6-v2', {
+    weights: 'q8_0',
+    onProgress,
+  });
+  using vectors = await embedder.embed(['A kettle.', 'Bread and apples.']);
+  vectors satisfies ht.Tensor<'float32'>;
+  for (const source of [files, [...files], folder, file, new URL('https://example.org/a.gguf')]) {
+    using model = await loadLanguageModel(source, { fetch });
+    for await (const { text } of model.generate([{ role: 'user', content: 'Why?' }])) text satisfies string;
+  }
+  await clearModelCache();
+  // @ts-expect-error No such option.
+  await loadEmbedder(file, { dtype: 'float16' });
 }
 
 export function mistakesAreCaught(half: ht.Tensor<'float16'>) {
