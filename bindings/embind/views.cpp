@@ -13,6 +13,10 @@ constexpr std::tuple kFields<Index>{Field{"kind", &Index::kind}, Field{"start", 
                                     Field{"stop", &Index::stop}, Field{"step", &Index::step}};
 
 void bindViews() {
+  method("narrow", {"the axis", "start", "length"},
+         [](const Tensor& x, int64_t axis, int64_t start, int64_t length) {
+           return checkedNarrow(x, axisOf(x, axis), start, length);
+         });
   method("isContiguous", {}, [](const Tensor& x) { return x.isContiguous(); });
   method("strides", {}, [](const Tensor& x) { return x.strides(); });
   method<axisOf>("resolveAxis", {"the axis"});

@@ -98,6 +98,16 @@ Tensor narrow(const Tensor& tensor, size_t axis, int64_t start, int64_t length, 
   return tensor.view(std::move(shape), std::move(strides), offset);
 }
 
+Tensor checkedNarrow(const Tensor& tensor, size_t axis, int64_t start, int64_t length) {
+  const int64_t size = tensor.shape()[axis];
+  const int64_t first = start < 0 ? start + size : start;
+  if (first < 0 || length < 0 || length > size - first) {
+    fail(ErrorCode::kIndex, {"axis ", int64_t(axis), " of ", tensor.shape(), " does not have ", length,
+                             " positions from ", start});
+  }
+  return narrow(tensor, axis, first, length);
+}
+
 // From the last axis back, each new size is cut from a run of old axes that follow one another in memory.
 std::optional<Tensor> reshapeInPlace(const Tensor& tensor, const Dims& shape) {
   if (tensor.isContiguous()) return tensor.view(shape, rowMajorStrides(shape));

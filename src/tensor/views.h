@@ -28,6 +28,9 @@ Tensor select(const Tensor& tensor, const Dims& coordinates);
 // Unchecked: `length` positions of an axis, `step` apart.
 Tensor narrow(const Tensor& tensor, size_t axis, int64_t start, int64_t length, int64_t step = 1);
 
+// The positions must exist. A negative start counts from the end.
+Tensor checkedNarrow(const Tensor& tensor, size_t axis, int64_t start, int64_t length);
+
 // Empty if no strides can express the shape, which must hold the same count.
 std::optional<Tensor> reshapeInPlace(const Tensor& tensor, const Dims& shape);
 

@@ -79,9 +79,8 @@ class LoadedEmbedder extends LoadedModel implements Embedder {
 
     const result = zeros(isOne ? [dimensions] : [list.length, dimensions]).keep();
     const store = (states: Tensor[], first: number) => {
-      const vectors = this.#vectorsOf(states, skipped).slice(':', `:${dimensions}`);
-      const end = first + states.length;
-      const rows = result.reshape([list.length, dimensions]).slice(`${first}:${end}`);
+      const vectors = this.#vectorsOf(states, skipped).narrow(1, 0, dimensions);
+      const rows = result.reshape([list.length, dimensions]).narrow(0, first, states.length);
       rows.copyFrom(normalize ? vectors.normalize() : vectors);
     };
     try {

@@ -166,6 +166,7 @@ export const NUMERIC_CALLS = {
   ]),
   transpose: alongAxis((g, axis, length, x) => [g.oneIn(3) ? undefined : g.shuffled(x.shape.keys())]),
   swapAxes: alongAxis((g, axis, length, x) => [axis, g.index(x.rank)]),
+  narrow: alongAxis((g, axis, length) => [axis, length >> 1, g.below((length >> 1) + 1)]),
   squeeze: (g) => [g.tensor([1, ...g.shape()]), g.pick([0, undefined])],
   split: alongAxis((g, axis, length) => [
     g.oneIn(2) ? length || 1 : [length >> 1, length - (length >> 1)],

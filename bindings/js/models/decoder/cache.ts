@@ -37,21 +37,17 @@ export class Cache {
       // Growing by half copies each value twice in all, and leaves at most a third unused.
       const capacity = Math.min(Math.max(Math.ceil(1.5 * end), LEAST_CAPACITY), this.maxTokens);
       const larger = zeros([1, heads, capacity, size], { dtype: this.dtype });
-      if (store) rows(larger, 0, start).copyFrom(rows(store, 0, start));
+      if (store) larger.narrow(2, 0, start).copyFrom(store.narrow(2, 0, start));
       store?.dispose();
       store = this.#stores[index] = larger.keep();
     }
-    rows(store, start, end).copyFrom(fresh);
-    return rows(store, 0, end);
+    store.narrow(2, start, count).copyFrom(fresh);
+    return store.narrow(2, 0, end);
   }
 
   dispose(): void {
     for (const store of this.#stores) store.dispose();
   }
-}
-
-function rows(store: Tensor, start: number, end: number): Tensor {
-  return store.slice(':', ':', `${start}:${end}`);
 }
 
 /** Lends each generation a cache: that of the last one, or a new one if that is in use. */

@@ -149,7 +149,7 @@ export class Encoder {
       splitHeads(project(x), size).split(lengths, 2),
     );
     const contexts = lengths.map((length, index) => {
-      const options = { bias: bias?.slice(':', `:${length}`, `:${length}`) };
+      const options = { bias: bias?.narrow(1, 0, length).narrow(2, 0, length) };
       return attention(queries[index], keys[index], values[index], options).swapAxes(1, 2);
     });
     return layer.merge(concat(contexts, 1).reshape(x.shape));

@@ -76,6 +76,11 @@ class ViewMethods {
     );
   }
 
+  /** `length` positions of an axis, which must all exist. A negative `start` counts from the end. */
+  narrow<D extends DType>(this: Tensor<D>, axis: number, start: number, length: number): Tensor<D> {
+    return native.narrow('narrow', this, axis, start, length);
+  }
+
   /** The same elements in another shape, of which one size may be -1. It copies only if it must. */
   reshape<D extends DType>(this: Tensor<D>, shape: ShapeLike): Tensor<D> {
     return native.reshape('reshape', this, readShape('reshape', shape));
