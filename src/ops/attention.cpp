@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "base/parallel.h"
+#include "drivers/cached_head.h"
 #include "drivers/product.h"
 #include "drivers/slots.h"
 #include "kernels/rows.h"
@@ -16,6 +18,10 @@ namespace {
 // Scores exist for one block of queries at a time, so scratch memory is linear in the number of keys.
 constexpr size_t kQueryBlock = 128;
 constexpr size_t kMostScores = size_t{1} << 20;
+
+// For this few, packing the keys and values would take longer than multiplying by them.
+constexpr size_t kFewQueries = 8;
+constexpr size_t kMostGroupRows = 32;
 
 void validate(const Tensor& q, const Tensor& k, const Tensor& v, const AttentionOptions& options) {
   const auto reject = [&](const char* need) {
@@ -75,41 +81,57 @@ void weigh(T* scores, size_t visible, size_t count, T scale, const Matrix& bias,
   std::fill(scores + visible, scores + count, T{0});
 }
 
-}  // namespace
+struct Attention {
+  const Tensor& q;
+  const Tensor& k;
+  const Tensor& v;
+  const Tensor& out;
+  const AttentionOptions& options;
+  DType compute;
+  size_t heads = q.shape()[1];
+  size_t queries = q.shape()[2];
+  size_t size = q.shape()[3];
+  size_t keys = k.shape()[2];
+  size_t valueSize = v.shape()[3];
+  size_t headsPerKey = heads / k.shape()[1];
+  double scale = options.scale.value_or(1 / std::sqrt(std::max<double>(size, 1)));
+  double cost = 0.15 * out.size() * keys;
 
-Tensor attention(const Tensor& q, const Tensor& k, const Tensor& v, const AttentionOptions& options) {
-  validate(q, k, v, options);
-  const Dims shape{q.shape()[0], q.shape()[1], q.shape()[2], v.shape()[3]};
-  if (v.empty() || elementCount(DimsView(shape).first(3)) == 0) return zeros(floatType(q.dtype()), shape);
-  Tensor out(floatType(q.dtype()), shape);
+  // The last query sees the last key, and each earlier one a key fewer.
+  [[nodiscard]] size_t visibleTo(size_t query) const {
+    return keys - (options.causal ? std::min(keys, queries - 1 - query) : 0);
+  }
 
-  const bool doubles =
-      q.dtype() == DType::kFloat64 || k.dtype() == DType::kFloat64 || v.dtype() == DType::kFloat64;
-  const DType compute = doubles ? DType::kFloat64 : DType::kFloat32;
-  const size_t heads = shape[1];
-  const size_t queries = shape[2];
-  const size_t keys = k.shape()[2];
-  const size_t size = q.shape()[3];
-  const size_t headsPerKey = heads / k.shape()[1];
-  const double scale = options.scale.value_or(1 / std::sqrt(std::max<double>(size, 1)));
+  void weighRow(void* scores, size_t count, size_t batch, size_t head, size_t query) const {
+    const Matrix bias = headOf(options.bias, batch, head).at(query, 0);
+    const Matrix mask = headOf(options.mask, batch, head).at(query, 0);
+    if (compute == DType::kFloat64)
+      return weigh(static_cast<double*>(scores), visibleTo(query), count, scale, bias, mask);
+    weigh(static_cast<float*>(scores), visibleTo(query), count, static_cast<float>(scale), bias, mask);
+  }
 
+  [[nodiscard]] bool hasFewQueries() const {
+    return compute == DType::kFloat32 && queries <= kFewQueries && CachedHead::suits(size) &&
+           CachedHead::suits(valueSize);
+  }
+
+  void runByProducts() const;
+  void runByKeyHeads() const;
+};
+
+// Two matrix products for each block of a head's queries.
+void Attention::runByProducts() const {
   const size_t block = std::min(queries, std::clamp<size_t>(kMostScores / keys, 1, kQueryBlock));
   const size_t blocks = divideUp(queries, block);
-  const int64_t scoreBytes = static_cast<int64_t>(block) * keys * byteSize(compute);
-  const size_t chunks = shape[0] * heads * blocks;
-  const Slots slots(chunks, scoreBytes);
+  const size_t chunks = q.shape()[0] * heads * blocks;
+  const Slots slots(chunks, static_cast<int64_t>(block) * keys * byteSize(compute));
   reserveWorkspaces();
-  const double cost = 0.15 * out.size() * keys;
   slots.run(chunks, cost, [&](size_t chunk, size_t slot) {
     const size_t first = chunk % blocks * block;
     const size_t head = chunk / blocks % heads;
     const size_t batch = chunk / blocks / heads;
     const size_t rows = std::min(block, queries - first);
-    // The last query sees the last key, and each earlier one a key fewer.
-    const auto visibleTo = [&](size_t row) {
-      return keys - (options.causal ? std::min(keys, queries - 1 - first - row) : 0);
-    };
-    const size_t count = std::max<size_t>(visibleTo(rows - 1), 1);
+    const size_t count = std::max<size_t>(visibleTo(first + rows - 1), 1);
     const Matrix scores = Matrix::dense(slots.data(slot), compute, count);
     const auto run = [&](const Product& product) { multiply(product, methodFor(product), slot); };
 
@@ -119,21 +141,65 @@ Tensor attention(const Tensor& q, const Tensor& k, const Tensor& v, const Attent
       const MatrixRows keyRows(headOf(&k, batch, head / headsPerKey));
       run({queryRows, keyRows, scores, {}, compute, rows, count, size});
     }
-    for (size_t row = 0; row < rows; ++row) {
-      const Matrix bias = headOf(options.bias, batch, head).at(first + row, 0);
-      const Matrix mask = headOf(options.mask, batch, head).at(first + row, 0);
-      std::byte* line = scores.at(row, 0).data;
-      if (doubles) {
-        weigh(reinterpret_cast<double*>(line), visibleTo(row), count, scale, bias, mask);
-      } else {
-        weigh(reinterpret_cast<float*>(line), visibleTo(row), count, static_cast<float>(scale), bias, mask);
-      }
-    }
+    for (size_t row = 0; row < rows; ++row) weighRow(scores.at(row, 0).data, count, batch, head, first + row);
     const MatrixRows weights(scores);
     const MatrixRows valueColumns(headOf(&v, batch, head / headsPerKey).transposed());
     const Matrix results = headOf(&out, batch, head).at(first, 0);
-    run({weights, valueColumns, results, {}, compute, rows, static_cast<size_t>(shape[3]), count});
+    run({weights, valueColumns, results, {}, compute, rows, valueSize, count});
   });
+}
+
+// The queries of all heads that share their keys go together, as the rows of one block.
+void Attention::runByKeyHeads() const {
+  const size_t keyHeads = heads / headsPerKey;
+  const size_t groups = q.shape()[0] * keyHeads;
+  const size_t groupRows = headsPerKey * queries;
+  const size_t most = std::clamp<size_t>(kMostScores / keys, 1, kMostGroupRows);
+  const size_t block = std::min(most, divideUp(groupRows, divideUp(threadCount(), groups)));
+  const size_t blocks = divideUp(groupRows, block);
+  const int64_t scoreStep = (int64_t{keys} + 3) / 4 * 4;
+  const Slots slots(groups * blocks, block * scoreStep * int64_t{sizeof(float)});
+  slots.run(groups * blocks, cost, [&](size_t chunk, size_t slot) {
+    const size_t first = chunk % blocks * block;
+    const size_t keyHead = chunk / blocks % keyHeads;
+    const size_t batch = chunk / blocks / keyHeads;
+    const size_t rows = std::min(block, groupRows - first);
+    const auto headAt = [&](size_t row) { return (keyHead * headsPerKey) + ((first + row) / queries); };
+    const auto queryAt = [&](size_t row) { return (first + row) % queries; };
+    alignas(64) float vectors[kMostGroupRows * CachedHead::kLargestSize];
+    auto* scores = slots.data<float>(slot);
+    const auto cached = [&](const Tensor& tensor) {
+      return CachedHead{
+          headOf(&tensor, batch, keyHead), keys, static_cast<size_t>(tensor.shape()[3]), rows, scores,
+          static_cast<size_t>(scoreStep)};
+    };
+
+    for (size_t row = 0; row < rows; ++row) {
+      copyMatrix(headOf(&q, batch, headAt(row)).at(queryAt(row), 0),
+                 Matrix::dense(vectors + (row * size), compute, size), 1, size);
+    }
+    cached(k).score(vectors);
+    for (size_t row = 0; row < rows; ++row)
+      weighRow(scores + (row * scoreStep), keys, batch, headAt(row), queryAt(row));
+    cached(v).combine(vectors);
+    // The results of one group follow one another.
+    copyMatrix(Matrix::dense(vectors, compute, valueSize),
+               Matrix::dense(out.data(), out.dtype(), valueSize).at((chunk / blocks * groupRows) + first, 0),
+               rows, valueSize);
+  });
+}
+
+}  // namespace
+
+Tensor attention(const Tensor& q, const Tensor& k, const Tensor& v, const AttentionOptions& options) {
+  validate(q, k, v, options);
+  const Dims shape{q.shape()[0], q.shape()[1], q.shape()[2], v.shape()[3]};
+  if (v.empty() || elementCount(DimsView(shape).first(3)) == 0) return zeros(floatType(q.dtype()), shape);
+  Tensor out(floatType(q.dtype()), shape);
+  const bool doubles =
+      q.dtype() == DType::kFloat64 || k.dtype() == DType::kFloat64 || v.dtype() == DType::kFloat64;
+  const Attention job{q, k, v, out, options, doubles ? DType::kFloat64 : DType::kFloat32};
+  job.hasFewQueries() ? job.runByKeyHeads() : job.runByProducts();
   return out;
 }
 

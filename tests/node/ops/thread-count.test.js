@@ -32,6 +32,14 @@ async function digests(ht, threads) {
       const [q, k, v] = [operand(1, 4, rows(), 24), operand(1, 2, keys, 24), operand(1, 2, keys, 40)];
       return ht.attention(q.to('float32'), k, v, { causal: pick(true, false) });
     },
+    fewQueries: (keys) => {
+      const [q, k, v] = [
+        operand(1, 7, pick(1, 2, 5), 32),
+        operand(1, 1, 9 * keys, 32),
+        operand(1, 1, 9 * keys, 48),
+      ];
+      return ht.attention(q.to('float32'), k, v, { causal: true });
+    },
     sample: (count) => operand(count, 301).sample({ topP: 0.9, topK: pick(0, 50), seed: count }),
     rope: (count) => operand(5, count, 128).rope({ interleaved: pick(true, false) }),
     reduction: (count) => operand(count, 521)[pick('sum', 'std', 'logSumExp', 'cumsum')](pick(0, 1, null)),
