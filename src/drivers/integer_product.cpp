@@ -72,7 +72,9 @@ void IntegerProduct::multiplyColumns(size_t first, size_t count, const Matrix& g
       out.dtype == DType::kFloat32 && count % kIntegerPanelColumns == 0 && out.rowStep % 16 == 0;
   const Matrix totals = inPlace ? out : Matrix::dense(staged, DType::kFloat32, step);
 
-  const size_t stretch = divideUp(kStretchBytes, 2 * wovenBytes_) * kIntegerPanelColumns;
+  // One row uses each weight once, and gains from streams that are as long as can be.
+  const size_t stretch =
+      rows_ == 1 ? count : roundUp(divideUp(kStretchBytes, wovenBytes_), kernels::kRowStreams) * kWovenRows;
   forEachPiece(count, stretch, [&](size_t start, size_t columns) {
     if (rows_ <= RoundedRows::kMostApart) {
       for (size_t row = 0; row < rows_; ++row)

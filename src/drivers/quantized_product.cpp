@@ -48,7 +48,7 @@ void multiplyRounded(const QuantizedProduct& product) {
     const QuantizedProduct batch = product.part(firstRow, rows);
     integers.round(batch.x, rows);
     const double cost = kNanoseconds * (1 + rows) * product.weight.size();
-    shareColumns(columns, kernels::kIntegerPanelColumns, 4, cost,
+    shareColumns(columns, kernels::kRowStreams * kernels::kWovenRows, 4, cost,
                  [&](size_t first, size_t count, size_t /*thread*/) {
                    integers.multiply(first, count, batch.bias.at(0, first), batch.out.at(0, first));
                  });

@@ -17,6 +17,11 @@ inline V loadInEachLane(const void* from) {
 // Four 16-bit values, each in the upper half of its lane.
 inline U32 loadUpperHalves(const void* from) { return joinLow(U16{}, as<U16>(wasm_v128_load64_zero(from))); }
 
+// Four 16-bit values from each of two places.
+inline U16 loadFourAndFour(const void* first, const void* second) {
+  return as<U16>(wasm_v128_load64_lane(second, wasm_v128_load64_zero(first), 1));
+}
+
 constexpr uint32_t inEachByte(uint8_t byte) { return 0x01010101U * byte; }
 
 // `width` bits of each byte, from bit `first` up.

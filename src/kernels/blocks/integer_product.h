@@ -13,6 +13,9 @@ namespace ht::kernels {
 inline constexpr size_t kIntegerTileRows = 4;
 inline constexpr size_t kIntegerPanelColumns = 2 * kWovenRows;
 
+// multiplyRow is quickest for a multiple of this many woven rows.
+inline constexpr size_t kRowStreams = 4;
+
 // What a format's groups are like.
 struct Grouping {
   uint8_t length;
@@ -52,6 +55,7 @@ struct IntegerKernels {
   uint32_t (*round)(Grouping grouping, const float* values, size_t count, std::byte* to);
 
   // For one row: four totals, from as many of `start`, for each of `count` woven rows of `blocks` blocks.
+  // `totals` does not overlap `start`.
   void (*multiplyRow)(const std::byte* activations, const std::byte* woven, size_t count, size_t blocks,
                       const float* start, float* totals);
 

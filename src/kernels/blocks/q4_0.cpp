@@ -36,10 +36,8 @@ struct Q40Reader : NibbleReader {
   static constexpr uint8_t kCentre = 8;
   static constexpr bool kHasMinimum = false;
 
-  void read(WovenBlock block, auto& sink) const {
-    sink.add(halves.decodeAny(block.half(kWeave.halfAt)), {}, [&](size_t quad) {
-      return nibble(block.word(offsetof(Q40, codes) + (quad % 4 * 4)), quad / 4);
-    });
+  [[nodiscard]] U32 codes(WovenBlock block, size_t quad) const {
+    return nibble(block.word(offsetof(Q40, codes) + (quad % 4 * 4)), quad / 4);
   }
 };
 

@@ -28,12 +28,9 @@ struct Q50Reader : NibbleReader {
   static constexpr uint8_t kCentre = 16;
   static constexpr bool kHasMinimum = false;
 
-  void read(WovenBlock block, auto& sink) const {
-    const U32 high = block.word(kWeave.bitsAt);
-    sink.add(halves.decodeAny(block.half(kWeave.halfAt)), {}, [&](size_t quad) {
-      return nibble(block.word(offsetof(Q50, lowBits) + (quad % 4 * 4)), quad / 4) |
-             above(high, quad, fifthBit);
-    });
+  [[nodiscard]] U32 codes(WovenBlock block, size_t quad) const {
+    return nibble(block.word(offsetof(Q50, lowBits) + (quad % 4 * 4)), quad / 4) |
+           above(block.word(kWeave.bitsAt), quad, fifthBit);
   }
 
   U32 fifthBit = simd::pinned(simd::inEachByte(16));

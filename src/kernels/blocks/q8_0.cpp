@@ -37,10 +37,7 @@ struct Q80Reader {
   static constexpr uint8_t kCentre = 0;
   static constexpr bool kHasMinimum = false;
 
-  void read(WovenBlock block, auto& sink) const {
-    sink.add(halves.decodeAny(block.half(kWeave.halfAt)), {},
-             [&](size_t quad) { return block.word(offsetof(Q80, codes) + (4 * quad)); });
-  }
+  static U32 codes(WovenBlock block, size_t quad) { return block.word(offsetof(Q80, codes) + (4 * quad)); }
 
   simd::Float16Decoder halves;
 };
