@@ -76,7 +76,7 @@ F32 silu(F32 x) { return x * simd::sigmoid(x); }
 
 constexpr double kSqrtHalf = std::numbers::sqrt2 / 2;
 double gelu(double x) { return 0.5 * x * std::erfc(-x * kSqrtHalf); }
-F32 gelu(F32 x) { return pinned(0.5F) * x * (pinned(1.0F) + simd::erf(x * pinned<float>(kSqrtHalf))); }
+F32 gelu(F32 x) { return x * simd::normalDistribution(x); }
 
 // (1 + tanh(u)) / 2 is sigmoid(2u), with u = sqrt(2/pi) (x + 0.044715 x^3).
 constexpr double kLinear = 2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi;

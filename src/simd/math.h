@@ -102,6 +102,17 @@ inline F32 erf(F32 x) {
   return withSignOf(a >= pinned(1.0F) ? pinned(1.0F) - expInRange(logComplement) : madd(near, a, a), x);
 }
 
+// The standard normal distribution function, to a few 2^-24 in absolute terms. The fourth root of its tail is
+// near a polynomial, which turns negative for good where the tail no longer counts.
+inline F32 normalDistribution(F32 x) {
+  const F32 root =
+      quickMax(polynomial(abs(x), -3.3970555e-06F, 5.8392874e-05F, -0.00030738692F, -3.5164867e-05F,
+                          0.003795449F, 0.004649904F, -0.05019785F, -0.167734F, 0.8408964F),
+               F32{});
+  const F32 square = root * root;
+  return pinned(0.5F) + withSignOf(pinned(0.5F) - (square * square), x);
+}
+
 // From e^-|x|, which cannot overflow.
 inline F32 sigmoid(F32 x) {
   const F32 e = exp(-abs(x));
