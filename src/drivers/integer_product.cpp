@@ -81,9 +81,6 @@ void IntegerProduct::multiplyColumns(size_t first, size_t count, const Matrix& g
         multiplyDirectly(row, first + start, columns, bias + start, floatsOf(totals.at(row, start)));
       return;
     }
-    // Packing alternates with arithmetic, in bursts too short for the processor to fetch ahead.
-    const size_t quarter = columns / kWovenRows * wovenBytes_ / 4;
-    kernels::fetchRows(wovenAt(first + start), quarter, 4, quarter);
     for (size_t column = start; column < start + columns; column += kIntegerPanelColumns)
       multiplyPanel(first + column, bias + column, totals.at(0, column));
   });
@@ -105,6 +102,12 @@ void IntegerProduct::multiplyPanel(size_t column, const float* bias, const Matri
   const size_t blockGroups = facts(weight_.format()).values / grouping.length;
   const size_t fitting = kPanelBytes / (blockGroups * grouping.panelBytes());
   alignas(64) std::byte panel[kPanelBytes];
+  // Packing reads in bursts too short for the processor to fetch ahead, so the tiles touch the next panel's
+  // weights.
+  const bool hasNext = column + (2 * kIntegerPanelColumns) <= columns_;
+  const size_t groups = divideUp(rows_, kIntegerTileRows) * weight_.blocksInRow() * blockGroups;
+  const size_t aheadStep = hasNext ? wovenBytes_ / groups : 0;
+  const std::byte* ahead = wovenAt(hasNext ? column + kIntegerPanelColumns : column);
   forEachPiece(weight_.blocksInRow(), fitting, [&](size_t block, size_t blocks) {
     const size_t skipped = block * kWovenRows * kernels_.weave.bytes;
     for (size_t half = 0; half < 2; ++half)
@@ -119,7 +122,10 @@ void IntegerProduct::multiplyPanel(size_t column, const float* bias, const Matri
                                        .out = out,
                                        .outStep = outStep,
                                        .height = height,
-                                       .groups = blocks * blockGroups});
+                                       .groups = blocks * blockGroups,
+                                       .ahead = ahead,
+                                       .aheadStep = aheadStep});
+      ahead += 2 * blocks * blockGroups * aheadStep;
     });
   });
 }

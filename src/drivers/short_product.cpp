@@ -77,7 +77,8 @@ void multiplyShort(const Product& product, ShortSpace& space) {
       const Matrix rows = inPlace ? right->at(row, term) : Matrix::dense(buffer, DType::kFloat32, length);
       pair.strips[i] = {.right = {rows.data, stored, rows.rowStep, count, length},
                         .bias = space.bias + column,
-                        .out = reinterpret_cast<float*>(totals.at(0, column).data)};
+                        .out = reinterpret_cast<float*>(totals.at(0, column).data),
+                        .isFollowed = column + count < product.columns};
     }
     kernels::multiplyShort(pair, space.widened);
   }

@@ -21,10 +21,12 @@ struct Float32Loader {
   F32 operator()(const float* from) const { return load(from); }
 };
 
-// kRows rows by one row of each strip, whose place in the strip is `column`.
+// kRows rows by one row of each strip, whose place in the strip is `column`. It also touches a row of 16-bit
+// values at `ahead`.
 template <class Loader, size_t kRows>
 [[gnu::noinline]] void multiplyTile(const ShortRow* left, const void* first, const void* second, size_t depth,
-                                    size_t chain, LaneSums* totals, size_t column) {
+                                    size_t chain, LaneSums* totals, size_t column,
+                                    const volatile std::byte* ahead) {
   using Element = Loader::Element;
   const Loader loadFour;
   const float* factors = *left;
@@ -46,6 +48,8 @@ template <class Loader, size_t kRows>
           settle(sum);
         }
       }
+      static_cast<void>(*ahead);
+      ahead += 4 * sizeof(uint16_t);
       factors += 4;
       right[0] += 4;
       right[1] += 4;
@@ -99,6 +103,14 @@ void multiplyShort(const ShortProduct& product, ShortStrips& widened) {
     return wide;
   };
 
+  // Widening reads in bursts too short for the processor to fetch ahead, so the tiles touch the next rows.
+  const auto ahead = [&](size_t strip, size_t index, const void* inUse) {
+    const StoredRows& rows = product.strips[strip].right;
+    const bool hasNext = index + 1 < rows.count + size_t{product.strips[strip].isFollowed};
+    return static_cast<const std::byte*>(widens && hasNext ? offsetBy(rows.data, (index + 1) * rows.step)
+                                                           : inUse);
+  };
+
   LaneSums sums[kTileRows];
   if (first.count < kStripRows) std::fill_n(&sums[0][0][0], sizeof(sums) / sizeof(F32), F32{});
   for (size_t row = 0; row < product.rows;) {
@@ -109,7 +121,7 @@ void multiplyShort(const ShortProduct& product, ShortStrips& widened) {
       const void* one = rightRow(0, column, row == 0);
       const void* other = column < product.strips[1].right.count ? rightRow(1, column, row == 0) : one;
       tiles[std::max(height, kLowestTile) - kLowestTile](product.left + row, one, other, depth, product.chain,
-                                                         sums, column);
+                                                         sums, column, ahead(row == 0 ? 0 : 1, column, one));
     }
 #pragma clang loop unroll(disable)
     for (size_t strip = 0; strip < 2; ++strip) {

@@ -28,6 +28,7 @@ struct ShortStrip {
   StoredRows right;
   const float* bias;
   float* out;
+  bool isFollowed;  // By another row of the factor.
 };
 
 // out = bias + left * right, for two strips of one type and length. The second has no more rows than the

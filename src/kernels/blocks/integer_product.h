@@ -43,6 +43,9 @@ struct IntegerTile {
   size_t outStep;
   size_t height;
   size_t groups;
+  // Each group touches the next two steps from here. A processor fetches ahead of such steady reads.
+  const std::byte* ahead;
+  size_t aheadStep;
 };
 
 struct IntegerKernels {

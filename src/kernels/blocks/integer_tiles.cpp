@@ -35,7 +35,9 @@ void addGroups(Grouping grouping, const IntegerTile& tile, F32 (*totals)[kRows])
   const auto* words = reinterpret_cast<const uint32_t*>(tile.activations);
   const auto* panel = reinterpret_cast<const U32*>(tile.panel);
   simd::settle(totals);  // Or LLVM would keep them in variables.
+  const volatile std::byte* ahead = tile.ahead;
   for (size_t groups = tile.groups; groups > 0; --groups) {
+    for (size_t i = 0; i < 2; ++i, ahead += tile.aheadStep) static_cast<void>(*ahead);
     const uint32_t* fields = words;
     const auto* factors = reinterpret_cast<const F32*>(panel);
     Sum sums[2][kRows];

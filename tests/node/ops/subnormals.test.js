@@ -28,8 +28,15 @@ async function resultsWithClock(ht, tick) {
     const scales = ht.rand([301, 200], { seed: 1 }).mul(-20).exp();
     const table = ht.randn([301, 200], { seed: 2 }).mul(scales).to(dtype).setFloat(Infinity, 7, 3);
     const query = ht.randn([200], { seed: 3 });
+    const batch = ht.randn([11, 200], { seed: 4 });
+    const head = (rows) => table.slice(null, null, rows, ':64');
+    const attend = (keys, values) =>
+      ht.attention(batch.slice(null, ':3', null, ':64'), head(keys), head(values)).flatten();
     const calls = {
       linear: () => query.slice(':197').linear(table.slice(':', ':197')),
+      attention: () => attend('8:108', '108:208'),
+      'attention to an infinite key': () => attend(':100', '108:208'),
+      'attention to an infinite value': () => attend('8:108', ':100'),
       matmul: () => query.matmul(table.slice(':200')),
       sum: () => table.sum(1),
       'sum(0)': () => table.sum(0),
