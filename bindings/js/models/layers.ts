@@ -55,7 +55,11 @@ export function lookUp(table: Slot<Matrix>, ids: readonly number[]): Tensor {
   return rows instanceof QuantizedTensor ? rows.take(ids, 0) : rows.take(ids, 0).to('float32');
 }
 
-/** A view of `[tokens, heads · size]` as `[1, heads, tokens, size]`. */
-export function splitHeads(x: Tensor, size: number): Tensor {
-  return x.reshape([1, x.shape[0], -1, size]).swapAxes(1, 2);
+/** A view of `[tokens, heads · size]` as `[1, heads, tokens, size]`. One token, as in generating, needs no swap. */
+export function splitHeads(x: Tensor, tokens: number, size: number): Tensor {
+  return tokens === 1 ? x.reshape([1, -1, 1, size]) : x.reshape([1, tokens, -1, size]).swapAxes(1, 2);
+}
+
+export function joinHeads(x: Tensor, tokens: number): Tensor {
+  return (tokens === 1 ? x : x.swapAxes(1, 2)).reshape([tokens, -1]);
 }

@@ -23,19 +23,19 @@ export class Cache {
     tokens.length = prompt.findIndex((id, index) => id !== tokens[index] || index === prompt.length - 1);
   }
 
-  /** Stores a layer's keys and values for the tokens being read, and gives views of all so far. Call it in a scope. */
-  extend(layer: number, keys: Tensor, values: Tensor): [keys: Tensor, values: Tensor] {
-    return [this.#extend(2 * layer, keys), this.#extend(2 * layer + 1, values)];
+  /** Stores a layer's keys and values for the `count` tokens being read, and gives views of all so far. Call it in a scope. */
+  extend(layer: number, count: number, keys: Tensor, values: Tensor): [keys: Tensor, values: Tensor] {
+    return [this.#extend(2 * layer, count, keys), this.#extend(2 * layer + 1, count, values)];
   }
 
-  #extend(index: number, fresh: Tensor): Tensor {
-    const [, heads, count, size] = fresh.shape;
+  #extend(index: number, count: number, fresh: Tensor): Tensor {
     const start = this.tokens.length;
     const end = start + count;
     let store = this.#stores[index];
     if (!store || store.shape[2] < end) {
       // Growing by half copies each value twice in all, and leaves at most a third unused.
       const capacity = Math.min(Math.max(Math.ceil(1.5 * end), LEAST_CAPACITY), this.maxTokens);
+      const [, heads, , size] = fresh.shape;
       const larger = zeros([1, heads, capacity, size], { dtype: this.dtype });
       if (store) larger.narrow(2, 0, start).copyFrom(store.narrow(2, 0, start));
       store?.dispose();

@@ -2,7 +2,7 @@
 import { attention, concat, scope, type Tensor, zeros } from '../../index.js';
 import { runAtOnce, type Steps, throughLayers } from '../call.js';
 import type { Checkpoint, Matrix, Slot } from '../files/checkpoint.js';
-import { dense, lookUp, rmsNorm, splitHeads, type Transform } from '../layers.js';
+import { dense, joinHeads, lookUp, rmsNorm, splitHeads, type Transform } from '../layers.js';
 import type { Loading } from '../model.js';
 import { Cache, type CacheDType } from './cache.js';
 import type { DecoderConfig, Projection } from './config.js';
@@ -127,7 +127,7 @@ export class Decoder {
       () => lookUp(words, ids),
       layers,
       (x, layer, index) => {
-        const attended = x.add(this.#selfAttention(layer, layer.attentionNorm(x), cache, index));
+        const attended = x.add(this.#selfAttention(layer, layer.attentionNorm(x), ids.length, cache, index));
         const normed = layer.feedNorm(attended);
         return attended.add(layer.down(this.#config.activation(layer.gate(normed)).mul(layer.up(normed))));
       },
@@ -141,18 +141,18 @@ export class Decoder {
     return this.#parts.lastNorm(states).linear(this.#parts.output.value);
   }
 
-  #selfAttention(layer: Layer, x: Tensor, cache: Cache, index: number): Tensor {
+  #selfAttention(layer: Layer, x: Tensor, tokens: number, cache: Cache, index: number): Tensor {
     const { headSize, isInterleaved, rotation } = this.#config;
     const turn = {
       offset: cache.tokens.length,
       frequencies: this.#parts.frequencies,
       interleaved: isInterleaved,
     };
-    const queries = layer.queryNorm(splitHeads(layer.query(x), headSize)).rope(turn);
-    const fresh = layer.keyNorm(splitHeads(layer.key(x), headSize)).rope(turn);
-    const [keys, values] = cache.extend(index, fresh, splitHeads(layer.value(x), headSize));
+    const queries = layer.queryNorm(splitHeads(layer.query(x), tokens, headSize)).rope(turn);
+    const fresh = layer.keyNorm(splitHeads(layer.key(x), tokens, headSize)).rope(turn);
+    const [keys, values] = cache.extend(index, tokens, fresh, splitHeads(layer.value(x), tokens, headSize));
     const scale = (rotation.gain ?? 1) ** 2 / Math.sqrt(headSize);
     const context = attention(queries, keys, values, { causal: true, scale });
-    return layer.merge(context.swapAxes(1, 2).reshape([x.shape[0], -1]));
+    return layer.merge(joinHeads(context, tokens));
   }
 }

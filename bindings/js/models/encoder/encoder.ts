@@ -146,7 +146,7 @@ export class Encoder {
   #selfAttention(layer: Layer, x: Tensor, lengths: readonly number[], bias: Tensor | undefined): Tensor {
     const size = this.config.width / this.config.heads;
     const [queries, keys, values] = [layer.query, layer.key, layer.value].map((project) =>
-      splitHeads(project(x), size).split(lengths, 2),
+      splitHeads(project(x), x.shape[0], size).split(lengths, 2),
     );
     const contexts = lengths.map((length, index) => {
       const options = { bias: bias?.narrow(1, 0, length).narrow(2, 0, length) };
