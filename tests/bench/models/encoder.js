@@ -14,6 +14,8 @@ import { textOfTokens } from './texts.js';
 export const MINILM = 'sentence-transformers/all-MiniLM-L6-v2';
 
 const WARM_UP_MS = 1000;
+/** Each turn starts untimed, since the threads of onnxruntime-web keep a core busy for a while after its own. */
+const SETTLING_MS = 150;
 const ROUNDS = 30;
 
 /** The targets are by the count of tokens. The peer's `int8` rounds its activations with one scale for them all. */
@@ -56,14 +58,16 @@ async function onnxEmbedder(folder, file, threads) {
   };
 }
 
+async function repeatFor(milliseconds, work) {
+  for (const end = performance.now() + milliseconds; performance.now() < end;) await work();
+}
+
 async function mediansInTurns(works) {
-  for (const work of works)
-    for (const end = performance.now() + WARM_UP_MS; performance.now() < end;) await work();
+  for (const work of works) await repeatFor(WARM_UP_MS, work);
   const times = works.map(() => []);
   for (let round = 0; round < ROUNDS; round++) {
     for (const [index, work] of works.entries()) {
-      // The other side's threads may still be spinning, so each turn starts with an untimed run.
-      await work();
+      await repeatFor(SETTLING_MS, work);
       const start = performance.now();
       await work();
       times[index].push(performance.now() - start);
