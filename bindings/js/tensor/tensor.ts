@@ -78,7 +78,8 @@ export function addMethods({ prototype }: { prototype: object }, arities?: Ariti
   limitArguments(prototype, arities);
   const members: PropertyDescriptorMap = Object.getOwnPropertyDescriptors(prototype);
   Reflect.deleteProperty(members, 'constructor');
-  Object.defineProperties(Tensor.prototype, members);
+  // Rollup drops `Object.defineProperties` here as dead code, if the program never names the class.
+  for (const key of Reflect.ownKeys(members)) Reflect.defineProperty(Tensor.prototype, key, members[key]);
 }
 
 /**

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import * as ht from 'halftensor';
 import { describeInChromium, repository, serve } from '../../support/browser.js';
 import { ISOLATION } from '../../support/server.js';
 import { expected, job } from './job.js';
@@ -28,6 +29,15 @@ const application = (from, subpath = "import { makeQuery } from 'halftensor/subp
     Promise.all([(${job})(ht, makeQuery), inWorker]).then(JSON.stringify, String).then((text) => (window.outcome = text));`,
 });
 
+/** Names no class, so that a bundler may take what is done to one for dead code. */
+async function members(init, zeros) {
+  await init({ threads: 1 });
+  const x = zeros([1, 32]);
+  return [x, x.quantize('q8_0')].map((value) =>
+    Object.getOwnPropertyNames(Object.getPrototypeOf(value)).join(),
+  );
+}
+
 describeInChromium('on a page and in its Worker, with threads', () => {
   const visit = pageVisitor();
 
@@ -49,6 +59,17 @@ describeInChromium('on a page and in its Worker, with threads', () => {
       // Vite remarks on the size of the inlined binaries.
       if (entry === 'halftensor') expect(stderr).toBe('');
       expect(await visitFolder('vite')).toEqual(success);
+    });
+
+    test('build keeps every method for a program that imports only functions', async () => {
+      project.write({
+        'index.html': pageWith('./main.js'),
+        'main.js': `
+          import { init, zeros } from 'halftensor';
+          (${members})(init, zeros).catch(String).then((outcome) => (window.outcome = outcome));`,
+      });
+      await project.run(process.execPath, [vite, 'build', '--base=./', '--outDir=shaken']);
+      expect(await visitFolder('shaken')).toEqual({ outcome: await members(ht.init, ht.zeros), errors: [] });
     });
 
     test.each(ENTRIES)('dev, with %s', async (entry) => {
