@@ -34,8 +34,10 @@ await runScript(async () => {
   const temperature = Number(options.temperature);
   if (!(temperature >= 0)) throw new Error(`--temperature must be 0 or more, not ${options.temperature}.`);
 
+  // The loader checks it.
+  const weights = /** @type {import('halftensor/models').WeightType | undefined} */ (options.dtype);
   const model = await withProgress(options.model, (onProgress) =>
-    loadLanguageModel(options.model, { weights: options.dtype, onProgress }),
+    loadLanguageModel(options.model, { weights, onProgress }),
   );
 
   // Each turn passes the whole chat. The model remembers what it has read, and reads only what is new.
@@ -51,7 +53,7 @@ await runScript(async () => {
     }
     messages.push(answer);
     process.stdout.write('\n');
-    const pace = (1000 * (times.length - 1)) / (times.at(-1) - times[0]) || 0;
+    const pace = (1000 * (times.length - 1)) / (times[times.length - 1] - times[0]) || 0;
     const megabytes = (model.numBytes / 1e6).toFixed(1);
     console.error(`${times.length} tokens at ${pace.toFixed(1)} a second, ${megabytes} MB of weights.`);
   }

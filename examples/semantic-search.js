@@ -43,37 +43,40 @@ await runScript(async () => {
   const passages = splitPassages(new TextDecoder().decode(bytes));
   if (passages.length === 0) throw new Error(`${file} has no text to search.`);
 
-  const load = (loader, name) =>
-    withProgress(name, (onProgress) => loader(name, { weights: options.dtype, onProgress }));
-  const embedder = await load(loadEmbedder, options.model);
+  // The loaders check it.
+  const weights = /** @type {import('halftensor/models').WeightType | undefined} */ (options.dtype);
+  const { model } = options;
+  const rerankerName = options.reranker ?? (options.rerank ? RERANKER : '');
+  const embedder = await withProgress(model, (onProgress) => loadEmbedder(model, { weights, onProgress }));
   const reranker =
-    (options.rerank || options.reranker) && (await load(loadReranker, options.reranker ?? RERANKER));
+    rerankerName &&
+    (await withProgress(rerankerName, (onProgress) => loadReranker(rerankerName, { weights, onProgress })));
   const table = await withProgress('embedding', (onProgress) => embedder.embed(passages, { onProgress }));
   console.error(
     `Embedded ${passages.length} passages with ${(embedder.numBytes / 1e6).toFixed(1)} MB of weights.`,
   );
 
-  async function nearest(query, count) {
+  /** @param {string} query */
+  async function search(query) {
     const vector = await embedder.embed(query);
-    const found = ht.scope(() => {
+    const nearest = ht.scope(() => {
+      const count = reranker ? CANDIDATES_PER_RESULT * top : top;
       const { values, indices } = table.search(vector, count, { metric: 'cosine' });
-      return indices.toArray().map((row, rank) => ({ text: passages[row], score: values.getFloat(rank) }));
+      return Array.from(indices.toTypedArray(), (row, rank) => ({
+        text: passages[row],
+        score: values.getFloat(rank),
+      }));
     });
     vector.dispose();
-    return found;
-  }
-
-  async function reranked(query, topK) {
-    const texts = (await nearest(query, CANDIDATES_PER_RESULT * topK)).map(({ text }) => text);
-    return (await reranker.rank(query, texts, { topK })).map(({ index, score }) => ({
-      text: texts[index],
-      score,
-    }));
+    if (!reranker) return nearest;
+    const texts = nearest.map(({ text }) => text);
+    const ranked = await reranker.rank(query, texts, { topK: top });
+    return ranked.map(({ index, score }) => ({ text: texts[index], score }));
   }
 
   for await (const query of queries.length > 0 ? queries : linesOfInput('a query')) {
     console.log(`\n${printable(query)}`);
-    for (const { text, score } of await (reranker ? reranked : nearest)(query, top))
+    for (const { text, score } of await search(query))
       console.log(`${score.toFixed(3).padStart(7)}  ${printable(text)}`);
   }
 });

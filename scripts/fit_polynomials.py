@@ -39,4 +39,11 @@ fit_odd("sin", np.sin, 0.786, 2)
 fit("cos", of_square(lambda x: (np.cos(x) - 1) / x**2), lambda z: z, 1e-6, 0.786**2, 3)
 fit("erf near 0", of_square(lambda x: special.erf(x) / x - 1), np.ones_like, 1e-9, 1, 6)
 fit("erf tail", lambda t: np.log(special.erfc(t + 1)), lambda t: special.erfc(t + 1), 0, 3, 6)
-fit("normal tail", lambda a: special.ndtr(-a) ** 0.25, lambda a: 4 * np.maximum(special.ndtr(-a), 1e-8) ** 0.75, 0, 5.75, 8)
+fit(
+    "normal tail",
+    lambda a: special.ndtr(-a) ** 0.25,
+    lambda a: 4 * np.maximum(special.ndtr(-a), 1e-8) ** 0.75,
+    0,
+    5.75,
+    8,
+)

@@ -12,7 +12,6 @@ namespace ht::kernels {
 namespace {
 
 using simd::F32;
-using simd::pinned;
 
 template <class Functor>
 constexpr MapKernels unary(Functor /*functor*/) {
