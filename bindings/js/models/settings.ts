@@ -1,6 +1,7 @@
 // A model's JSON files, read so that a wrong value names its file and key.
 import { describe, isOptions } from '../core/checks.js';
 import { TensorError } from '../index.js';
+import { printable } from '../io/text.js';
 import type { ModelFolder } from './sources/folder.js';
 
 /** The values of one JSON object. `null` counts as absent, as it does in transformers. */
@@ -82,13 +83,28 @@ export class Settings {
   }
 }
 
+/** Python writes these bare. As a string, NaN is refused by any setting that we use. */
+const PYTHON_NUMBERS: Readonly<Record<string, string>> = { Infinity: '1e308', NaN: '"NaN"' };
+
+function parsePythonJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    // Only now, since a tokenizer's file is large.
+    return JSON.parse(
+      text.replace(/"(?:[^"\\]|\\.)*"|Infinity|NaN/g, (found) => PYTHON_NUMBERS[found] ?? found),
+    );
+  }
+}
+
 /** A JSON file's value, or nothing if there is no such file. */
 export async function readJson(op: string, folder: ModelFolder, path: string): Promise<unknown> {
   const text = await folder.text(path);
   try {
-    return text === undefined ? undefined : JSON.parse(text);
+    return text === undefined ? undefined : parsePythonJson(text);
   } catch (cause) {
-    throw new TensorError('FORMAT', `${op}: ${path} of ${folder.label} is not valid JSON`, { cause });
+    const problem = `is not valid JSON: ${printable((cause as Error).message)}`;
+    throw new TensorError('FORMAT', `${op}: ${path} of ${folder.label} ${problem}`, { cause });
   }
 }
 

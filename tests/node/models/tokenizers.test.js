@@ -83,6 +83,15 @@ test('a BPE that lacks a byte merges its neighbours', async () => {
   expect(tokenizer.encode('op', 'tZhZe')).toEqual(tokenizer.encode('op', 'the'));
 });
 
+test('settings may hold the Infinity and NaN that Python writes', async () => {
+  const tokenizer = await tokenizerOf({
+    'tokenizer.json': fixture('byte-level'),
+    'tokenizer_config.json': String.raw`{"model_max_length": Infinity, "a": [NaN, -Infinity], "chat_template": "\" NaN"}`,
+  });
+  expect(tokenizer.maxTokens).toBeUndefined();
+  expect(tokenizer.encodeChat('op', [], {})).toEqual(tokenizer.encode('op', '" NaN'));
+});
+
 describe('a stream', () => {
   test('holds a character back until its last byte', async () => {
     const tokenizer = await tokenizerOf(filesOf(folders['Llama with no prefix space']));
