@@ -1,7 +1,7 @@
 // Answers a prompt with a language model, or chats with it for several turns.
 import { parseArgs } from 'node:util';
 import { loadLanguageModel } from 'halftensor/models';
-import { linesOfInput, parseCount, printable, runScript, withProgress } from './node/terminal.js';
+import { linesOfInput, parseCount, printable, progressOf, runScript } from './node/terminal.js';
 
 const MODEL = 'HuggingFaceTB/SmolLM2-135M-Instruct';
 
@@ -36,9 +36,7 @@ await runScript(async () => {
 
   // The loader checks it.
   const weights = /** @type {import('halftensor/models').WeightType | undefined} */ (options.dtype);
-  const model = await withProgress(options.model, (onProgress) =>
-    loadLanguageModel(options.model, { weights, onProgress }),
-  );
+  const model = await loadLanguageModel(options.model, { weights, onProgress: progressOf(options.model) });
 
   // Each turn passes the whole chat. The model remembers what it has read, and reads only what is new.
   const messages = [];

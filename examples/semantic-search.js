@@ -4,7 +4,7 @@ import { readFile } from 'node:fs/promises';
 import { parseArgs } from 'node:util';
 import * as ht from 'halftensor';
 import { loadEmbedder, loadReranker } from 'halftensor/models';
-import { linesOfInput, parseCount, printable, runScript, withProgress } from './node/terminal.js';
+import { linesOfInput, parseCount, printable, progressOf, runScript } from './node/terminal.js';
 import { splitPassages } from './search/passages.js';
 
 const EMBEDDER = 'sentence-transformers/all-MiniLM-L6-v2';
@@ -45,13 +45,11 @@ await runScript(async () => {
 
   // The loaders check it.
   const weights = /** @type {import('halftensor/models').WeightType | undefined} */ (options.dtype);
-  const { model } = options;
+  const loading = (/** @type {string} */ name) => ({ weights, onProgress: progressOf(name) });
+  const embedder = await loadEmbedder(options.model, loading(options.model));
   const rerankerName = options.reranker ?? (options.rerank ? RERANKER : '');
-  const embedder = await withProgress(model, (onProgress) => loadEmbedder(model, { weights, onProgress }));
-  const reranker =
-    rerankerName &&
-    (await withProgress(rerankerName, (onProgress) => loadReranker(rerankerName, { weights, onProgress })));
-  const table = await withProgress('embedding', (onProgress) => embedder.embed(passages, { onProgress }));
+  const reranker = rerankerName && (await loadReranker(rerankerName, loading(rerankerName)));
+  const table = await embedder.embed(passages, { onProgress: progressOf('embedding') });
   console.error(
     `Embedded ${passages.length} passages with ${(embedder.numBytes / 1e6).toFixed(1)} MB of weights.`,
   );

@@ -2,26 +2,22 @@
 import { createInterface } from 'node:readline';
 import cliProgress from 'cli-progress';
 
+const bar = new cliProgress.SingleBar(
+  { format: '{bar} {percentage}%  {label}', barsize: 24, linewrap: true, stopOnComplete: true },
+  cliProgress.Presets.shades_classic,
+);
+
 /**
- * Runs `work` under a bar on standard error, which appears with its first report, and only in a terminal.
- * @template T
+ * An `onProgress` that draws a bar on standard error, if that is a terminal.
  * @param {string} label
- * @param {(onProgress: (progress: { stage?: string, loaded: number, total: number | null }) => void) => Promise<T>} work
+ * @returns {(progress: { stage?: string, loaded: number, total: number | null }) => void}
  */
-export async function withProgress(label, work) {
-  const bar = new cliProgress.SingleBar(
-    { format: '{bar} {percentage}%  {label}', barsize: 24, linewrap: true },
-    cliProgress.Presets.shades_classic,
-  );
-  try {
-    return await work(({ stage, loaded, total }) => {
-      if (!total) return;
-      if (!bar.isActive) bar.start(1, 0, { label });
-      bar.update(loaded / total, { label: stage ? `${stage} of ${label}` : label });
-    });
-  } finally {
-    bar.stop();
-  }
+export function progressOf(label) {
+  return ({ stage, loaded, total }) => {
+    if (!total) return;
+    if (!bar.isActive && loaded < total) bar.start(1, 0, { label: stage ? `${stage} of ${label}` : label });
+    if (bar.isActive) bar.update(loaded / total);
+  };
 }
 
 /**
@@ -63,6 +59,7 @@ export async function runScript(main) {
   try {
     await main();
   } catch (error) {
+    bar.stop();
     console.error(printable(error instanceof Error ? error.message : String(error)));
     process.exitCode = 1;
   }

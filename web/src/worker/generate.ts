@@ -31,7 +31,7 @@ export async function generate(
     topK: 40,
     signal: job.signal,
     onProgress: ({ loaded, total }) =>
-      job.report({ step: 'Reading the prompt', fraction: loaded / total, partial: reply }),
+      job.report({ step: 'Reading the prompt', fraction: loaded / total!, partial: reply }),
   });
   let start = 0;
   for await (const { text } of pieces) {

@@ -24,7 +24,7 @@ export async function embedText(job: Job, text: string): Promise<void> {
   const vectors = await embedder.embed(passages, {
     normalize: true,
     signal: job.signal,
-    onProgress: ({ loaded, total }) => job.report({ step: 'Embedding', fraction: loaded / total }),
+    onProgress: ({ loaded, total }) => job.report({ step: 'Embedding', fraction: loaded / total! }),
   });
   try {
     const table = vectors.to('float16');
