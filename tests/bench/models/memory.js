@@ -12,6 +12,8 @@ import { heading, megabytes, row } from '../table.js';
 import { MINILM } from './encoder.js';
 import { inNewProcess, startThreads } from './processes.js';
 
+/** For its vocabulary of 250,000. */
+const MULTILINGUAL = 'sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2';
 const MOST_BEYOND_WEIGHTS = 64e6;
 const TEXTS = 10_000;
 const READINGS = 5;
@@ -58,6 +60,12 @@ async function loadRows() {
       ['MiniLM from a folder, as float16', 'loadEmbedder', minilm],
       ['MiniLM from a folder, as q8_0', 'loadEmbedder', minilm, { weights: 'q8_0' }],
       ['MiniLM from a first download, as q8_0', 'loadEmbedder', MINILM, { weights: 'q8_0' }],
+      [
+        'Multilingual MiniLM from a folder, as q8_0',
+        'loadEmbedder',
+        await realModel(MULTILINGUAL),
+        { weights: 'q8_0' },
+      ],
       ['SmolLM2 from a folder', 'loadLanguageModel', smollm2],
       ['SmolLM2 from a folder, as q4_0', 'loadLanguageModel', smollm2, { weights: 'q4_0' }],
       ['SmolLM2 from the Q4_0 file', 'loadLanguageModel', await smollm2Gguf('q4_0')],
