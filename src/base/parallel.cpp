@@ -27,6 +27,10 @@ alignas(64) std::atomic<uint32_t> unfinished;
 alignas(64) std::atomic<uint32_t> sleepers;
 size_t threads = 1;
 
+// Work that workers would have shared had they been awake. A run of short jobs, such as a model's token,
+// wakes them as one long job does.
+double keptWhileAsleep = 0;
+
 #ifdef __EMSCRIPTEN__
 // Emscripten's std::atomic::wait polls, which would keep idle workers busy.
 void sleepWhileIdle() { __builtin_wasm_memory_atomic_wait32(reinterpret_cast<int*>(&unclaimed), 0, -1); }
@@ -79,14 +83,17 @@ void runChunks(size_t thread) {
 
 bool isWorthSharing(double nanoseconds) {
   const bool allAsleep = sleepers.load() == threads - 1;
-  return threads > 1 && nanoseconds >= (allAsleep ? kWorthSharingAsleep : kWorthSharingAwake);
+  return threads > 1 && nanoseconds >= kWorthSharingAwake &&
+         (!allAsleep || nanoseconds + keptWhileAsleep >= kWorthSharingAsleep);
 }
 
 void parallelFor(size_t chunks, double nanoseconds, FunctionRef<void(size_t, size_t)> body) {
   if (chunks < 2 || !isWorthSharing(nanoseconds)) {
+    if (nanoseconds >= kWorthSharingAwake) keptWhileAsleep += nanoseconds;
     for (size_t chunk = 0; chunk < chunks; ++chunk) body(chunk, 0);
     return;
   }
+  keptWhileAsleep = 0;
   job = {.body = &body, .chunks = chunks, .heapPages = heapPages()};
   unfinished.store(chunks);
   unclaimed.store(chunks);

@@ -59,6 +59,18 @@ TEST_F(Pool, AShortJobStaysOnTheCaller) {
   EXPECT_EQ(std::ranges::count(runners, std::this_thread::get_id()), 100);
 }
 
+TEST_F(Pool, ARunOfShortJobsWakesTheWorkers) {
+  constexpr double kShortJob = 30'000;
+  threadsThatMeet();
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(30);
+  while (isWorthSharing(kShortJob) && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
+  for (int job = 0; job < 2; ++job) {
+    EXPECT_FALSE(isWorthSharing(kShortJob));
+    parallelFor(2, kShortJob, [](size_t, size_t) {});
+  }
+  EXPECT_TRUE(isWorthSharing(kShortJob));
+}
+
 TEST_F(Pool, JobsInARowSeeEachOthersResultsAndShareNoScratch) {
   std::vector<size_t> values(16);
   std::vector<size_t> chunksByThread(kThreads);
