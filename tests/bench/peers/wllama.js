@@ -1,4 +1,4 @@
-// wllama in a page, with the best settings that were found for it. docs/performance.md says what was tried.
+// wllama in a page, with the best settings that were found for it.
 
 /** 2.3.1 is here because the later two were built without llama.cpp's WebAssembly SIMD kernels. */
 export const WLLAMA_VERSIONS = ['2.3.1', '2.4.0', '3.13.0'];
