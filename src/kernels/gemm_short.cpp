@@ -48,7 +48,8 @@ template <class Loader, size_t kRows>
           settle(sum);
         }
       }
-      static_cast<void>(*ahead);
+      // Without fusing, the loop has no time to spare for it.
+      if constexpr (kRelaxed) static_cast<void>(*ahead);
       ahead += 4 * sizeof(uint16_t);
       factors += 4;
       right[0] += 4;

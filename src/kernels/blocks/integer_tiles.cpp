@@ -37,7 +37,6 @@ void addGroups(Grouping grouping, const IntegerTile& tile, F32 (*totals)[kRows])
   simd::settle(totals);  // Or LLVM would keep them in variables.
   const volatile std::byte* ahead = tile.ahead;
   for (size_t groups = tile.groups; groups > 0; --groups) {
-    for (size_t i = 0; i < 2; ++i, ahead += tile.aheadStep) static_cast<void>(*ahead);
     const uint32_t* fields = words;
     const auto* factors = reinterpret_cast<const F32*>(panel);
     Sum sums[2][kRows];
@@ -69,6 +68,8 @@ void addGroups(Grouping grouping, const IntegerTile& tile, F32 (*totals)[kRows])
       step(false);
     } while (panel != end);
 
+    // Before the steps, this would cost Node 20 a twentieth.
+    for (size_t i = 0; i < 2; ++i, ahead += tile.aheadStep) static_cast<void>(*ahead);
     const F32 scales[] = {factors[2 * kPanelScales], factors[(2 * kPanelScales) + 1]};
 #pragma unroll
     for (size_t turn = 0; turn < kRows; ++turn) {
