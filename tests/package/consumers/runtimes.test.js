@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { tool } from '../../../scripts/lib/toolchain.js';
+import { FLOAT32_ERROR, fixturePath, largestError, reference, unpack } from '../../node/models/support.js';
 import { repository } from '../../support/server.js';
 import { expectedFiles, filesJob } from './files-job.js';
 import { expected, job } from './job.js';
@@ -54,6 +55,17 @@ test.each(['Node 20.12', 'a current Bun', 'Deno'])(
     expect(await resultIn(runtime, filesJob)).toEqual(expectedFiles);
   },
 );
+
+test.each(Object.keys(COMMANDS))('%s embeds a text as sentence-transformers does', async (runtime) => {
+  const [{ text, vector }] = reference('tiny-bert');
+  const found = await resultIn(
+    runtime,
+    `import('halftensor/models')
+      .then(({ loadEmbedder }) => loadEmbedder(${JSON.stringify(fixturePath('tiny-bert'))}, { weights: 'float32' }))
+      .then(async (model) => (await model.embed(${JSON.stringify(text)})).toArray())`,
+  );
+  expect(largestError(found, unpack(vector))).toBeLessThan(FLOAT32_ERROR);
+});
 
 // Bun 1.3.2 has the fault of WebKit that scripts/build/webkit.js describes.
 test.each(['Bun 1.3.2', 'a current Bun', 'Deno'])(
