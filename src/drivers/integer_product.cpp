@@ -4,7 +4,6 @@
 #include <cstring>
 
 #include "drivers/blocks.h"
-#include "kernels/gemm.h"
 
 namespace ht {
 namespace {
@@ -72,18 +71,18 @@ void IntegerProduct::multiplyColumns(size_t first, size_t count, const Matrix& g
       out.dtype == DType::kFloat32 && count % kIntegerPanelColumns == 0 && out.rowStep % 16 == 0;
   const Matrix totals = inPlace ? out : Matrix::dense(staged, DType::kFloat32, step);
 
-  // One row uses each weight once, and gains from streams that are as long as can be.
-  const size_t stretch =
-      rows_ == 1 ? count : roundUp(divideUp(kStretchBytes, wovenBytes_), kernels::kRowStreams) * kWovenRows;
-  forEachPiece(count, stretch, [&](size_t start, size_t columns) {
-    if (rows_ <= RoundedRows::kMostApart) {
+  if (rows_ <= RoundedRows::kMostApart) {
+    // One row uses each weight once, and gains from streams that are as long as can be.
+    const size_t stretch =
+        rows_ == 1 ? count : roundUp(divideUp(kStretchBytes, wovenBytes_), kernels::kRowStreams) * kWovenRows;
+    forEachPiece(count, stretch, [&](size_t start, size_t columns) {
       for (size_t row = 0; row < rows_; ++row)
         multiplyDirectly(row, first + start, columns, bias + start, floatsOf(totals.at(row, start)));
-      return;
-    }
-    for (size_t column = start; column < start + columns; column += kIntegerPanelColumns)
+    });
+  } else {
+    for (size_t column = 0; column < count; column += kIntegerPanelColumns)
       multiplyPanel(first + column, bias + column, totals.at(0, column));
-  });
+  }
   if (!inPlace) copyMatrix(totals, out, rows_, count);
 }
 
