@@ -1,10 +1,9 @@
-import { fixturePath, reference, unpack } from '../node/models/support.js';
+import { dot, fixturePath, reference, unpack } from '../node/models/support.js';
 import { describeInChromium } from '../support/browser.js';
 import { useDemo } from './demo.js';
 
 const cases = reference('tiny-bert').slice(0, 4);
 const lines = cases.map(({ text }) => text).join('\n');
-const dot = (a, b) => a.reduce((sum, value, index) => sum + value * b[index], 0);
 
 describeInChromium('Search', () => {
   const open = useDemo();

@@ -1,14 +1,13 @@
 // Real embedders and a reranker, by their names on the hub, against sentence-transformers.
 import * as ht from 'halftensor';
 import { loadEmbedder, loadReranker } from 'halftensor/models';
-import { reference, unpack, valuesOf, withModel } from '../node/models/support.js';
+import { dot, reference, unpack, valuesOf, withModel } from '../node/models/support.js';
 import { realGguf } from '../support/real-models.js';
 import { LONG, report } from './support.js';
 
 await ht.init();
 const { embedders, reranker } = reference('real-encoders');
 
-const dot = (a, b) => a.reduce((sum, value, index) => sum + value * b[index], 0);
 const cosine = (a, b) => dot(a, b) / Math.sqrt(dot(a, a) * dot(b, b));
 
 /** The least cosine with the expected vectors, over texts that are embedded together and one at a time. */

@@ -1,12 +1,12 @@
 // Downloads in the browser's storage, in each engine. The hub is on another origin, and its weights on a third.
-import { readFileSync } from 'node:fs';
+import { reference } from '../../node/models/support.js';
 import { describeInEachEngine } from '../../support/browser.js';
-import { filesOf, modelFixture, padded, serveHub } from '../../support/hub.js';
+import { filesOf, padded, serveHub } from '../../support/hub.js';
 
 const MIB = 2 ** 20;
 const bert = filesOf('tiny-bert');
 const weights = padded(bert['model.safetensors'], 6 * MIB);
-const [sample] = JSON.parse(readFileSync(modelFixture('tiny-bert.json'), 'utf8'));
+const [sample] = reference('tiny-bert');
 
 /** Runs in the page or the Worker. `load` gives whether the model's vector is that of sentence-transformers. */
 const tools = (hub) => `

@@ -1,12 +1,11 @@
 // The sources that only a browser has.
-import { readFileSync } from 'node:fs';
+import { reference, unpack } from '../../node/models/support.js';
 import { describeInChromium, launchChromium, openPage, serve } from '../../support/browser.js';
 import { WITHOUT_HUB, filesOf, modelFixture, serveHub, standInForHub } from '../../support/hub.js';
 
-const [bert] = JSON.parse(readFileSync(modelFixture('tiny-bert.json'), 'utf8'));
-const [llama] = JSON.parse(readFileSync(modelFixture('tiny-llama.json'), 'utf8'));
-const vector = new Float32Array(new Uint8Array(Buffer.from(bert.vector, 'base64')).buffer);
-const BERT = [...vector].map((value) => expect.closeTo(value, 4));
+const [bert] = reference('tiny-bert');
+const [llama] = reference('tiny-llama');
+const BERT = unpack(bert.vector).map((value) => expect.closeTo(value, 4));
 const FOLDER = 'tests/fixtures/models/tiny-bert';
 
 const PAGE = `<!doctype html><input id="folder" type="file" webkitdirectory><input id="file" type="file">

@@ -155,3 +155,5 @@ export const FLOAT32_ERROR = 2e-5;
  * from PyTorch on these files.
  */
 export const INTEGER_ERROR = 0.035;
+
+export const dot = (a, b) => a.reduce((sum, value, index) => sum + value * b[index], 0);
