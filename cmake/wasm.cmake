@@ -4,11 +4,16 @@
 file(GLOB_RECURSE tensor_sources CONFIGURE_DEPENDS src/base/*.cpp src/tensor/*.cpp)
 file(GLOB binding_sources CONFIGURE_DEPENDS bindings/embind/*.cpp)
 file(GLOB_RECURSE op_sources CONFIGURE_DEPENDS src/drivers/*.cpp src/ops/*.cpp)
+# Operations that only check, allocate and drive.
+set(thin_sources ${op_sources})
+list(FILTER thin_sources INCLUDE REGEX
+  "/ops/(assemble|compare|convert|convolve|elementwise|fourier|matmul|normalize|pool|quantize|reduce|resize|sliding)\\.cpp$")
+list(REMOVE_ITEM op_sources ${thin_sources})
 file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS src/kernels/*.cpp src/simd/*.cpp)
 
 # It reports which binary it is in.
 set(runtime_source ${PROJECT_SOURCE_DIR}/bindings/embind/runtime.cpp)
-set(common_sources ${tensor_sources} ${binding_sources})
+set(common_sources ${tensor_sources} ${thin_sources} ${binding_sources})
 list(REMOVE_ITEM common_sources ${runtime_source})
 
 add_compile_options(-fwasm-exceptions -msimd128 -Wno-version-check)
@@ -69,7 +74,7 @@ target_compile_options(common PRIVATE ${size_options})
 # The same bindings, compiled to print their signatures instead of registering them. The TypeScript side of each
 # call is written from that.
 list(FILTER binding_sources EXCLUDE REGEX "/module\\.cpp$")
-add_executable(describe bindings/embind/describe/main.cpp ${binding_sources} ${tensor_sources})
+add_executable(describe bindings/embind/describe/main.cpp ${binding_sources} ${tensor_sources} ${thin_sources})
 target_include_directories(describe PRIVATE bindings/embind)
 target_compile_definitions(describe PRIVATE HALFTENSOR_DESCRIBE)
 target_precompile_headers(describe PRIVATE ${standard_headers})

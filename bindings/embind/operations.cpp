@@ -91,6 +91,7 @@ void bindAssembly() {
   method<nonzero>("nonzero");
   method<tile>("tile", {"the repeats"});
   method<pad>("pad", {"the widths", "the value"});
+  method<padFromEdges>("padFromEdges", {"the widths", "mode"});
   method<triangle>("triangle", {"k", "lower"});
 }
 
@@ -116,6 +117,9 @@ void bindNeural() {
     return reshape(softmax(line, axisOf(line, axis), logarithm), {});
   });
   method<normalizeLast>("normalizeLast", {"centred", "the weight", "the bias", "eps"});
+  method<batchNorm>("batchNorm", {"the mean", "the variance", "the weight", "the bias", "eps"});
+  method<groupNorm>("groupNorm", {"groups", "the weight", "the bias", "eps"});
+  method<leak>("leak", {"name", "the factor"});
   method("rope", {"positions", "frequencies", "offset", "base", "dimensions", "interleaved"},
          [](const Tensor& x, const Tensor* positions, const Tensor* frequencies, double offset, double base,
             std::optional<int64_t> dimensions, bool interleaved) {

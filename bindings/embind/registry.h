@@ -26,6 +26,7 @@ void bindTransfer();
 void bindPointer();
 void bindQuantized();
 void bindOperations();
+void bindSignals();
 
 inline void bindAll() {
   bindRuntime();
@@ -36,6 +37,7 @@ inline void bindAll() {
   bindPointer();
   bindQuantized();
   bindOperations();
+  bindSignals();
 }
 
 void addFunction(const char* name, int (*entry)());

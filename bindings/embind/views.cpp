@@ -17,6 +17,10 @@ void bindViews() {
          [](const Tensor& x, int64_t axis, int64_t start, int64_t length) {
            return checkedNarrow(x, axisOf(x, axis), start, length);
          });
+  method("unfold", {"the axis", "the size", "the step"},
+         [](const Tensor& x, int64_t axis, int64_t size, int64_t step) {
+           return unfold(x, axisOf(x, axis), size, step);
+         });
   method("isContiguous", {}, [](const Tensor& x) { return x.isContiguous(); });
   method("strides", {}, [](const Tensor& x) { return x.strides(); });
   method<axisOf>("resolveAxis", {"the axis"});

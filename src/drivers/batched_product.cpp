@@ -40,6 +40,26 @@ Split splitFor(const Product& product, Method method, size_t batches) {
 
 }  // namespace
 
+void multiplyEach(const Product& first, Method method, size_t count, ProductSource source) {
+  const size_t rows = first.rows;
+  const size_t columns = first.columns;
+  const bool waitsForMemory = method != Method::kPacked && rows <= kMostStreamedRows;
+  const double cost =
+      (waitsForMemory ? kStreamedNanoseconds : kPackedNanoseconds) * count * rows * columns * first.depth;
+  const auto [height, width] = isWorthSharing(cost) ? splitFor(first, method, count) : Split{rows, columns};
+  const size_t across = divideUp(columns, width);
+  const size_t down = divideUp(rows, height);
+  reserveWorkspaces();
+  parallelFor(count * down * across, cost, [&](size_t chunk, size_t thread) {
+    const size_t column = chunk % across * width;
+    const size_t row = chunk / across % down * height;
+    source(chunk / across / down, [&](const Product& whole) {
+      multiply(whole.part(row, column, std::min(height, rows - row), std::min(width, columns - column)), method,
+               thread);
+    });
+  });
+}
+
 void multiplyBatches(const Tensor& out, const Tensor& a, const Tensor& b, const Tensor* bias, DType compute) {
   if (out.empty()) return;
   if (a.empty()) return copyElements(out, bias != nullptr ? *bias : scalarTensor(0, out.dtype()));
@@ -75,24 +95,11 @@ void multiplyBatches(const Tensor& out, const Tensor& a, const Tensor& b, const 
   const MatrixRows firstLeft(left);
   const MatrixRows firstRight(right);
   const Product first{firstLeft, firstRight, results, biasRow, compute, rows, columns, depth};
-  const Method method = methodFor(first);
-  const bool waitsForMemory = method != Method::kPacked && rows <= kMostStreamedRows;
-  const double cost = (waitsForMemory ? kStreamedNanoseconds : kPackedNanoseconds) * out.size() * depth;
-  const auto [height, width] =
-      isWorthSharing(cost) ? splitFor(first, method, batches.iterations()) : Split{rows, columns};
-  const size_t across = divideUp(columns, width);
-  const size_t down = divideUp(rows, height);
-  reserveWorkspaces();
-  parallelFor(batches.iterations() * down * across, cost, [&](size_t chunk, size_t thread) {
-    const size_t column = chunk % across * width;
-    const size_t row = chunk / across % down * height;
-    const Offsets offsets = batches.offsets(chunk / across / down);
+  multiplyEach(first, methodFor(first), batches.iterations(), [&](size_t batch, ProductUse use) {
+    const Offsets offsets = batches.offsets(batch);
     const MatrixRows batchLeft(left.movedBy(offsets[swapped ? 1 : 0]));
     const MatrixRows batchRight(right.movedBy(offsets[swapped ? 0 : 1]));
-    const Product batch{batchLeft, batchRight, results.movedBy(offsets[2]), biasRow, compute, rows,
-                        columns,   depth};
-    multiply(batch.part(row, column, std::min(height, rows - row), std::min(width, columns - column)), method,
-             thread);
+    use({batchLeft, batchRight, results.movedBy(offsets[2]), biasRow, compute, rows, columns, depth});
   });
 }
 

@@ -62,8 +62,9 @@ void multiplyBlock(const Product& product, const Blocking& blocking, Workspace::
   const size_t bytes = byteSize(compute);
   const bool direct = product.out.dtype == compute && product.out.hasContiguousRows();
   const Matrix totals = direct ? product.out : Matrix::dense(space.totals, compute, product.columns);
-  const Matrix bias{space.bias, compute, 0, bytes};
-  copyBias(product, bias, 1);
+  const bool isOneRow = product.bias.rowStep == 0;
+  const Matrix bias = isOneRow ? Matrix{space.bias, compute, 0, bytes} : totals;
+  copyBias(product, bias, isOneRow ? 1 : product.rows);
 
   const size_t piece = evenPiece(product.depth, blocking.depthBytes / bytes, 16);
   const size_t chain = isFloat(compute) ? evenPiece(piece, kernels::longestChain(product.depth), 1) : piece;

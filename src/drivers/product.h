@@ -6,16 +6,16 @@
 #include "drivers/matrix.h"
 #include "drivers/row_source.h"
 
-// The product driver. It owns packing, cache blocks and their working memory. matmul, linear, search and
-// attention all come here.
+// The product driver. It owns packing, cache blocks and their working memory. matmul, linear, convolution,
+// search and attention all come here.
 namespace ht {
 
-// out[i][j] = bias[j] + the dot product of row i of `left` and row j of `right`. None of the sizes is 0.
+// out[i][j] = bias[i][j] + the dot product of row i of `left` and row j of `right`. None of the sizes is 0.
 struct Product {
   const RowSource& left;
   const RowSource& right;
   Matrix out;
-  Matrix bias{};  // One row; null data is none.
+  Matrix bias{};  // One row for all, or with Method::kPacked one column for all. Null data is none.
   DType compute = DType::kFloat32;
   size_t rows = 0;
   size_t columns = 0;
@@ -28,7 +28,7 @@ struct Product {
     return {.left = left,
             .right = right,
             .out = out.at(row, column),
-            .bias = bias.at(0, column),
+            .bias = bias.at(row, column),
             .compute = compute,
             .rows = partRows,
             .columns = partColumns,

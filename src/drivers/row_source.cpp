@@ -5,6 +5,30 @@
 #include "kernels/gemm.h"
 
 namespace ht {
+namespace {
+
+// The rows pass through the upper half of `spare`.
+void packCopies(const RowSource& source, decltype(&MatrixRows::packLeft) pack, const RowRange& range,
+                DType compute, std::byte* packed, std::byte* spare) {
+  constexpr size_t kStagedRows = 24;
+  static_assert(kStagedRows % kernels::kTileRows == 0 && kStagedRows * 4 % kernels::kPanelBytes == 0 &&
+                2 * kStagedRows * kernels::kDepthBytes <= RowSource::kSpareBytes);
+  const Matrix staged = Matrix::dense(spare + (RowSource::kSpareBytes / 2), compute, range.depth);
+  forEachPiece(range.rows, kStagedRows, [&](size_t row, size_t rows) {
+    source.copy({range.row + row, rows, range.start, range.depth}, staged);
+    (MatrixRows(staged).*pack)({0, rows, 0, range.depth}, compute, packed + (row * staged.rowStep), spare);
+  });
+}
+
+}  // namespace
+
+void RowSource::packLeft(const RowRange& range, DType compute, std::byte* tiles, std::byte* spare) const {
+  packCopies(*this, &MatrixRows::packLeft, range, compute, tiles, spare);
+}
+
+void RowSource::packRight(const RowRange& range, DType compute, std::byte* panels, std::byte* spare) const {
+  packCopies(*this, &MatrixRows::packRight, range, compute, panels, spare);
+}
 
 void MatrixRows::copy(const RowRange& range, const Matrix& to) const {
   copyMatrix(matrix_.at(range.row, range.start), to, range.rows, range.depth);

@@ -25,9 +25,9 @@ class RowSource {
   virtual void copy(const RowRange& range, const Matrix& to) const = 0;
 
   // These write values of `compute` as kernels::PackedProduct takes them on its left and on its right.
-  // `spare` is working memory of kSpareBytes.
-  virtual void packLeft(const RowRange& range, DType compute, std::byte* tiles, std::byte* spare) const = 0;
-  virtual void packRight(const RowRange& range, DType compute, std::byte* panels, std::byte* spare) const = 0;
+  // `spare` is working memory of kSpareBytes. By default the rows pass through it, by `copy`.
+  virtual void packLeft(const RowRange& range, DType compute, std::byte* tiles, std::byte* spare) const;
+  virtual void packRight(const RowRange& range, DType compute, std::byte* panels, std::byte* spare) const;
 
   static constexpr size_t kSpareBytes = 256 << 10;
 

@@ -190,6 +190,18 @@ constexpr MapKernels kStandardize =
       return (scaledDeviation(x, centre, scale) / divisor * weight) + bias;
     });
 
+constexpr MapKernels kRescale =
+    ofArity<4>([]<Real T>(T x, T mean, T factor, T bias) { return ((x - mean) * factor) + bias; });
+
+constexpr MapKernels kLeakyRelu = ofArity<2>([]<Real T>(T x, T slope) { return x * (x > 0 ? 1 : slope); });
+constexpr MapKernels kElu = ofArity<2>([]<ExpInput T>(T x, T alpha) -> T {
+  if constexpr (Double<T>) {
+    return x > 0 ? x : alpha * std::expm1(x);
+  } else {
+    return x < T{} ? alpha * simd::expm1OfNegative(x) : x;
+  }
+});
+
 // PyTorch's steps. From 2^digits on, the scaled value has no fraction to lose, and they would only disturb
 // it.
 constexpr MapKernels kRoundToFraction = ofArity<2>([]<Real T>(T x, T power) {

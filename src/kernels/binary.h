@@ -34,6 +34,12 @@ extern const MapKernels kSoftmaxStep;             // (x, largest, sum)
 extern const MapKernels kLogSoftmaxStep;          // (x, largest, log of the sum)
 extern const MapKernels kStandardize;             // (x, centre, scale, divisor, weight, bias)
 
+// (x, mean, factor, bias): (x - mean) * factor + bias
+extern const MapKernels kRescale;
+
+// (x, the factor of the negative side)
+extern const MapKernels kLeakyRelu, kElu;
+
 // (x, 10^n): x to n decimals, or to a multiple of 10^n.
 extern const MapKernels kRoundToFraction, kRoundToMultiple;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <utility>
 
 #include "kernels/kernel.h"
 #include "simd/vec.h"
@@ -100,11 +101,32 @@ void copyTransposed(const Grid from, const Grid to, size_t rows, size_t columns)
   copyEach<T>(corner(from, wholeRows, 0), corner(to, wholeRows, 0), rows - wholeRows, columns);
 }
 
+// Elements two apart, into rows of at least a vector. A row's last vector is taken from the odd lanes, so that
+// nothing after it is read.
+template <class T, size_t... kLane>
+void copyEveryOther(const Grid from, const Grid to, size_t rows, size_t columns,
+                    std::index_sequence<kLane...> /*lanes*/) {
+  constexpr size_t kCount = kLanes<T>;
+  const size_t last = columns - kCount;
+  for (size_t row = 0; row < rows; ++row) {
+    const T* source = at<T>(from, row, 0);
+    T* target = at<T>(to, row, 0);
+    const T* end = source + (2 * last) - 1;
+    store(target + last, __builtin_shufflevector(load(end), load(end + kCount), ((2 * kLane) + 1)...));
+#pragma clang loop unroll(disable)
+    for (; source < end; source += 2 * kCount, target += kCount)
+      store(target, __builtin_shufflevector(load(source), load(source + kCount), (2 * kLane)...));
+  }
+}
+
 template <class T>
 void copyElements(const Grid& from, const Grid& to, size_t rows, size_t columns) {
   if constexpr (sizeof(T) == 2 || sizeof(T) == 4) {
     if (from.rowStep == sizeof(T) && to.columnStep == sizeof(T) && from.columnStep != 0) {
       return copyTransposed<T>(from, to, rows, columns);
+    }
+    if (from.columnStep == 2 * sizeof(T) && to.columnStep == sizeof(T) && columns > kLanes<T>) {
+      return copyEveryOther<T>(from, to, rows, columns, std::make_index_sequence<kLanes<T>>());
     }
   }
   if (columns < 4 && rows > columns) return copyEach<T>(transposed(from), transposed(to), columns, rows);

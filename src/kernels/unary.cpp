@@ -83,6 +83,15 @@ constexpr double kCubic = kLinear * 0.044715;
 double geluTanh(double x) { return x * sigmoid(x * (kLinear + (kCubic * x * x))); }
 F32 geluTanh(F32 x) { return x * simd::sigmoid(x * simd::polynomial(x * x, float{kCubic}, float{kLinear})); }
 
+// As in PyTorch, x stands for itself above 20, which only float64 can tell.
+double softplus(double x) { return x > 20 ? x : std::log1p(std::exp(x)); }
+F32 softplus(F32 x) { return simd::quickMax(x, F32{}) + simd::log1pOfFraction(simd::exp(-simd::abs(x))); }
+
+template <Real T>
+T hardSigmoid(T x) {
+  return std::min(std::max(x + 3, T{0}), T{6}) / 6;
+}
+
 }  // namespace
 
 constexpr MapKernels kSquare = unary([]<Number T>(T x) { return static_cast<T>(wrapping(x) * wrapping(x)); });
@@ -120,6 +129,9 @@ constexpr ElementwiseOp kUnaryOps[] = {
     {"silu", Rule::kActivation, kCostly, kReal<silu, silu>},
     {"gelu", Rule::kActivation, kCostly, kReal<gelu, gelu>},
     {"geluTanh", Rule::kActivation, kCostly, kReal<geluTanh, geluTanh>},
+    {"softplus", Rule::kActivation, kCostly, kReal<softplus, softplus>},
+    {"hardSigmoid", Rule::kActivation, kCheap, unary([](Real auto x) { return hardSigmoid(x); })},
+    {"hardSwish", Rule::kActivation, kCheap, unary([](Real auto x) { return x * hardSigmoid(x); })},
 };
 
 std::span<const ElementwiseOp> unaryOps() { return kUnaryOps; }

@@ -53,6 +53,42 @@ Tensor join(std::span<const Tensor* const> parts, int64_t axisNumber, bool onNew
   return withOwnText(std::move(out));
 }
 
+Dims paddedShape(const Tensor& x, const Dims& widths) {
+  if (widths.size() != 2 * x.rank()) {
+    fail(ErrorCode::kShape,
+         {"needs a pair of widths for each axis of ", x.shape(), ", got ", int64_t(widths.size() / 2)});
+  }
+  Dims shape = x.shape();
+  for (size_t i = 0; i < widths.size(); ++i) {
+    if (widths[i] < 0)
+      fail(ErrorCode::kArgument, {"widths for ", x.shape(), " cannot be negative, got ", widths});
+    grow(shape, i / 2, widths[i]);
+  }
+  return shape;
+}
+
+// Leaves out the padding of each axis from `first` on.
+Tensor insideOf(Tensor padded, const Tensor& x, const Dims& widths, size_t first) {
+  for (size_t axis = first; axis < x.rank(); ++axis) padded = narrow(padded, axis, widths[2 * axis], x.shape()[axis]);
+  return padded;
+}
+
+// Fills the end of an axis, after `length` values that begin at `start`.
+void extend(const Tensor& slab, size_t axis, int64_t start, int64_t length, PadMode mode) {
+  const int64_t end = slab.shape()[axis];
+  int64_t filled = start + length;
+  if (mode == PadMode::kEdge || length == 1)
+    return copyElements(narrow(slab, axis, filled, end - filled), narrow(slab, axis, filled - 1, 1));
+  // What is filled stays whole periods, or whole reflections, and so doubles each time.
+  const bool reflects = mode == PadMode::kReflect;
+  while (filled < end) {
+    const int64_t count = std::min(filled - start - (reflects ? 1 : 0), end - filled);
+    copyElements(narrow(slab, axis, filled, count),
+                 reflects ? narrow(slab, axis, filled - 2, count, -1) : narrow(slab, axis, start, count));
+    filled += count;
+  }
+}
+
 }  // namespace
 
 Tensor concat(std::span<const Tensor* const> parts, int64_t axis) { return join(parts, axis, false); }
@@ -89,22 +125,27 @@ Tensor tile(const Tensor& x, Dims repeats) {
 }
 
 Tensor pad(const Tensor& x, const Dims& widths, const Tensor& value) {
-  if (widths.size() != 2 * x.rank()) {
-    fail(ErrorCode::kShape,
-         {"needs a pair of widths for each axis of ", x.shape(), ", got ", int64_t(widths.size() / 2)});
-  }
-  Dims shape = x.shape();
-  for (size_t i = 0; i < widths.size(); ++i) {
-    if (widths[i] < 0)
-      fail(ErrorCode::kArgument, {"widths for ", x.shape(), " cannot be negative, got ", widths});
-    grow(shape, i / 2, widths[i]);
+  Tensor out(x.dtype(), paddedShape(x, widths));
+  copyElements(out, value);
+  copyElements(insideOf(out, x, widths, 0), x);
+  return withOwnText(std::move(out));
+}
+
+// Each axis is padded from what the earlier ones have made, which gives the corners.
+Tensor padFromEdges(const Tensor& x, const Dims& widths, PadMode mode) {
+  Dims shape = paddedShape(x, widths);
+  for (size_t axis = 0; axis < x.rank(); ++axis) {
+    if (x.shape()[axis] == 0 && shape[axis] > 0)
+      fail(ErrorCode::kShape, {"axis ", int64_t(axis), " of ", x.shape(), " has no values to repeat"});
   }
   Tensor out(x.dtype(), std::move(shape));
-  copyElements(out, value);
-  Tensor inside = out;
-  for (size_t axis = 0; axis < x.rank(); ++axis)
-    inside = narrow(inside, axis, widths[2 * axis], x.shape()[axis]);
-  copyElements(inside, x);
+  if (out.empty()) return out;
+  copyElements(insideOf(out, x, widths, 0), x);
+  for (size_t axis = 0; axis < x.rank(); ++axis) {
+    const Tensor slab = insideOf(out, x, widths, axis + 1);
+    extend(slab, axis, widths[2 * axis], x.shape()[axis], mode);
+    extend(flip(slab, onlyAxis(axis)), axis, widths[(2 * axis) + 1], x.shape()[axis], mode);
+  }
   return withOwnText(std::move(out));
 }
 

@@ -165,6 +165,14 @@ Tensor binary(const ElementwiseOp& op, const Tensor& a, const Operand& b, const 
   return run(kernel, types, a, tensorOf(b, types.result, types.in), op.cost, out);
 }
 
+Tensor leak(const Tensor& x, Leak kind, double factor) {
+  x.requireNumeric();
+  const Types types = typesFor(Rule::kActivation, x.dtype());
+  const bool isElu = kind == Leak::kElu;
+  return run(forType(isElu ? kernels::kElu : kernels::kLeakyRelu, types.in), types, x, scalarTensor(factor, types.in),
+             isElu ? kCostly : kCheap);
+}
+
 Tensor roundToDecimals(const Tensor& x, int64_t decimals) {
   Types types = computedIn(promote(x.dtype(), x.dtype()));
   const double power = std::pow(10.0, std::abs(static_cast<double>(decimals)));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 
 #include "kernels/elementwise.h"
@@ -24,6 +25,11 @@ Tensor unary(const ElementwiseOp& op, const Tensor& x);
 
 // Arithmetic writes to `out` and gives that, unless it is null. It may overlap the operands.
 Tensor binary(const ElementwiseOp& op, const Tensor& a, const Operand& b, const Tensor* out = nullptr);
+
+enum class Leak : uint8_t { kLeakyRelu, kElu };
+
+// The activations whose negative side has a factor.
+Tensor leak(const Tensor& x, Leak kind, double factor);
 
 // A tie goes to the even digit. Negative decimals count tens, hundreds and so on.
 Tensor roundToDecimals(const Tensor& x, int64_t decimals);

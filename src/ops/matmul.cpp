@@ -18,12 +18,9 @@ Dims leadingAxes(const Tensor& matrices) {
   return Dims(DimsView(matrices.shape()).first(matrices.rank() - 2));
 }
 
-// Sums that overflow float32 on the way to a result that fits are rare enough to do twice.
 void multiplyInRange(const Tensor& out, const Tensor& a, const Tensor& b, const Tensor* bias, DType compute) {
   multiplyBatches(out, a, b, bias, compute);
-  const double largestSum = facts(a.dtype()).largest * facts(b.dtype()).largest * a.shape().back();
-  if (compute != DType::kFloat32 || largestSum < facts(compute).largest || allFinite(out)) return;
-  if (allFinite(a) && allFinite(b) && (bias == nullptr || allFinite(*bias)))
+  if (overflowedOnTheWay(out, a, b, bias, a.shape().back(), compute))
     multiplyBatches(out, a, b, bias, DType::kFloat64);
 }
 
@@ -39,7 +36,16 @@ Dims linearShape(const Tensor& x, const Dims& weight, const Tensor* bias) {
   return shape;
 }
 
-DType linearCompute(std::initializer_list<const Tensor*> operands) {
+}  // namespace
+
+bool overflowedOnTheWay(const Tensor& out, const Tensor& a, const Tensor& b, const Tensor* bias, int64_t depth,
+                        DType compute) {
+  const double largestSum = facts(a.dtype()).largest * facts(b.dtype()).largest * depth;
+  if (compute != DType::kFloat32 || largestSum < facts(compute).largest || allFinite(out)) return false;
+  return allFinite(a) && allFinite(b) && (bias == nullptr || allFinite(*bias));
+}
+
+DType layerCompute(std::initializer_list<const Tensor*> operands) {
   DType compute = DType::kFloat32;
   for (const Tensor* operand : operands) {
     if (operand == nullptr) continue;
@@ -48,8 +54,6 @@ DType linearCompute(std::initializer_list<const Tensor*> operands) {
   }
   return compute;
 }
-
-}  // namespace
 
 Tensor matmul(const Tensor& a, const Tensor& b, std::optional<DType> dtype) {
   a.requireNumeric();
@@ -84,7 +88,7 @@ Tensor matmul(const Tensor& a, const Tensor& b, std::optional<DType> dtype) {
 
 Tensor linear(const Tensor& x, const Tensor& weight, const Tensor* bias) {
   Dims shape = linearShape(x, weight.shape(), bias);
-  const DType compute = linearCompute({&x, &weight, bias});
+  const DType compute = layerCompute({&x, &weight, bias});
   Tensor out(floatType(x.dtype()), std::move(shape));
   const Tensor right = swapAxes(weight, 0, 1);
   if (x.rank() == 1) {
@@ -97,7 +101,7 @@ Tensor linear(const Tensor& x, const Tensor& weight, const Tensor* bias) {
 
 Tensor linearQuantized(const Tensor& x, const QuantizedTensor& weight, const Tensor* bias) {
   Dims shape = linearShape(x, weight.shape(), bias);
-  const DType compute = linearCompute({&x, bias});
+  const DType compute = layerCompute({&x, bias});
   Tensor out(floatType(x.dtype()), std::move(shape));
   if (out.empty()) return out;
   if (x.empty()) {

@@ -9,8 +9,10 @@
 #include "kernels/binary.h"
 #include "kernels/rows.h"
 #include "kernels/unary.h"
+#include "ops/convert.h"
 #include "ops/elementwise.h"
 #include "ops/moments.h"
+#include "tensor/views.h"
 
 namespace ht {
 namespace {
@@ -55,13 +57,13 @@ void standardizeRows(const Tensor& x, const Tensor& out, size_t axis, kernels::R
   });
 }
 
-void standardizeInPasses(const Tensor& x, const Tensor& out, size_t axis, const kernels::RowNorm& norm,
+void standardizeInPasses(const Tensor& x, const Tensor& out, AxisSet axes, const kernels::RowNorm& norm,
                          const Tensor* weight, const Tensor* bias) {
   const DType wide = computeType(out.dtype());
-  const Tensor centre = norm.centred ? exactMean(x, onlyAxis(axis), wide) : scalarTensor(0, wide);
+  const Tensor centre = norm.centred ? exactMean(x, axes, wide) : scalarTensor(0, wide);
   const double rootEpsilon = std::sqrt(norm.epsilon);
   const auto [squares, scale] =
-      sumOfSquares(x, onlyAxis(axis), wide, norm.centred ? &centre : nullptr, rootEpsilon);
+      sumOfSquares(x, axes, wide, norm.centred ? &centre : nullptr, rootEpsilon);
 
   // sqrt(mean square + epsilon), in units of the scale.
   const Tensor margin =
@@ -84,7 +86,7 @@ Tensor standardize(const Tensor& x, size_t axis, const kernels::RowNorm& norm, c
     standardizeRows(x, out, axis, norm, weight, bias);
   } else {
     forEachSlab(x, out, onlyAxis(axis), [&](const Tensor& from, const Tensor& to) {
-      standardizeInPasses(from, to, axis, norm, weight, bias);
+      standardizeInPasses(from, to, onlyAxis(axis), norm, weight, bias);
     });
   }
   return out;
@@ -97,6 +99,25 @@ void softmaxInPasses(const Tensor& x, const Tensor& out, size_t axis, bool logar
   if (logarithm) sum = apply(kernels::kLog, wide, sum);
   map(forType(logarithm ? kernels::kLogSoftmaxStep : kernels::kSoftmaxStep, wide), {out, wide},
       {{x, wide}, {shift, wide}, {sum, wide}}, kCostly);
+}
+
+void requireChannels(const Tensor& x) {
+  x.requireNumeric();
+  if (x.rank() < 2) fail(ErrorCode::kShape, {"needs [batch, channels, ...], got ", x.shape()});
+}
+
+// A value for each channel, shaped to broadcast to x. A missing one is `otherwise`.
+Tensor perChannel(const char* what, const Tensor* values, const Tensor& x, double otherwise) {
+  if (values == nullptr) return broadcastTo(scalarTensor(otherwise, DType::kFloat32), {x.shape()[1], 1});
+  values->requireNumeric();
+  if (values->shape() != Dims{x.shape()[1]})
+    fail(ErrorCode::kShape, {what, " ", values->shape(), " must match the channels, on axis 1 of ", x.shape()});
+  return expandDims(*values, 1);
+}
+
+// [batch, channels, all the rest]. It is a copy, in the same dtype, if the layout has no such view.
+Tensor asChannels(const Tensor& x) {
+  return reshape(x, {x.shape()[0], x.shape()[1], -1});
 }
 
 }  // namespace
@@ -135,6 +156,40 @@ Tensor normalizeLast(const Tensor& x, bool centred, const Tensor* weight, const 
   const kernels::RowNorm norm{
       .centred = centred, .divisor = static_cast<double>(x.shape().back()), .epsilon = epsilon};
   return standardize(x, x.rank() - 1, norm, weight, bias);
+}
+
+Tensor batchNorm(const Tensor& x, const Tensor& mean, const Tensor& variance, const Tensor* weight,
+                 const Tensor* bias, double epsilon) {
+  requireChannels(x);
+  const Tensor means = perChannel("mean", &mean, x, 0);
+  const Tensor variances = perChannel("variance", &variance, x, 1);
+  const Tensor weights = perChannel("weight", weight, x, 1);
+  const Tensor biases = perChannel("bias", bias, x, -0.0);
+  Tensor out = resultFor(x);
+  if (out.empty()) return out;
+  constexpr DType kExact = DType::kFloat64;
+  const Tensor deviations = apply(kernels::kSqrt, kExact, apply(kernels::kAdd, kExact, variances, epsilon));
+  const Tensor factors = apply(kernels::kDiv, kExact, weights, deviations);
+  const DType wide = computeType(out.dtype());
+  map(forType(kernels::kRescale, wide), {asChannels(out), wide},
+      {{asChannels(x), wide}, {means, wide}, {factors, wide}, {biases, wide}});
+  return out;
+}
+
+Tensor groupNorm(const Tensor& x, int64_t groups, const Tensor* weight, const Tensor* bias, double epsilon) {
+  requireChannels(x);
+  if (groups < 1) fail(ErrorCode::kArgument, {"groups must be 1 or more, got ", groups});
+  if (x.shape()[1] % groups != 0)
+    fail(ErrorCode::kShape, {"the channels, on axis 1 of ", x.shape(), ", do not make ", groups, " equal groups"});
+  const Tensor weights = splitAxis(perChannel("weight", weight, x, 1), 0, groups);
+  const Tensor biases = splitAxis(perChannel("bias", bias, x, -0.0), 0, groups);
+  Tensor out = resultFor(x);
+  if (out.empty()) return out;
+  const Tensor grouped = splitAxis(asChannels(x), 1, groups);
+  const kernels::RowNorm norm{
+      .centred = true, .divisor = static_cast<double>(grouped.shape()[2] * grouped.shape()[3]), .epsilon = epsilon};
+  standardizeInPasses(grouped, splitAxis(asChannels(out), 1, groups), onlyAxis(2) | onlyAxis(3), norm, &weights, &biases);
+  return out;
 }
 
 }  // namespace ht

@@ -50,6 +50,10 @@ inline U16 zipEightBytes(const void* first, const void* second) {
   return pairs;
 }
 
+inline U8 clampToBytes(I32 a, I32 b, I32 c, I32 d) {
+  return as<U8>(wasm_u8x16_narrow_i16x8(as<v128_t>(packSaturating(a, b)), as<v128_t>(packSaturating(c, d))));
+}
+
 // The table's entry for each index, which is below 16.
 inline U8 lookUp(U8 table, U8 indices) {
 #ifdef __wasm_relaxed_simd__

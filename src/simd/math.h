@@ -30,6 +30,7 @@ inline F32 withSignOf(F32 magnitude, F32 x) {
 // e^x = fraction * 2^exponent
 struct ExpParts {
   F32 fraction;
+  F32 excess;    // The fraction less 1, before that sum rounds it.
   U32 exponent;  // Shifted into a float's exponent field.
 };
 
@@ -40,7 +41,8 @@ inline ExpParts expParts(F32 x) {
   const F32 n = shifted - rounder;
   const F32 r = madd(n, pinned(-kLn2Low), madd(n, pinned(-kLn2High), x));
   const F32 tail = polynomial(r, 0.0013820967F, 0.008368672F, 0.041668262F, 0.16666521F, 0.49999994F);
-  return {.fraction = madd(tail, r * r, r) + pinned(1.0F), .exponent = as<U32>(shifted) << 23};
+  const F32 excess = madd(tail, r * r, r);
+  return {.fraction = excess + pinned(1.0F), .excess = excess, .exponent = as<U32>(shifted) << 23};
 }
 
 // For |x| < 87, where the result is a normal float.
@@ -68,6 +70,13 @@ inline F32 exp(F32 x) {
   return expInRange(x);
 }
 
+// e^x - 1 for x of 0 or less, as 2^n (fraction - 1) + (2^n - 1). Below -18 it rounds to -1.
+inline F32 expm1OfNegative(F32 x) {
+  const ExpParts parts = expParts(quickMax(x, pinned(-18.0F)));
+  const F32 power = as<F32>(parts.exponent + pinned(127U << 23));
+  return madd(power, parts.excess, power - pinned(1.0F));
+}
+
 // x = 2^n (1 + f), with 1 + f between sqrt(1/2) and sqrt(2).
 inline F32 log(F32 x) {
   const I32 subnormal = x < pinned(0x1p-126F);
@@ -83,6 +92,12 @@ inline F32 log(F32 x) {
     return result;
   }
   return ordinary ? result : (x == 0.0F ? splat(-kInfinity) : (x < 0.0F ? splat(NAN) : x));
+}
+
+// log(1 + x) for x from 0 to 1. The second term makes up for the rounding of 1 + x.
+inline F32 log1pOfFraction(F32 x) {
+  const F32 sum = x + pinned(1.0F);
+  return log(sum) + ((x - (sum - pinned(1.0F))) / sum);
 }
 
 inline F32 tanh(F32 x) {

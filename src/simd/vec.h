@@ -103,7 +103,15 @@ inline V madd(V a, V b, V c) {
   return (a * b) + c;
 }
 
+// c - a * b, likewise.
+template <class V>
+inline V nmadd(V a, V b, V c) {
+  return c - (a * b);
+}
+
 #ifdef __wasm_relaxed_simd__
+inline F32 nmadd(F32 a, F32 b, F32 c) { return __builtin_wasm_relaxed_nmadd_f32x4(a, b, c); }
+inline F64 nmadd(F64 a, F64 b, F64 c) { return __builtin_wasm_relaxed_nmadd_f64x2(a, b, c); }
 inline F32 madd(F32 a, F32 b, F32 c) { return __builtin_wasm_relaxed_madd_f32x4(a, b, c); }
 inline F64 madd(F64 a, F64 b, F64 c) { return __builtin_wasm_relaxed_madd_f64x2(a, b, c); }
 #endif
@@ -172,6 +180,9 @@ inline void interleave(Vec<T> a, Vec<T> b, Vec<T>& first, Vec<T>& second) {
   if constexpr (sizeof(T) == 2) {
     first = as<Vec<T>>(joinLow(a, b));
     second = as<Vec<T>>(joinHigh(a, b));
+  } else if constexpr (sizeof(T) == 8) {
+    first = __builtin_shufflevector(a, b, 0, 2);
+    second = __builtin_shufflevector(a, b, 1, 3);
   } else {
     first = __builtin_shufflevector(a, b, 0, 4, 1, 5);
     second = __builtin_shufflevector(a, b, 2, 6, 3, 7);

@@ -108,6 +108,31 @@ Tensor checkedNarrow(const Tensor& tensor, size_t axis, int64_t start, int64_t l
   return narrow(tensor, axis, first, length);
 }
 
+Tensor splitAxis(const Tensor& tensor, size_t axis, int64_t outer) {
+  Dims shape = tensor.shape();
+  Dims strides = tensor.strides();
+  shape[axis] /= outer;
+  strides.insert(axis, strides[axis] * shape[axis]);
+  shape.insert(axis, outer);
+  return tensor.view(std::move(shape), std::move(strides));
+}
+
+Tensor unfold(const Tensor& tensor, size_t axis, int64_t size, int64_t step) {
+  if (size < 0 || step < 1)
+    fail(ErrorCode::kArgument, {"needs a size of 0 or more and a step of 1 or more, got ", size, " and ", step});
+  Dims shape = tensor.shape();
+  Dims strides = tensor.strides();
+  if (size > shape[axis])
+    fail(ErrorCode::kShape, {"a window of ", size, " does not fit axis ", int64_t(axis), " of ", tensor.shape()});
+  shape.append(size);
+  strides.append(strides[axis]);
+  shape[axis] = ((shape[axis] - size) / step) + 1;
+  strides[axis] = steppedStride(strides[axis], step, shape[axis]);
+  const bool overlaps = step < size && shape[axis] > 1;
+  const Tensor windows = tensor.view(std::move(shape), std::move(strides));
+  return overlaps ? windows.readOnly() : windows;
+}
+
 // From the last axis back, each new size is cut from a run of old axes that follow one another in memory.
 std::optional<Tensor> reshapeInPlace(const Tensor& tensor, const Dims& shape) {
   if (tensor.isContiguous()) return tensor.view(shape, rowMajorStrides(shape));

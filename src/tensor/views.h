@@ -31,6 +31,12 @@ Tensor narrow(const Tensor& tensor, size_t axis, int64_t start, int64_t length, 
 // The positions must exist. A negative start counts from the end.
 Tensor checkedNarrow(const Tensor& tensor, size_t axis, int64_t start, int64_t length);
 
+// Unchecked: makes two axes of one, of which the first has `outer` positions.
+Tensor splitAxis(const Tensor& tensor, size_t axis, int64_t outer);
+
+// Windows of `size` positions of an axis, `step` apart, along a new last axis. Read-only if they overlap.
+Tensor unfold(const Tensor& tensor, size_t axis, int64_t size, int64_t step);
+
 // Empty if no strides can express the shape, which must hold the same count.
 std::optional<Tensor> reshapeInPlace(const Tensor& tensor, const Dims& shape);
 

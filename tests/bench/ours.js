@@ -1,6 +1,7 @@
 import * as ht from 'halftensor';
 
-export function halftensor({ op, to }, [a, b]) {
+export function halftensor({ op, to, call }, operands) {
+  const [a, b] = operands;
   const work = {
     convert: () => a.to(to),
     search: () => a.search(b, 10).values,
@@ -11,7 +12,7 @@ export function halftensor({ op, to }, [a, b]) {
     softmax: () => a.softmax(),
     transpose: () => a.transpose().contiguous(),
     add: () => a.add(b),
-  }[op];
+  }[op] ?? (() => call(...operands));
   const discard = () => void work();
   return {
     run: () => ht.scope(work),

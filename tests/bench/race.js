@@ -46,7 +46,7 @@ function timed({ run, free }) {
   };
 }
 
-async function raceOne(work, entrants) {
+export async function raceOne(work, entrants) {
   const tensors = makeOperands(ht, work.operands);
   const operands = tensors.map(forPeers);
   const ours = halftensor(work, tensors);
@@ -70,14 +70,11 @@ async function raceOne(work, entrants) {
   return { name: work.name, target: work.target, time: ourTime, peers };
 }
 
-/**
- * Yields each work's times, with the peers fastest first.
- * `modules` is the URL of the peers' folder in a browser, where they cannot find their binaries alone.
- */
-export async function* race({ only = '', productsOnly = false, modules } = {}) {
+/** `modules` is the URL of the peers' folder in a browser, where they cannot find their binaries alone. */
+export async function startEntrants(modules) {
   await ht.init({ threads: 1 });
   const wayOfModel = await modelRunner(modules);
-  const entrants = {
+  return {
     JavaScript: javascript,
     'TensorFlow.js': await tensorflow(modules),
     'onnxruntime-web': onnxruntime(wayOfModel),
@@ -86,6 +83,11 @@ export async function* race({ only = '', productsOnly = false, modules } = {}) {
     'jax-js': await jax(),
     'numpy-ts': await numpyTs(),
   };
+}
+
+/** Yields each work's times, with the peers fastest first. */
+export async function* race({ only = '', productsOnly = false, modules } = {}) {
+  const entrants = await startEntrants(modules);
   for (const work of WORKS) {
     if (new RegExp(only).test(work.name) && (work.isProduct || !productsOnly)) yield raceOne(work, entrants);
   }

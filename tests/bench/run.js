@@ -22,6 +22,7 @@ const SUITES = {
   quantized() {
     for (const node of [process.execPath, oldestNode()]) run('suites/quantized.js', pattern, node);
   },
+  signals: () => run('suites/signals.js', pattern),
   threads: () => run('suites/threads.js', pattern),
   browsers: () => run('suites/browsers.js', pattern),
   'start-up': () => run('suites/start-up.js'),

@@ -20,3 +20,14 @@ export const atLeast = (ratio, target) => [ratio.toFixed(2), `${target}${ratio >
 export const atMost = (ratio, limit) => [ratio.toFixed(2), `${limit}${ratio <= limit ? '' : ', missed'}`];
 
 export const megabytes = (bytes) => `${(bytes / 1e6).toFixed(1)} MB`;
+
+export const RACE_COLUMNS = ['Work', 'halftensor', 'Fastest peer', 'Ratio', 'Target', 'Other peers'];
+
+/** Shows each peer's fastest way. */
+export function raceRow({ name, target, time, peers }) {
+  const ways = peers.toSorted((a, b) => a.time - b.time);
+  const [best, ...others] = ways
+    .filter(({ peer }, index) => ways.findIndex((way) => way.peer === peer) === index)
+    .map((way) => `${duration(way.time)}, ${way.peer}`);
+  row(name, duration(time), best, ...atLeast(ways[0].time / time, target), others.join('; '));
+}

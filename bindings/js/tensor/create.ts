@@ -156,6 +156,16 @@ export function eye<D extends DType = 'float32'>(
   return native.eye(op, dtypeOption(op, options) ?? 'float32', size);
 }
 
+/** The periodic Hann window, `sin(π i / size)²`, for `stft`. It is `float32` by default. */
+export function hannWindow<D extends FloatDType = 'float32'>(
+  size: number,
+  options?: DTypeOptions<D>,
+): Tensor<NoInfer<D>> {
+  const op = 'hannWindow';
+  refuseSurplus(op, arguments, 2);
+  return native.hannWindow(op, dtypeOption(op, options) ?? 'float32', size);
+}
+
 function random<D extends FloatDType>(
   op: 'rand' | 'randn',
   shape: ShapeLike,

@@ -4,8 +4,8 @@ import { readCases, testCases } from './support/cases.js';
 await ht.init();
 
 const REFERENCES = {
-  'NumPy and ml_dtypes': 'create convert views assemble binary unary reduce order products search bits',
-  PyTorch: 'neural attention',
+  'NumPy and ml_dtypes': 'create convert views assemble binary unary reduce order products search bits fourier',
+  PyTorch: 'neural attention windows resize',
   transformers: 'sampling',
 };
 

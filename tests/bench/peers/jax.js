@@ -1,7 +1,7 @@
 export async function jax() {
   // It starts a thread for each core if it finds this class, and breaks on the one that onnxruntime-web sets in Node.
   Object.defineProperty(globalThis, 'Worker', { get: () => undefined, set() {} });
-  const { defaultDevice, init, jit, nn, numpy: np } = await import('@jax-js/jax');
+  const { defaultDevice, init, jit, lax, nn, numpy: np } = await import('@jax-js/jax');
   await init('wasm');
   defaultDevice('wasm');
 
@@ -26,8 +26,26 @@ export async function jax() {
     };
   }
 
-  return ({ op }, operands) => {
+  function windowed({ size, stride, padding, groups }) {
+    const [strides, pads] = [[stride, stride], Array(2).fill([padding, padding])];
+    const conv = (x, weight, bias) =>
+      lax.convGeneralDilated(x, weight, strides, pads, { featureGroupCount: groups }).add(bias.reshape([-1, 1, 1]));
+    // It pads only with zeros, so the values are raised above them first.
+    const maxPool = (x) =>
+      lax.reduceWindow(np.pad(x.add(16), [[0, 0], [0, 0], ...pads]), np.max, [size, size], strides).sub(16);
+    return groups ? conv : maxPool;
+  }
+
+  function rfft(x) {
+    const { real, imag } = np.fft.rfft(x);
+    return np.stack([real, imag], -1);
+  }
+
+  return ({ op, settings }, operands) => {
     const given = operands.map(({ values, shape }) => [values(), shape]);
+    if (settings) return [way(windowed(settings), given)];
+    // It takes only powers of two.
+    if (op === 'rfft') return Math.log2(operands[0].shape[1]) % 1 === 0 ? [way(rfft, given)] : [];
     if (op !== 'linear') return [way(calls[op], given)];
     const { transposed, shape } = operands[1];
     return [

@@ -25,7 +25,9 @@ export async function numpyTs() {
     close: () => arrays.forEach((array) => array.dispose()),
   });
 
-  return ({ op }, operands) => {
+  return ({ op, settings }, operands) => {
+    // It has no convolution of images, and no pooling.
+    if (settings) return [];
     const arrays = operands.map(({ values, shape }) => toArray(values(), shape));
     const [a, b] = arrays;
     if (op === 'linear') {
@@ -34,6 +36,7 @@ export async function numpyTs() {
     }
     const run = {
       matmul: () => np.matmul(a, b),
+      rfft: () => np.fft.rfft(a),
       exp: () => np.exp(a),
       sum: () => np.sum(a),
       softmax: () => softmax(a),

@@ -1,10 +1,9 @@
 // An ONNX model of a few operators. The field numbers are those of onnx.proto.
 import { BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
 
-export const ELEMENT_TYPES = { float32: 1, uint8: 2, int8: 3, float16: 10 };
+export const ELEMENT_TYPES = { float32: 1, uint8: 2, int8: 3, int64: 7, float16: 10 };
 /** The domain of onnxruntime's own operators. */
 export const MICROSOFT = 'com.microsoft';
-const INTEGER_ATTRIBUTE = 2;
 
 /** Takes [field, value] pairs. A value is an integer, text, or the bytes of a message. */
 function message(...fields) {
@@ -30,15 +29,18 @@ function initializer({ name, dtype, shape, data }) {
   );
 }
 
+/** An integer, text or a list of integers. Field 20 says which. */
+function attribute(name, value) {
+  if (Array.isArray(value)) return message([1, name], ...value.map((item) => [8, item]), [20, 7]);
+  return typeof value === 'string' ? message([1, name], [4, value], [20, 3]) : message([1, name], [3, value], [20, 2]);
+}
+
 function node({ operator, domain = '', inputs, outputs = ['out'], attributes = {} }) {
   return message(
     ...inputs.map((name) => [1, name]),
     ...outputs.map((name) => [2, name]),
     [4, operator],
-    ...Object.entries(attributes).map(([name, value]) => [
-      5,
-      message([1, name], [3, value], [20, INTEGER_ATTRIBUTE]),
-    ]),
+    ...Object.entries(attributes).map(([name, value]) => [5, attribute(name, value)]),
     [7, domain],
   );
 }
@@ -51,5 +53,5 @@ export function onnxModel(nodes, inputs, outputType) {
     ...inputs.map((input) => (input.isWeight ? [5, initializer(input)] : [11, valueInfo(input)])),
     [12, valueInfo({ name: 'out', dtype: outputType })],
   );
-  return message([1, 8], [7, graph], [8, message([2, 17])], [8, message([1, MICROSOFT], [2, 1])]);
+  return message([1, 8], [7, graph], [8, message([2, 18])], [8, message([1, MICROSOFT], [2, 1])]);
 }

@@ -10,6 +10,13 @@ const OPERATORS = {
   matmul: 'MatMul',
 };
 
+export const windowAttributes = ({ size, stride, padding, groups }) => ({
+  kernel_shape: [size, size],
+  strides: [stride, stride],
+  pads: Array(4).fill(padding),
+  ...(groups && { group: groups }),
+});
+
 /** Gives a function that makes a way from a model's nodes and inputs. */
 export async function modelRunner(modules) {
   const ort = await import('onnxruntime-web');
@@ -55,8 +62,13 @@ export function onnxruntime(wayOfModel) {
     ];
   }
 
-  return async ({ op, to }, operands) => {
+  const builtIn = (operand) => ({ ...fed(operand), isWeight: true });
+
+  return async ({ op, to, settings }, operands) => {
     const [a, b] = operands;
+    if (op === 'conv') return [await way('Conv', [fed(a), ...operands.slice(1).map(builtIn)], windowAttributes(settings))];
+    if (op === 'maxPool') return [await way('MaxPool', [fed(a)], windowAttributes(settings))];
+    if (op === 'rfft') return [await way('DFT', [{ data: a.values(), shape: [...a.shape, 1] }], { axis: 1, onesided: 1 })];
     if (op === 'search') return product(b, a);
     if (op === 'linear') return product(a, b);
     if (op !== 'convert') return [await way(OPERATORS[op], operands.map(fed))];

@@ -2,7 +2,7 @@
 import { parseArgs } from 'node:util';
 import * as ht from 'halftensor';
 import { race } from '../race.js';
-import { atLeast, duration, heading, row } from '../table.js';
+import { heading, RACE_COLUMNS, raceRow } from '../table.js';
 
 const { values, positionals } = parseArgs({
   options: { products: { type: 'boolean' } },
@@ -13,21 +13,8 @@ await ht.init({ threads: 1 });
 const { relaxedSimd } = ht.features();
 heading(
   `Node ${process.versions.node}, ${relaxedSimd ? 'relaxed SIMD' : 'SIMD128'}, one thread`,
-  ...['Work', 'halftensor', 'Fastest peer', 'Ratio', 'Target', 'Other peers'],
+  ...RACE_COLUMNS,
 );
-for await (const { name, target, time, peers } of race({
-  only: positionals[0],
-  productsOnly: values.products,
-})) {
-  const fastestWays = peers.filter(
-    ({ peer }, index) => peers.findIndex((way) => way.peer === peer) === index,
-  );
-  const [best, ...others] = fastestWays.map((way) => `${duration(way.time)}, ${way.peer}`);
-  row(
-    name,
-    duration(time),
-    best,
-    ...atLeast(peers[0].time / time, relaxedSimd ? target : 1),
-    others.join('; '),
-  );
+for await (const result of race({ only: positionals[0], productsOnly: values.products })) {
+  raceRow(relaxedSimd ? result : { ...result, target: 1 });
 }

@@ -1,9 +1,17 @@
-import { checkIntegers, checkList, refuse } from '../../core/checks.js';
+import { checkChoice, checkIntegers, checkList, refuse, splitOptions } from '../../core/checks.js';
 import type { DType, Scalar } from '../../core/dtypes.js';
 import { scope } from '../../lifetime/scope.js';
 import { fromValues, withIndices } from '../from-values.js';
 import * as native from '../native.generated.js';
 import { type Tensor, addMethods, nativeOf } from '../tensor.js';
+
+/** Options of `pad`. */
+export interface PadOptions {
+  /** Where the new values come from. Padded by two, `abc` gives `cbabcba` for `'reflect'`, `aaabccc` for `'edge'` and `bcabcab` for `'wrap'`. */
+  mode?: 'constant' | 'reflect' | 'edge' | 'wrap';
+}
+
+const PAD_MODES = ['constant', 'reflect', 'edge', 'wrap'];
 
 function widthPairs(op: string, widths: unknown): number[][] {
   if (typeof widths === 'number') return widthPairs(op, [widths, widths]);
@@ -38,26 +46,29 @@ class AssembleMethods {
   }
 
   /**
-   * Surrounds the tensor with a value, 0 by default. `widths` has a `[before, after]` for each axis; one such
-   * pair, or one number, serves for all.
+   * Surrounds the tensor with a value, 0 by default, or with its own values. `widths` has a `[before, after]` for each
+   * axis; one such pair, or one number, serves for all.
    */
   pad<D extends DType>(
     this: Tensor<D>,
     widths: number | readonly number[] | readonly (readonly number[])[],
-    value?: Scalar | string,
+    value?: Scalar | string | PadOptions,
+    options?: PadOptions,
   ): Tensor<D> {
     const op = 'pad';
     const pairs = widthPairs(op, widths);
-    if (typeof value === 'object') refuse(op, 'the value', 'a scalar', value);
+    const [[constant], { mode = 'constant' }] = splitOptions(op, [value], options, ['mode']);
+    checkChoice(op, 'mode', mode, PAD_MODES);
+    if (typeof constant === 'object') refuse(op, 'the value', 'a scalar', constant);
     nativeOf(op, this);
+    const allWidths = (pairs.length === 1 ? this.shape.map(() => pairs[0]) : pairs).flat();
+    if (mode !== 'constant') {
+      if (constant !== undefined) refuse(op, 'the value', `left out with the mode '${mode}'`, constant);
+      return native.padFromEdges(op, this, allWidths, mode);
+    }
     return scope(() => {
-      const filler = fromValues(op, value ?? (this.dtype === 'string' ? '' : 0), [], this.dtype);
-      return native.pad(
-        op,
-        this,
-        (pairs.length === 1 ? this.shape.map(() => pairs[0]) : pairs).flat(),
-        filler,
-      );
+      const filler = fromValues(op, constant ?? (this.dtype === 'string' ? '' : 0), [], this.dtype);
+      return native.pad(op, this, allWidths, filler);
     });
   }
 

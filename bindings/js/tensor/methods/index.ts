@@ -15,4 +15,6 @@ export * from './order.js';
 export * from './bits.js';
 export * from './products.js';
 export * from './neural.js';
+export * from './images.js';
+export * from './fourier.js';
 export * from './check.js';

@@ -18,9 +18,21 @@ export interface GeluOptions {
   approximate?: boolean;
 }
 
-/** Options of `layerNorm` and `rmsNorm`. */
+/** Options of `leakyRelu`. */
+export interface LeakyReluOptions {
+  /** Multiplies the negative values. The default is 0.01. */
+  slope?: number;
+}
+
+/** Options of `elu`. */
+export interface EluOptions {
+  /** Negative values tend to minus this. The default is 1. */
+  alpha?: number;
+}
+
+/** Options of `layerNorm`, `rmsNorm`, `batchNorm` and `groupNorm`. */
 export interface NormOptions {
-  /** Added under the square root. The default is 1e-5 for `layerNorm` and 1e-6 for `rmsNorm`. */
+  /** Added under the square root. The default is 1e-6 for `rmsNorm`, and 1e-5 for the others. */
   eps?: number;
 }
 
@@ -62,15 +74,14 @@ function checkFraction(op: string, name: string, value: unknown): number {
   return isFraction ? value : refuse(op, name, 'a number from 0 to 1', value);
 }
 
-function normalizeLast<D extends DType>(
-  op: 'layerNorm' | 'rmsNorm',
-  x: Tensor,
+function normArguments(
+  op: string,
   vectors: (Tensor | null | NormOptions | undefined)[],
   options: NormOptions | undefined,
-): Tensor<D> {
-  const centred = op === 'layerNorm';
-  const [[weight, bias], { eps = centred ? 1e-5 : 1e-6 }] = splitOptions(op, vectors, options, ['eps']);
-  return native.normalizeLast(op, x, centred, weight, bias, checkFinite(op, 'eps', eps, 0));
+  defaultEps = 1e-5,
+) {
+  const [[weight, bias], { eps = defaultEps }] = splitOptions(op, vectors, options, ['eps']);
+  return [weight, bias, checkFinite(op, 'eps', eps, 0)] as const;
 }
 
 /** Layers of neural networks, as PyTorch defines them. Floats may mix, and the result has this tensor's dtype. */
@@ -78,6 +89,35 @@ class NeuralMethods {
   /** `max(x, 0)`; NaN stays, and integers keep their dtype. */
   relu<D extends DType>(this: Tensor<D>): Tensor<D> {
     return unary('relu', this);
+  }
+
+  /** `x` where it is positive, and `slope * x` elsewhere. */
+  leakyRelu<D extends DType>(this: Tensor<D>, options?: LeakyReluOptions): Tensor<Floating<D>> {
+    const op = 'leakyRelu';
+    const { slope = 0.01 } = checkOptions(op, options, ['slope']);
+    return native.leak(op, this, op, checkFinite(op, 'slope', slope));
+  }
+
+  /** `x` where it is positive, and `alpha * (e^x - 1)` elsewhere. */
+  elu<D extends DType>(this: Tensor<D>, options?: EluOptions): Tensor<Floating<D>> {
+    const op = 'elu';
+    const { alpha = 1 } = checkOptions(op, options, ['alpha']);
+    return native.leak(op, this, op, checkFinite(op, 'alpha', alpha));
+  }
+
+  /** `log(1 + e^x)`, or `x` itself above 20. */
+  softplus<D extends DType>(this: Tensor<D>): Tensor<Floating<D>> {
+    return unary('softplus', this);
+  }
+
+  /** `x / 6 + 1 / 2`, clipped to between 0 and 1. */
+  hardSigmoid<D extends DType>(this: Tensor<D>): Tensor<Floating<D>> {
+    return unary('hardSigmoid', this);
+  }
+
+  /** `x * hardSigmoid(x)`. */
+  hardSwish<D extends DType>(this: Tensor<D>): Tensor<Floating<D>> {
+    return unary('hardSwish', this);
   }
 
   /** `1 / (1 + e^-x)`. */
@@ -113,7 +153,8 @@ class NeuralMethods {
     bias?: Tensor | null | NormOptions,
     options?: NormOptions,
   ): Tensor<Floating<D>> {
-    return normalizeLast('layerNorm', this, [weight, bias], options);
+    const op = 'layerNorm';
+    return native.normalizeLast(op, this, true, ...normArguments(op, [weight, bias], options));
   }
 
   /** Divides each line of the last axis by its root mean square, then applies `weight`. */
@@ -122,7 +163,36 @@ class NeuralMethods {
     weight?: Tensor | null | NormOptions,
     options?: NormOptions,
   ): Tensor<Floating<D>> {
-    return normalizeLast('rmsNorm', this, [weight], options);
+    const op = 'rmsNorm';
+    return native.normalizeLast(op, this, false, ...normArguments(op, [weight], options, 1e-6));
+  }
+
+  /**
+   * `(x - mean) / sqrt(variance + eps) * weight + bias` of `[batch, channels, ...]`, from a trained model's values for
+   * each channel.
+   */
+  batchNorm<D extends DType>(
+    this: Tensor<D>,
+    mean: Tensor,
+    variance: Tensor,
+    weight?: Tensor | null | NormOptions,
+    bias?: Tensor | null | NormOptions,
+    options?: NormOptions,
+  ): Tensor<Floating<D>> {
+    const op = 'batchNorm';
+    return native.batchNorm(op, this, mean, variance, ...normArguments(op, [weight, bias], options));
+  }
+
+  /** Gives each of `groups` runs of channels of `[batch, channels, ...]` mean 0 and variance 1, then applies each channel's `weight` and `bias`. */
+  groupNorm<D extends DType>(
+    this: Tensor<D>,
+    groups: number,
+    weight?: Tensor | null | NormOptions,
+    bias?: Tensor | null | NormOptions,
+    options?: NormOptions,
+  ): Tensor<Floating<D>> {
+    const op = 'groupNorm';
+    return native.groupNorm(op, this, groups, ...normArguments(op, [weight, bias], options));
   }
 
   /** Rotary position embedding, with positions along axis -2 and pairs along the last. */

@@ -81,6 +81,14 @@ class ViewMethods {
     return native.narrow('narrow', this, axis, start, length);
   }
 
+  /**
+   * The windows of `size` positions of an axis, `step` apart. That axis then counts the windows, and a new last one
+   * runs along each. If they overlap, the view is read-only.
+   */
+  unfold<D extends DType>(this: Tensor<D>, axis: number, size: number, step: number): Tensor<D> {
+    return native.unfold('unfold', this, axis, size, step);
+  }
+
   /** The same elements in another shape, of which one size may be -1. It copies only if it must. */
   reshape<D extends DType>(this: Tensor<D>, shape: ShapeLike): Tensor<D> {
     return native.reshape('reshape', this, readShape('reshape', shape));
