@@ -4,15 +4,15 @@
 
 #include "drivers/batched_product.h"
 #include "drivers/copy.h"
+#include "drivers/depthwise.h"
 #include "drivers/patch_rows.h"
-#include "drivers/stencil.h"
 #include "tensor/views.h"
 
 namespace ht {
 namespace {
 
 // Up to here, packing a patch costs more than the few results that it would serve.
-constexpr size_t kMostStencilsOfAChannel = 4;
+constexpr size_t kMostDepthwiseRepeats = 4;
 
 // Up to here, the patches are the left factor, whose tiles fit any count; panels would be part empty.
 constexpr size_t kMostLeftPatches = 64;
@@ -45,9 +45,9 @@ void convolve(const Convolution& convolution, DType compute) {
   const Tensor rows = asRows(weight);
   const Matrix weights = Matrix::of(rows);
   const Matrix biases = bias != nullptr ? Matrix::of(*bias).transposed() : Matrix{};
-  if (compute == DType::kFloat32 && inputs == 1 && outputs <= kMostStencilsOfAChannel &&
-      suitsStencil(window, out)) {
-    return slideStencil(out, x, window, {.weights = weights, .biases = biases});
+  if (compute == DType::kFloat32 && inputs == 1 && outputs <= kMostDepthwiseRepeats &&
+      suitsDepthwise(window, out)) {
+    return convolveDepthwise(out, x, window, weights, biases);
   }
 
   const size_t patches = out.shape()[2] * out.shape()[3];

@@ -17,6 +17,8 @@ namespace {
 // Longer lines go one at a time, each on all the threads, since each needs scratch of its own size.
 constexpr size_t kLongestSharedLine = 1 << 16;
 
+constexpr size_t kLongestKeptPlan = 1 << 14;
+
 // Pairs that share one turn of the untangling's roots.
 constexpr size_t kUntangledPairs = 512;
 
@@ -29,34 +31,57 @@ struct Lines {
   [[nodiscard]] Matrix asRows() const { return {first.data, first.dtype, step, byteSize(first.dtype)}; }
 };
 
-// An even number of real values is transformed as half as many complex ones. An odd number gets imaginary
-// parts of 0. Two real lines never share a complex one, which would let the errors of one swamp the other.
-class LineTransformer {
- public:
-  LineTransformer(Fourier kind, size_t length, size_t given, size_t lines, DType dtype, const Tensor* window)
-      : kind_(kind),
-        length_(length),
-        isHalved_((kind == Fourier::kRfft || kind == Fourier::kIrfft) && length % 2 == 0),
-        pairs_(isHalved_ ? length / 2 : length),
-        taken_(std::min(given, kind == Fourier::kIrfft ? (length / 2) + 1 : length)),
-        dtype_(dtype),
-        window_(window),
-        crew_{.isPool = pairs_ > kLongestSharedLine},
-        steps_(kernels::fourierKernels(byteSize(dtype))),
-        transform_(Transform::plan(pairs_, lines, dtype, crew_)),
-        roots_(isHalved_ ? length : 1),
-        firstRoots_(2 * kUntangledPairs * byteSize(dtype)) {
-    const size_t lanes = kernels::kPositionBytes / (2 * byteSize(dtype));
-    const size_t count = isHalved_ ? divideUp(std::min(kUntangledPairs, pairs_ / 2), lanes) : 0;
+// All that follows from the length. An even number of real values is transformed as half as many complex ones.
+// An odd number gets imaginary parts of 0. Two real lines never share a complex one, which would let the errors
+// of one swamp the other.
+struct Plan {
+  struct Key {
+    size_t pairs;  // The length of the complex transform.
+    bool isHalved;
+    bool isLone;
+    DType dtype;
+
+    bool operator==(const Key&) const = default;
+  };
+
+  explicit Plan(const Key& given)
+      : key(given),
+        crew{.isPool = key.pairs > kLongestSharedLine},
+        transform(Transform::plan(key.pairs, key.isLone, key.dtype, crew)),
+        roots(key.isHalved ? 2 * key.pairs : 1),
+        firstRoots(2 * kUntangledPairs * byteSize(key.dtype)) {
+    const size_t bytes = byteSize(key.dtype);
+    const size_t lanes = kernels::kPositionBytes / (2 * bytes);
+    const size_t count = key.isHalved ? divideUp(std::min(kUntangledPairs, key.pairs / 2), lanes) : 0;
     for (size_t lane = 0; lane < lanes; ++lane) {
-      const Matrix to{firstRoots_.data() + (lane * byteSize(dtype)), dtype, kernels::kPositionBytes, kernels::kPositionBytes / 2};
-      roots_.write(std::min(1 + lane, pairs_), lanes, count, to);
+      const Matrix to{firstRoots.data() + (lane * bytes), key.dtype, kernels::kPositionBytes, kernels::kPositionBytes / 2};
+      roots.write(std::min(1 + lane, key.pairs), lanes, count, to);
     }
   }
 
+  Key key;
+  Crew crew;
+  std::unique_ptr<Transform> transform;
+  Roots roots;  // These two are for untangling.
+  Scratch firstRoots;
+};
+
+class LineTransformer {
+ public:
+  LineTransformer(Fourier kind, size_t length, size_t given, const Plan& plan, const Tensor* window)
+      : kind_(kind),
+        length_(length),
+        isHalved_(plan.key.isHalved),
+        pairs_(plan.key.pairs),
+        taken_(std::min(given, kind == Fourier::kIrfft ? (length / 2) + 1 : length)),
+        dtype_(plan.key.dtype),
+        window_(window),
+        steps_(kernels::fourierKernels(byteSize(dtype_))),
+        plan_(plan) {}
+
   void run(const Tensor& out, const Tensor& x, LoopNest nest) const {
     const LoopNest::Loop inner = nest.takeInner();
-    const size_t batch = transform_->batch;
+    const size_t batch = plan_.transform->batch;
     const size_t batches = divideUp(inner.size, batch);
     const size_t chunks = nest.iterations() * batches;
     const int64_t rowBytes = (int64_t{pairs_} + 1) * 2 * byteSize(dtype_);
@@ -64,16 +89,16 @@ class LineTransformer {
     const Lines to{Matrix::of(out), inner.steps[1]};
     const bool needsRows = !readsInPlace(from) || !writesInPlace(to);
     const int64_t rows = (needsRows ? batch : 0) + (window_ != nullptr ? 2 : 0);
-    const Slots slots(crew_.isPool ? 1 : chunks, transform_->scratchBytes + (rows * rowBytes));
+    const Slots slots(plan_.crew.isPool ? 1 : chunks, plan_.transform->scratchBytes + (rows * rowBytes));
     const auto runChunk = [&](size_t chunk, size_t slot) {
       const size_t first = chunk % batches * batch;
       const Offsets offsets = nest.offsets(chunk / batches);
       std::byte* scratch = slots.data(slot);
-      const Lines staged{Matrix::dense(scratch + transform_->scratchBytes, dtype_, 2), static_cast<size_t>(rowBytes)};
+      const Lines staged{Matrix::dense(scratch + plan_.transform->scratchBytes, dtype_, 2), static_cast<size_t>(rowBytes)};
       runBatch({from[first].movedBy(offsets[0]), from.step}, {to[first].movedBy(offsets[1]), to.step},
                std::min(batch, inner.size - first), staged, scratch);
     };
-    if (crew_.isPool) return Crew{}.run(chunks, 0, runChunk);
+    if (plan_.crew.isPool) return Crew{}.run(chunks, 0, runChunk);
     slots.run(chunks, transformNanoseconds(pairs_) * chunks * batch, runChunk);
   }
 
@@ -111,11 +136,11 @@ class LineTransformer {
     const bool isInverse = kind_ == Fourier::kIrfft;
     const double scale = isInverse ? 1.0 / pairs_ : 1;
     steps_.untangleEnds(pairs.data, pairs_, scale, isInverse);
-    crew_.run(divideUp(pairs_ / 2, kUntangledPairs), 0.5 * pairs_, [&](size_t chunk, size_t /*thread*/) {
+    plan_.crew.run(divideUp(pairs_ / 2, kUntangledPairs), 0.5 * pairs_, [&](size_t chunk, size_t /*thread*/) {
       const size_t done = chunk * kUntangledPairs;
-      const auto [re, im] = roots_.at(done);
+      const auto [re, im] = plan_.roots.at(done);
       steps_.untangle({pairs.at(done + 1, 0).data, pairs.at(pairs_ - done - 1, 0).data,
-                       std::min(kUntangledPairs, (pairs_ / 2) - done), firstRoots_.data(), {re, im}, scale, isInverse});
+                       std::min(kUntangledPairs, (pairs_ / 2) - done), plan_.firstRoots.data(), {re, im}, scale, isInverse});
     });
   }
 
@@ -126,7 +151,7 @@ class LineTransformer {
     const bool isRead = readsInPlace(from);
     const bool isWritten = writesInPlace(to);
     for (size_t i = 0; i < count && !isRead; ++i) {
-      stageLine(from[i], staged[i], {staged[transform_->batch], staged.step});
+      stageLine(from[i], staged[i], {staged[plan_.transform->batch], staged.step});
       if (kind_ != Fourier::kIrfft) continue;
       if (isHalved_) {
         untangle(staged[i]);
@@ -137,7 +162,7 @@ class LineTransformer {
       }
     }
     const Lines results = isWritten ? Lines{Matrix::dense(to.first.data, dtype_, 2), to.step} : staged;
-    transform_->run((isRead ? from : staged).asRows(), results.asRows(), count, scratch);
+    plan_.transform->run((isRead ? from : staged).asRows(), results.asRows(), count, scratch);
     for (size_t i = 0; i < count; ++i) {
       if (kind_ == Fourier::kIfft) steps_.reverse(results[i].data, length_, 1.0 / length_);
       if (kind_ == Fourier::kIrfft && !isHalved_) steps_.reverse(results[i].data, length_, 2.0 / length_);
@@ -158,11 +183,8 @@ class LineTransformer {
   size_t taken_;  // Positions of the input that count.
   DType dtype_;
   const Tensor* window_;
-  Crew crew_;
   const kernels::FourierKernels& steps_;
-  std::unique_ptr<Transform> transform_;
-  Roots roots_;
-  Scratch firstRoots_;
+  const Plan& plan_;
 };
 
 }  // namespace
@@ -170,7 +192,14 @@ class LineTransformer {
 void transformLines(Fourier kind, const Tensor& out, const Tensor& x, size_t length, const Tensor* window) {
   const LoopNest nest(out.shape(), {&x, &out}, 2);
   const size_t given = std::min<int64_t>(x.shape()[x.rank() - 2], length);
-  LineTransformer(kind, length, given, nest.iterations(), out.dtype(), window).run(out, x, nest);
+  const bool isHalved = (kind == Fourier::kRfft || kind == Fourier::kIrfft) && length % 2 == 0;
+  const Plan::Key key{isHalved ? length / 2 : length, isHalved, nest.iterations() == 1, out.dtype()};
+  // A stream asks for one short line after another, whose plan takes longer than its transform.
+  static std::unique_ptr<Plan> last;
+  std::unique_ptr<Plan> own;
+  std::unique_ptr<Plan>& plan = key.pairs <= kLongestKeptPlan ? last : own;
+  if (!plan || plan->key != key) plan = std::make_unique<Plan>(key);
+  LineTransformer(kind, length, given, *plan, window).run(out, x, nest);
 }
 
 }  // namespace ht

@@ -10,7 +10,7 @@
 namespace ht {
 
 // The roots of unity e^(-2 pi i k / order), in float64. Each is the product of entries in two tables of about
-// sqrt(order), which is quick enough that no transform keeps a plan between calls.
+// sqrt(order), which is quick enough that a long transform need not keep its plan.
 class Roots {
  public:
   using Complex = std::array<double, 2>;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <utility>
 
 #include "base/heap.h"
 #include "base/parallel.h"
@@ -18,9 +17,10 @@ using kernels::kPositionBytes;
 size_t lanesOf(DType dtype) { return kPositionBytes / (2 * byteSize(dtype)); }
 
 // The next pass for what is left of a length, or 0 if that has no small factor.
+// A lone 2 goes first, since the last pass has no twiddles and should be the widest.
 size_t nextRadix(size_t length) {
-  if (length % 4 == 0) return 4;
-  for (size_t radix = 2; radix <= kernels::kLargestRadix; ++radix) {
+  if (length % 2 == 0) return std::countr_zero(length) % 2 == 0 ? 4 : 2;
+  for (size_t radix = 3; radix <= kernels::kLargestRadix; radix += 2) {
     if (length % radix == 0) return radix;
   }
   return 0;
@@ -34,38 +34,53 @@ bool hasSmallFactors(size_t length) {
 // Whole bundles, each transformed on its own.
 class BundleTransform final : public Transform {
  public:
-  BundleTransform(size_t length, DType dtype) : length_(length), dtype_(dtype), roots_(2 * length * byteSize(dtype)) {
+  BundleTransform(size_t length, DType dtype)
+      : length_(length),
+        steps_(kernels::fourierKernels(byteSize(dtype))),
+        roots_(2 * length * byteSize(dtype)),
+        order_(sizeof(uint32_t) * roundUp(length, 4)) {
     batch = lanesOf(dtype);
-    scratchBytes = 2 * bundleStep();
+    scratchBytes = bundleStep();
     Roots(length).write(0, 1, length, Matrix::dense(roots_.data(), dtype, 2));
+    auto* order = order_.data<uint32_t>();
+    std::fill_n(order, roundUp(length, 4), 0);
+    forEachPass(nullptr, [&](const kernels::FourierPass& pass) {
+      for (size_t k = pass.done; k < pass.done * pass.radix; ++k)
+        order[k] = order[k - pass.done] + (pass.remaining * kPositionBytes);
+    });
   }
 
   // Padded to whole vectors of positions, and then so that bundles do not share their cache sets.
   [[nodiscard]] size_t bundleStep() const { return (roundUp(length_, 4) + 10) * kPositionBytes; }
+  [[nodiscard]] const uint32_t* order() const { return order_.data<uint32_t>(); }
 
-  // Gives the one of the two that ends up with the result.
-  std::byte* runBundle(std::byte* bundle, std::byte* spare) const {
-    for (size_t remaining = length_, done = 1; remaining > 1; std::swap(bundle, spare)) {
-      const size_t radix = nextRadix(remaining);
-      remaining /= radix;
-      kernels::fourierKernels(byteSize(dtype_)).pass({bundle, spare, roots_.data(), radix, remaining, done});
-      done *= radix;
-    }
-    return bundle;
-  }
+  void runBundle(std::byte* bundle) const { forEachPass(bundle, steps_.pass); }
 
   void run(const Matrix& from, const Matrix& to, size_t lines, std::byte* scratch) const override {
-    // Whatever lay in the unused lanes could be subnormal, and slow.
-    if (lines < batch) std::memset(scratch, 0, length_ * kPositionBytes);
-    copyMatrix(from, Matrix::dense(scratch, dtype_, batch).transposed(), lines, 2 * length_);
-    std::byte* result = runBundle(scratch, scratch + bundleStep());
-    copyMatrix(Matrix::dense(result, dtype_, batch).transposed(), to, lines, 2 * length_);
+    if (length_ == 1) {
+      if (from.data != to.data) copyMatrix(from, to, lines, 2);
+      return;
+    }
+    steps_.bundle({from.data, from.rowStep, lines, length_, scratch});
+    runBundle(scratch);
+    steps_.unbundle({to.data, to.rowStep, lines, length_, scratch}, order());
   }
 
  private:
+  template <class Visit>
+  void forEachPass(std::byte* bundle, const Visit& visit) const {
+    for (size_t remaining = length_, done = 1; remaining > 1;) {
+      const size_t radix = nextRadix(remaining);
+      remaining /= radix;
+      visit({bundle, roots_.data(), radix, remaining, done});
+      done *= radix;
+    }
+  }
+
   size_t length_;
-  DType dtype_;
+  const kernels::FourierKernels& steps_;
   Scratch roots_;
+  Scratch order_;
 };
 
 // One long line as a matrix (Bailey's four steps): its columns are transformed as bundles, twisted and
@@ -81,7 +96,7 @@ class SplitTransform final : public Transform {
         across_(columns, dtype),
         roots_(rows * columns),
         twiddles_(kBundles * down_.bundleStep()),
-        threadBytes_((kBundles + 2) * across_.bundleStep()) {
+        threadBytes_((kBundles + 1) * across_.bundleStep()) {
     const size_t lanes = lanesOf(dtype);
     scratchBytes = (int64_t{across_.bundleStep()} * divideUp(rows, lanes)) + (int64_t{threadBytes_} * crew.size());
     std::memset(twiddles_.data(), 0, kBundles * down_.bundleStep());
@@ -102,29 +117,26 @@ class SplitTransform final : public Transform {
 
     crew_.run(divideUp(columns_, width), cost, [&](size_t chunk, size_t thread) {
       std::byte* bundles = scratch + (thread * threadBytes_);
-      std::byte* spare = bundles + (kBundles * step);
-      std::byte* turns = spare + step;
+      std::byte* turns = bundles + (kBundles * step);
       const size_t first = chunk * width;
       const size_t count = std::min(width, columns_ - first);
       steps.gather({from.data + (first * pairBytes), columns_ * pairBytes, rows_, count, bundles, step});
       roots_.write(0, first, rows_, Matrix::dense(turns, dtype_, 2));
       std::memset(turns + (rows_ * pairBytes), 0, kPositionBytes);
       for (size_t i = 0; i * lanes < count; ++i) {
-        std::byte* result = down_.runBundle(bundles + (i * step), spare);
-        std::memset(result + (rows_ * kPositionBytes), 0, lanes * kPositionBytes);
-        steps.twist({result, twiddles_.data() + (i * down_.bundleStep()), turns, rows_,
-                     middle + ((first + (i * lanes)) * kPositionBytes), step});
+        down_.runBundle(bundles + (i * step));
+        steps.twist({bundles + (i * step), twiddles_.data() + (i * down_.bundleStep()), turns, rows_,
+                     middle + ((first + (i * lanes)) * kPositionBytes), step},
+                    down_.order());
       }
     });
 
-    crew_.run(divideUp(rows_, width), cost, [&](size_t chunk, size_t thread) {
+    crew_.run(divideUp(rows_, width), cost, [&](size_t chunk, size_t /*thread*/) {
       const size_t first = chunk * width;
       const size_t count = std::min(width, rows_ - first);
       std::byte* bundles = middle + (chunk * kBundles * step);
-      std::byte* results = nullptr;
-      for (size_t i = divideUp(count, lanes); i-- > 0;)
-        results = across_.runBundle(bundles + (i * step), scratch + (thread * threadBytes_) + (i * step));
-      steps.scatter({to.data + (first * pairBytes), rows_ * pairBytes, columns_, count, results, step});
+      for (size_t i = 0; i * lanes < count; ++i) across_.runBundle(bundles + (i * step));
+      steps.scatter({to.data + (first * pairBytes), rows_ * pairBytes, columns_, count, bundles, step}, across_.order());
     });
   }
 
@@ -146,13 +158,13 @@ class SplitTransform final : public Transform {
 // Any length, as a convolution of a convenient one (Bluestein): jk = (j^2 + k^2 - (k - j)^2) / 2.
 class ChirpTransform final : public Transform {
  public:
-  ChirpTransform(size_t length, size_t lines, DType dtype, Crew crew)
+  ChirpTransform(size_t length, bool isLone, DType dtype, Crew crew)
       : length_(length),
         dtype_(dtype),
         chirp_(int64_t{2} * length * byteSize(dtype)),
         padded_(convenientLength((2 * length) - 1)),
         spectrum_(int64_t{2} * padded_ * byteSize(dtype)),
-        inner_(plan(padded_, lines, dtype, crew)) {
+        inner_(plan(padded_, isLone, dtype, crew)) {
     batch = inner_->batch;
     scratchBytes = inner_->scratchBytes + (int64_t{2} * batch * padded_ * byteSize(dtype));
     const Matrix chirp = Matrix::dense(chirp_.data(), dtype, 2);
@@ -213,12 +225,12 @@ void Crew::run(size_t chunks, double nanoseconds, FunctionRef<void(size_t, size_
 
 double transformNanoseconds(size_t length) { return 0.25 * length * (std::bit_width(length) + 4); }
 
-std::unique_ptr<Transform> Transform::plan(size_t length, size_t lines, DType dtype, Crew crew) {
+std::unique_ptr<Transform> Transform::plan(size_t length, bool isLone, DType dtype, Crew crew) {
   // Above the first, a bundle leaves the L2 cache. From the second, splitting pays for lanes that would idle.
   constexpr size_t kLongestBundle = 8192;
-  constexpr size_t kLongestLoneBundle = 2048;
-  if (!hasSmallFactors(length)) return std::make_unique<ChirpTransform>(length, lines, dtype, crew);
-  if (length <= (lines > 1 ? kLongestBundle : kLongestLoneBundle)) return std::make_unique<BundleTransform>(length, dtype);
+  constexpr size_t kLongestLoneBundle = 255;
+  if (!hasSmallFactors(length)) return std::make_unique<ChirpTransform>(length, isLone, dtype, crew);
+  if (length <= (isLone ? kLongestLoneBundle : kLongestBundle)) return std::make_unique<BundleTransform>(length, dtype);
   auto rows = static_cast<size_t>(__builtin_sqrt(length));
   while (length % rows != 0) --rows;
   return std::make_unique<SplitTransform>(rows, length / rows, dtype, crew);

@@ -25,8 +25,8 @@ double transformNanoseconds(size_t length);
 
 class Transform {
  public:
-  // The method depends on the length and on how many lines there are in all, never on the crew.
-  static std::unique_ptr<Transform> plan(size_t length, size_t lines, DType dtype, Crew crew);
+  // The method depends on the length and on whether there is only one line, never on the crew.
+  static std::unique_ptr<Transform> plan(size_t length, bool isLone, DType dtype, Crew crew);
 
   virtual ~Transform() = default;
 

@@ -25,25 +25,25 @@ const T* elements(const std::byte* bytes) {
 // which is loaded each time: there are no registers to keep it in.
 template <class T, class Butterfly>
 [[gnu::always_inline]] void forEachButterfly(const FourierPass& pass, size_t radix, const Butterfly& butterfly) {
-  const size_t toStep = pass.done * kPositionBytes;
-  const size_t fromStep = pass.remaining * toStep;
+  const size_t step = pass.remaining * kPositionBytes;
   const size_t rootStep = pass.done * 2 * sizeof(T);
+  const size_t lastTurn = pass.remaining * rootStep;
+  const bool hasTwiddles = pass.remaining > 1;
   const T* const roots = elements<T>(pass.roots);
-  const T* from = elements<T>(pass.from);
-  const T* const last = offsetBy(from, fromStep);
-  T* to = elements<T>(pass.to);
-  for (size_t turn = 0; from != last; turn += rootStep, to = offsetBy(to, (radix - 1) * toStep)) {
-    const T* const end = offsetBy(from, toStep);
+  T* first = elements<T>(pass.bundle);
+  const T* const end = offsetBy(first, radix * step * pass.done);
+  for (; first != end; first = offsetBy(first, (radix - 1) * step)) {
+    size_t turn = 0;
 #pragma clang loop unroll(disable)
     do {
-      butterfly([&](size_t r) { return Complexes<T>::loadSplit(offsetBy(from, r * fromStep)); },
+      butterfly([&](size_t r) { return Complexes<T>::loadSplit(offsetBy(first, r * step)); },
                 [&](size_t r, Complexes<T> value) {
-                  if (r != 0 && turn != 0) value = value * Complexes<T>::repeat(offsetBy(roots, r * turn));
-                  value.storeSplit(offsetBy(to, r * toStep));
+                  if (r != 0 && hasTwiddles) value = value * Complexes<T>::repeat(offsetBy(roots, r * turn));
+                  value.storeSplit(offsetBy(first, r * step));
                 });
-      from = offsetBy(from, kPositionBytes);
-      to = offsetBy(to, kPositionBytes);
-    } while (from != end);
+      first = offsetBy(first, kPositionBytes);
+      turn += rootStep;
+    } while (turn != lastTurn);
   }
 }
 
@@ -117,14 +117,40 @@ void runPass(const FourierPass& pass) {
   passOfOdd<T, 0>(pass);
 }
 
+// A vector of each line is a square, to be transposed. Missing lines repeat the last, and so does the last entry
+// if it is odd.
+template <class T, bool kBundles>
+void moveLines(const LineBundle& lines, const uint32_t* order) {
+  constexpr size_t kSide = kLanes<T>;
+  constexpr size_t kEntries = kSide / 2;
+  T* line[kSide];
+#pragma unroll
+  for (size_t i = 0; i < kSide; ++i) line[i] = elements<T>(offsetBy(lines.first, std::min(i, lines.lines - 1) * lines.lineStep));
+  T* const bundle = elements<T>(lines.bundle);
+  const size_t last = lines.length - kEntries;
+#pragma clang loop unroll(disable)
+  for (size_t next = 0; next < last + kEntries; next += kEntries) {
+    const size_t k = std::min(next, last);
+    const auto part = [&](size_t i) {
+      return offsetBy(bundle, kBundles ? (k + (i / 2)) * kPositionBytes : order[k + (i / 2)]) + (i % 2 * kSide);
+    };
+    Vec<T> square[kSide];
+#pragma unroll
+    for (size_t i = 0; i < kSide; ++i) square[i] = load(kBundles ? line[i] + (2 * k) : part(i));
+    transpose<T>(square);
+#pragma unroll
+    for (size_t i = 0; i < kSide; ++i) store(kBundles ? part(i) : line[i] + (2 * k), square[i]);
+  }
+}
+
 template <class T, bool kGathers>
-void moveColumns(const ColumnBundles& columns) {
+void moveColumns(const ColumnBundles& columns, const uint32_t* order) {
   const auto [corner, rowStep, rows, count, bundles, bundleStep] = columns;
   const size_t whole = count / kLanes<T> * kPositionBytes;
   const size_t rest = count % kLanes<T> * 2 * sizeof(T);
   for (size_t row = 0; row < rows; ++row) {
     T* pairs = elements<T>(corner + (row * rowStep));
-    T* position = elements<T>(bundles + (row * kPositionBytes));
+    T* position = elements<T>(bundles + (kGathers ? row * kPositionBytes : order[row]));
     const auto move = [&](T* line) {
       if (kGathers) Complexes<T>::loadPairs(line).storeSplit(position);
       if (!kGathers) Complexes<T>::loadSplit(position).storePairs(line);
@@ -143,7 +169,7 @@ void moveColumns(const ColumnBundles& columns) {
 }
 
 template <class T>
-void twist(const Twist& step) {
+void twist(const Twist& step, const uint32_t* order) {
   const auto [from, twiddles, turns, positions, to, bundleStep] = step;
   constexpr size_t kSide = kLanes<T>;
   T* bundle = elements<T>(to);
@@ -155,7 +181,7 @@ void twist(const Twist& step) {
       const size_t at = (k + i) * kPositionBytes;
       const Complexes<T> factor = Complexes<T>::loadSplit(elements<T>(twiddles + at)) *
                                   Complexes<T>::repeat(elements<T>(turns) + (2 * (k + i)));
-      const Complexes<T> value = Complexes<T>::loadSplit(elements<T>(from + at)) * factor;
+      const Complexes<T> value = Complexes<T>::loadSplit(elements<T>(from + order[k + i])) * factor;
       re[i] = value.re;
       im[i] = value.im;
       settle(re[i]);
@@ -256,7 +282,9 @@ void reverse(std::byte* line, size_t count, double scale) {
 
 template <class T>
 constexpr FourierKernels kKernels{.pass = runPass<T>,
-                                  .gather = moveColumns<T, true>,
+                                  .bundle = [](const LineBundle& lines) { moveLines<T, true>(lines, nullptr); },
+                                  .unbundle = moveLines<T, false>,
+                                  .gather = [](const ColumnBundles& columns) { moveColumns<T, true>(columns, nullptr); },
                                   .scatter = moveColumns<T, false>,
                                   .twist = twist<T>,
                                   .untangle = untangle<T>,

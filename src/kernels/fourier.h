@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 // The steps of a fast Fourier transform.
 //
@@ -14,14 +15,23 @@ inline constexpr size_t kPositionBytes = 32;
 // Above this, a prime factor takes longer than Bluestein's convolution does.
 inline constexpr size_t kLargestRadix = 61;
 
-// One pass of Stockham's algorithm over a bundle of radix * remaining * done positions, which sorts as it goes.
+// One pass, in place, over a bundle of radix * remaining * done positions. After the last, the positions are in
+// the order of their reversed digits. The steps that read them take an `order`: each one's offset in bytes.
 struct FourierPass {
-  const std::byte* from;
-  std::byte* to;
+  std::byte* bundle;
   const std::byte* roots;  // A line of e^(-2 pi i k / length).
   size_t radix;            // 2, 4 or odd.
   size_t remaining;        // The product of the later passes' radices,
   size_t done;             // and of the earlier ones'.
+};
+
+// Up to a bundle's worth of lines, of at least two entries.
+struct LineBundle {
+  std::byte* first;
+  size_t lineStep;
+  size_t lines;
+  size_t length;
+  std::byte* bundle;
 };
 
 // Neighbouring columns of a matrix of complex numbers, and a bundle for each vector's worth of them.
@@ -40,7 +50,7 @@ struct Twist {
   const std::byte* from;
   const std::byte* twiddles;
   const std::byte* turns;  // A line.
-  size_t positions;        // All three are padded to a vector's worth.
+  size_t positions;        // The twiddles, the turns and the order are padded to a vector's worth.
   std::byte* to;
   size_t bundleStep;
 };
@@ -60,9 +70,11 @@ struct Untangling {
 
 struct FourierKernels {
   void (*pass)(const FourierPass&);
+  void (*bundle)(const LineBundle&);
+  void (*unbundle)(const LineBundle&, const uint32_t* order);
   void (*gather)(const ColumnBundles&);  // Unused lanes get zeros.
-  void (*scatter)(const ColumnBundles&);
-  void (*twist)(const Twist&);
+  void (*scatter)(const ColumnBundles&, const uint32_t* order);
+  void (*twist)(const Twist&, const uint32_t* order);
   void (*untangle)(const Untangling&);
 
   // The entries 0 and h that `untangle` leaves.

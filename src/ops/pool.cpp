@@ -7,7 +7,7 @@
 #include "drivers/copy.h"
 #include "drivers/finite.h"
 #include "drivers/map.h"
-#include "drivers/stencil.h"
+#include "drivers/pooling.h"
 #include "kernels/binary.h"
 #include "ops/assemble.h"
 #include "ops/elementwise.h"
@@ -17,9 +17,6 @@
 
 namespace ht {
 namespace {
-
-// Above this, reducing one axis after the other is less work than visiting every tap.
-constexpr int64_t kMostTaps = 256;
 
 // Where windowsAlong puts the taps.
 constexpr AxisSet kTapAxis = onlyAxis(4);
@@ -39,9 +36,9 @@ Tensor resultOf(const Tensor& images, const Geometry& geometry, DType dtype) {
   return {dtype, {images.shape()[0], images.shape()[1], geometry.lengths[0], geometry.lengths[1]}};
 }
 
-bool slidesInFloat32(const Tensor& images, const Geometry& geometry, const Tensor& out) {
-  return holds(DType::kFloat32, images.dtype()) && geometry.window.taps() <= kMostTaps &&
-         suitsStencil(geometry.window, out);
+// If not, the reductions do it, over views of the windows.
+bool poolsInFloat32(const Tensor& images, const Geometry& geometry) {
+  return holds(DType::kFloat32, images.dtype()) && suitsPooling(geometry.window);
 }
 
 // A view whose last axis is the taps of one side of the window. It is of a copy if that needs padding.
@@ -83,8 +80,8 @@ Tensor maxPool(const Tensor& x, const Dims& sizes, const SlideOptions& options, 
   const Tensor out = resultOf(images, geometry, x.dtype());
   if (out.empty()) return shapedLike(out, x, options.axes());
   const double lowest = lowestOf(x.dtype());
-  if (slidesInFloat32(images, geometry, out)) {
-    slideStencil(out, images, geometry.window, {.padding = static_cast<float>(lowest)});
+  if (poolsInFloat32(images, geometry)) {
+    poolPlanes(out, images, {geometry.window, static_cast<float>(lowest)});
   } else {
     for (size_t side = 2 - options.axes(); side < 2; ++side)
       images = reduce(Reduction::kMax, windowsAlong(images, geometry, side, lowest), kTapAxis);
@@ -101,12 +98,8 @@ Tensor averagePool(const Tensor& x, const Dims& sizes, const SlideOptions& optio
   if (out.empty()) return shapedLike(out, x, options.axes());
   const Tensor rowCounts = countsAlong(images, geometry, 0, countsPadding);
   const Tensor columnCounts = countsAlong(images, geometry, 1, countsPadding);
-  if (slidesInFloat32(images, geometry, out)) {
-    const Tensor one = scalarTensor(1, DType::kFloat32);
-    slideStencil(out, images, geometry.window,
-                 {.weights = Matrix::of(one),
-                  .rowCounts = rowCounts.data<double>(),
-                  .columnCounts = columnCounts.data<double>()});
+  if (poolsInFloat32(images, geometry)) {
+    poolPlanes(out, images, {geometry.window, 0, rowCounts.data<double>(), columnCounts.data<double>()});
     if (allFinite(out) || !allFinite(x)) return shapedLike(out, x, options.axes());
   }
   // In float64, where sums of any other dtype cannot overflow.

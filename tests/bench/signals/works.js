@@ -43,5 +43,5 @@ export const SIGNAL_WORKS = [
   rfft('`rfft` of 2^20 values', [1, 2 ** 20], 1.5),
   rfft('`rfft` of [3000, 512]', [3000, 512]),
   rfft('`rfft` of 1024 values', [1, 1024]),
-  rfft('`rfft` of 100,003 values, a prime', [1, 100003]),
+  rfft('`rfft` of 10,007 values, a prime', [1, 10007]),
 ].map((work) => ({ ...work, peers: ['TensorFlow.js', 'onnxruntime-web', 'jax-js', 'numpy-ts', 'PFFFT'] }));
