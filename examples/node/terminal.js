@@ -47,6 +47,18 @@ export function parseCount(option, text) {
 }
 
 /**
+ * @template {string} Choice
+ * @param {string} option
+ * @param {string} text
+ * @param {Choice[]} choices
+ */
+export function parseChoice(option, text, choices) {
+  const choice = choices.find((each) => each === text);
+  if (!choice) throw new Error(`${option} must be one of ${choices.join(', ')}, not ${text}.`);
+  return choice;
+}
+
+/**
  * Runs a script, and reports its failure in one line.
  * @param {() => Promise<void>} main
  */

@@ -10,6 +10,7 @@ export {
   type LanguageModelOptions,
   loadLanguageModel,
 } from './language-model.js';
+export { type ModelFiles, readModelFiles } from './model-files.js';
 export type { Model, ModelOptions } from './model.js';
 export { loadReranker, type RankedText, type RankOptions, type Reranker } from './reranker.js';
 export {

@@ -2,7 +2,7 @@
 import { TensorError } from '../index.js';
 import { isDecoder } from './decoder/config.js';
 import { isEncoder } from './encoder/families.js';
-import type { ModelFiles } from './files/layout.js';
+import type { FoundModel } from './files/layout.js';
 import { printable } from '../io/text.js';
 
 const KINDS = {
@@ -20,7 +20,7 @@ const KINDS = {
 export type Loader = keyof typeof KINDS;
 
 /** Whose model this looks like, whether or not we run its architecture. */
-function loaderOf(files: ModelFiles): Loader | undefined {
+function loaderOf(files: FoundModel): Loader | undefined {
   const { config, architecture, modules } = files;
   const hasHead = (ending: string) =>
     config.list('architectures').some((name) => String(name).endsWith(ending));
@@ -31,7 +31,7 @@ function loaderOf(files: ModelFiles): Loader | undefined {
   return isDecoder(files) || hasHead('ForCausalLM') ? 'loadLanguageModel' : undefined;
 }
 
-export function refuseOtherKinds(op: Loader, files: ModelFiles): void {
+export function refuseOtherKinds(op: Loader, files: FoundModel): void {
   const loader = loaderOf(files);
   // As in sentence-transformers, any encoder can embed.
   if (loader === undefined || loader === op || (op === 'loadEmbedder' && isEncoder(files))) return;

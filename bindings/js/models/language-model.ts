@@ -7,7 +7,7 @@ import { readDecoderConfig } from './decoder/config.js';
 import { Decoder } from './decoder/decoder.js';
 import { sampler, SAMPLING_OPTIONS, type SamplingOptions } from './decoder/sampler.js';
 import { StopTexts } from './decoder/stop-texts.js';
-import type { ModelFiles } from './files/layout.js';
+import type { FoundModel } from './files/layout.js';
 import { refuseOtherKinds } from './kinds.js';
 import { checkText, LoadedModel, type Loading, loadModel, type Model, type ModelOptions } from './model.js';
 import { readSettings } from './settings.js';
@@ -186,7 +186,7 @@ class LoadedLanguageModel extends LoadedModel implements LanguageModel {
 }
 
 /** As in transformers, those of generation_config.json replace those of config.json. */
-async function readStopTokens(op: string, { isLlamaCpp, folder, config }: ModelFiles): Promise<number[]> {
+async function readStopTokens(op: string, { isLlamaCpp, folder, config }: FoundModel): Promise<number[]> {
   if (isLlamaCpp) return [];
   const generation = await readSettings(op, folder, 'generation_config.json');
   const key = 'eos_token_id';

@@ -6,7 +6,7 @@ import { DISPOSE } from '../core/dispose.js';
 import { DTYPES, isFloat } from '../core/dtypes.js';
 import { init, TensorError, type TensorFile } from '../index.js';
 import { Checkpoint, type Matrix, type WeightType } from './files/checkpoint.js';
-import { findModel, type ModelFiles } from './files/layout.js';
+import { findModel, type FoundModel } from './files/layout.js';
 import { type ModelSource, SOURCE_OPTIONS, type SourceOptions, withFolder } from './sources/index.js';
 
 /** What every loader takes. */
@@ -30,7 +30,7 @@ export class Loading {
 
   constructor(
     readonly op: string,
-    readonly files: ModelFiles,
+    readonly files: FoundModel,
     readonly options: ModelOptions,
   ) {}
 

@@ -1,5 +1,5 @@
 // The settings and the names of weights of Llama, Qwen2 and Qwen3, as transformers and llama.cpp write them.
-import type { ModelFiles } from '../files/layout.js';
+import type { FoundModel } from '../files/layout.js';
 import { ACTIVATIONS, type Transform } from '../layers.js';
 import type { Settings } from '../settings.js';
 import { llamaCppRotation, readRotation, type Rotation } from './rotation.js';
@@ -158,11 +158,11 @@ function fromLlamaCpp(config: Settings, architecture: string): DecoderConfig {
   };
 }
 
-export function isDecoder({ architecture }: ModelFiles): boolean {
+export function isDecoder({ architecture }: FoundModel): boolean {
   return Object.hasOwn(FAMILIES, architecture);
 }
 
-export function readDecoderConfig({ config, isLlamaCpp, architecture }: ModelFiles): DecoderConfig {
+export function readDecoderConfig({ config, isLlamaCpp, architecture }: FoundModel): DecoderConfig {
   const result = isLlamaCpp ? fromLlamaCpp(config, architecture) : fromTransformers(config);
   const { heads, keyHeads, headSize, contextLength, rotation } = result;
   if (heads % keyHeads !== 0 || headSize % 2 !== 0) {

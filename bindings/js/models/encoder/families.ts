@@ -1,5 +1,5 @@
 // How the encoders differ: in the names of their settings and weights, and in how they count positions.
-import type { ModelFiles } from '../files/layout.js';
+import type { FoundModel } from '../files/layout.js';
 import { ACTIVATIONS, type Transform } from '../layers.js';
 import type { Settings } from '../settings.js';
 
@@ -154,11 +154,11 @@ function llamaCppBert(config: Settings): EncoderConfig {
   };
 }
 
-export function isEncoder({ architecture }: ModelFiles): boolean {
+export function isEncoder({ architecture }: FoundModel): boolean {
   return Object.hasOwn(FAMILIES, architecture);
 }
 
-export function readEncoderConfig({ config, isLlamaCpp }: ModelFiles): EncoderConfig {
+export function readEncoderConfig({ config, isLlamaCpp }: FoundModel): EncoderConfig {
   const read = isLlamaCpp
     ? config.choice('general.architecture', { bert: llamaCppBert })
     : config.choice('model_type', FAMILIES);

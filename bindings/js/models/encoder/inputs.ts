@@ -2,7 +2,7 @@
 import { describe } from '../../core/checks.js';
 import { TensorError } from '../../index.js';
 import { listNames, quote } from '../../io/text.js';
-import type { ModelFiles } from '../files/layout.js';
+import type { FoundModel } from '../files/layout.js';
 import { findSettings, readSettings, Settings } from '../settings.js';
 import type { EncoderInput, Tokenizer } from '../text/index.js';
 
@@ -14,7 +14,7 @@ const NETWORK_SETTINGS = ['bert', 'roberta', 'distilbert', 'xlm-roberta'].map(
 /** Settings that pass arguments to transformers, or change the tokens. */
 const OVERRIDES = /_(kw)?args$|^(query|document)_length$|^query_expansion$|^tokenizer_name_or_path$/;
 
-async function readNetworkSettings(op: string, { folder, modules }: ModelFiles): Promise<Settings> {
+async function readNetworkSettings(op: string, { folder, modules }: FoundModel): Promise<Settings> {
   for (const name of modules ? NETWORK_SETTINGS : []) {
     const settings = await findSettings(op, folder, name);
     if (!settings) continue;
@@ -35,7 +35,7 @@ export class Inputs {
   readonly #defaultPrompt: string;
 
   /** @param limit The longest input that the network takes. */
-  static async read(op: string, files: ModelFiles, limit: number): Promise<Inputs> {
+  static async read(op: string, files: FoundModel, limit: number): Promise<Inputs> {
     const network = await readNetworkSettings(op, files);
     const whole = files.modules
       ? await readSettings(op, files.root, 'config_sentence_transformers.json')

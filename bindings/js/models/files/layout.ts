@@ -13,7 +13,7 @@ export interface Module {
   readonly folder: ModelFolder;
 }
 
-export interface ModelFiles {
+export interface FoundModel {
   readonly label: string;
   /** Whether names and settings are those of llama.cpp, rather than of transformers. */
   readonly isLlamaCpp: boolean;
@@ -105,7 +105,7 @@ function plainValue({ value }: FileProperty): unknown {
 }
 
 /** Nothing, if the GGUF holds only tensors, as one that `halftensor convert` wrote does. */
-function llamaCppModel(op: string, root: ModelFolder, files: readonly TensorFile[]): ModelFiles | undefined {
+function llamaCppModel(op: string, root: ModelFolder, files: readonly TensorFile[]): FoundModel | undefined {
   const { label } = root;
   const { properties } = files[0];
   if (!properties.has('general.architecture')) return undefined;
@@ -124,7 +124,7 @@ function llamaCppModel(op: string, root: ModelFolder, files: readonly TensorFile
   };
 }
 
-export async function findModel(op: string, root: ModelFolder): Promise<ModelFiles> {
+export async function findModel(op: string, root: ModelFolder): Promise<FoundModel> {
   let gguf = root.gguf === undefined ? undefined : await root.open(root.gguf);
   if (root.gguf !== undefined && !gguf)
     throw new TensorError('IO', `${op}: ${root.label} has no ${quote(root.gguf)}`);
