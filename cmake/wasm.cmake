@@ -4,10 +4,12 @@
 file(GLOB_RECURSE tensor_sources CONFIGURE_DEPENDS src/base/*.cpp src/tensor/*.cpp)
 file(GLOB binding_sources CONFIGURE_DEPENDS bindings/embind/*.cpp)
 file(GLOB_RECURSE op_sources CONFIGURE_DEPENDS src/drivers/*.cpp src/ops/*.cpp)
-# Operations that only check, allocate and drive.
+# These only check, plan and drive, so they are compiled for size.
 set(thin_sources ${op_sources})
-list(FILTER thin_sources INCLUDE REGEX
-  "/ops/(assemble|compare|convert|convolve|elementwise|fourier|matmul|normalize|pool|quantize|reduce|resize|sliding)\\.cpp$")
+set(thin_names assemble compare convert convolve elementwise fourier matmul normalize pool quantize reduce resize
+  sliding transform)
+list(JOIN thin_names | thin_pattern)
+list(FILTER thin_sources INCLUDE REGEX "/(${thin_pattern})\\.cpp$")
 list(REMOVE_ITEM op_sources ${thin_sources})
 file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS src/kernels/*.cpp src/simd/*.cpp)
 
@@ -59,7 +61,7 @@ else()
   add_compile_options(-O2 -DNDEBUG)
   set_source_files_properties(${kernel_sources} PROPERTIES COMPILE_OPTIONS -O3)
   # For the layers that hold no loop over elements, since the download has a budget.
-  set(size_options -Os)
+  set(size_options -Oz)
   # Growing is cheap, so the heap need not run far ahead of its use.
   list(APPEND core_link_options -sMAXIMUM_MEMORY=4GB -sMEMORY_GROWTH_GEOMETRIC_CAP=8MB)
   add_core(simd node)

@@ -51,9 +51,12 @@ await runScript(async () => {
 
   const model = await ResNet.load(options.model, { dtype, onProgress: progressOf(options.model) });
   const labels =
-    model.labels ?? (await readModelFiles(options.labels, (files) => readJson(files, 'config.json'))).id2label;
+    model.labels ??
+    (await readModelFiles(options.labels, (files) => readJson(files, 'config.json'))).id2label;
   if (Object.keys(labels ?? {}).length !== model.classes)
-    throw new Error(`${options.labels} does not name the model's ${model.classes} classes. Choose other --labels.`);
+    throw new Error(
+      `${options.labels} does not name the model's ${model.classes} classes. Choose other --labels.`,
+    );
 
   for (const path of positionals) {
     const lines = model

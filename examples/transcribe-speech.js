@@ -54,5 +54,7 @@ await runScript(async () => {
   const [length, time] = [channelData[0].length / sampleRate, (performance.now() - began) / 1000];
   const what = language ? `speech (${language})` : 'silence';
   const megabytes = (model.numBytes / 1e6).toFixed(1);
-  console.error(printable(`${length.toFixed(1)} s of ${what} in ${time.toFixed(1)} s, ${megabytes} MB of weights.`));
+  console.error(
+    printable(`${length.toFixed(1)} s of ${what} in ${time.toFixed(1)} s, ${megabytes} MB of weights.`),
+  );
 });

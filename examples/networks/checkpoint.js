@@ -25,11 +25,13 @@ export class Weights {
    * @param {(weights: Weights) => void} [prepare] If it fails, as if reading does, all is freed.
    */
   static async read(files, optionsOf, prepare) {
-    const file = (await files.open('model.safetensors')) ?? (await files.open('model.safetensors.index.json'));
+    const file =
+      (await files.open('model.safetensors')) ?? (await files.open('model.safetensors.index.json'));
     if (!file) throw new Error('The model has no model.safetensors.');
     const weights = new Weights();
     try {
-      for (const [name, entry] of file.entries) weights.set(name, await file.read(name, optionsOf(name, entry.shape.length)));
+      for (const [name, entry] of file.entries)
+        weights.set(name, await file.read(name, optionsOf(name, entry.shape.length)));
       prepare?.(weights);
       return weights;
     } catch (error) {

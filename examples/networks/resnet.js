@@ -22,7 +22,10 @@ function foldNorms(weights, dtype) {
     const [weight, bias] = ht.scope(() => {
       const scale = weights.get(`${norm}.weight`).div(weights.get(name).add(1e-5).sqrt());
       return [
-        weights.get(`${conv}.weight`).mul(scale.reshape([-1, 1, 1, 1])).to(dtype),
+        weights
+          .get(`${conv}.weight`)
+          .mul(scale.reshape([-1, 1, 1, 1]))
+          .to(dtype),
         weights.get(`${norm}.bias`).sub(weights.get(`${norm}.running_mean`).mul(scale)),
       ];
     });
@@ -50,7 +53,11 @@ export class ResNet {
     return readModelFiles(
       source,
       async (files) => {
-        const { architecture, pretrained_cfg: preparation, label_names: labels } = await readJson(files, 'config.json');
+        const {
+          architecture,
+          pretrained_cfg: preparation,
+          label_names: labels,
+        } = await readJson(files, 'config.json');
         if (!/^resnet\d+$/.test(architecture))
           throw new Error(`The model is not one of timm's plain ResNets, such as timm/resnet18.a1_in1k.`);
         const asFloats = () => /** @type {const} */ ({ dtype: 'float32', quantize: undefined });
@@ -81,7 +88,9 @@ export class ResNet {
     const { input_size: inputSize, crop_pct: fraction, interpolation: mode, mean, std } = this.#preparation;
     const side = inputSize[2];
     const shorter = Math.min(image.height, image.width);
-    const size = [image.height, image.width].map((length) => Math.floor((Math.floor(side / fraction) * length) / shorter));
+    const size = [image.height, image.width].map((length) =>
+      Math.floor((Math.floor(side / fraction) * length) / shorter),
+    );
     const perChannel = (/** @type {number[]} */ values) => ht.tensor(values, { shape: [3, 1, 1] });
     return ht.scope(() =>
       ht
@@ -125,7 +134,10 @@ export class ResNet {
     return ht.scope(() => {
       const all = this.logits(this.prepare(image)).softmax();
       const { values, indices } = all.topK(Math.min(count, all.size));
-      return Array.from(indices.toTypedArray(), (index, rank) => ({ index, probability: values.getFloat(rank) }));
+      return Array.from(indices.toTypedArray(), (index, rank) => ({
+        index,
+        probability: values.getFloat(rank),
+      }));
     });
   }
 
@@ -151,7 +163,10 @@ export class ResNet {
    */
   #block(x, name, stride) {
     const strides = this.#weights.has(`${name}.conv3.weight`) ? [1, stride, 1] : [stride, 1];
-    const change = strides.reduce((y, step, i) => this.#conv(i > 0 ? y.relu() : y, `${name}.conv${i + 1}`, step), x);
+    const change = strides.reduce(
+      (y, step, i) => this.#conv(i > 0 ? y.relu() : y, `${name}.conv${i + 1}`, step),
+      x,
+    );
     const shortcut = `${name}.downsample.0`;
     return change.add(this.#weights.has(`${shortcut}.weight`) ? this.#conv(x, shortcut, stride) : x).relu();
   }

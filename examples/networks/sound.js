@@ -42,13 +42,17 @@ export function pauseIn(samples, rate) {
 export function resample(samples, from, to) {
   if (from === to) return samples.clone();
   const seconds = Math.ceil(samples.size / from) + 1;
-  return ht.scope(() =>
-    samples
-      .rfft({ n: seconds * from })
+  const shorter = seconds * Math.min(from, to);
+  return ht.scope(() => {
+    const spectrum = samples.rfft({ n: seconds * from });
+    // At the lower rate, the highest frequency and its mirror image are one entry.
+    const highest = spectrum.get(shorter >> 1);
+    if (shorter % 2 === 0) highest.mul(to > from ? 0.5 : 2, { out: highest });
+    return spectrum
       .irfft({ n: seconds * to })
       .narrow(0, 0, Math.ceil((samples.size * to) / from))
-      .mul(to / from),
-  );
+      .mul(to / from);
+  });
 }
 
 /**
@@ -63,7 +67,11 @@ export function melFilters({ sampling_rate: rate, n_fft: size, feature_size: cou
     const hertz = ht.where(mels.less(15), mels.mul(1000 / 15), mels.sub(15).mul(growth).exp().mul(1000));
     const [low, peak, high] = [0, 1, 2].map((start) => hertz.narrow(0, start, count));
     const bins = ht.linspace(0, rate / 2, size / 2 + 1, exact);
-    const triangles = bins.sub(low).div(peak.sub(low)).minimum(high.sub(bins).div(high.sub(peak))).relu();
+    const triangles = bins
+      .sub(low)
+      .div(peak.sub(low))
+      .minimum(high.sub(bins).div(high.sub(peak)))
+      .relu();
     return triangles.mul(2).div(high.sub(low)).to('float32');
   });
 }
@@ -74,9 +82,15 @@ export function melFilters({ sampling_rate: rate, n_fft: size, feature_size: cou
  * @param {Tensor} filters
  * @param {Hearing} hearing
  */
-export function logMel(samples, filters, { sampling_rate: rate, chunk_length: seconds, n_fft: size, hop_length: hop }) {
+export function logMel(
+  samples,
+  filters,
+  { sampling_rate: rate, chunk_length: seconds, n_fft: size, hop_length: hop },
+) {
   return ht.scope(() => {
-    const spectra = samples.pad([0, seconds * rate - samples.size]).stft(size, { hop, window: ht.hannWindow(size) });
+    const spectra = samples
+      .pad([0, seconds * rate - samples.size])
+      .stft(size, { hop, window: ht.hannWindow(size) });
     const [real, imaginary] = [0, 1].map((part) => spectra.slice(':', ':-1', part));
     const levels = filters.matmul(real.square().add(imaginary.square())).maximum(1e-10).log().div(Math.LN10);
     return levels.maximum(levels.max().sub(8)).add(4).div(4);

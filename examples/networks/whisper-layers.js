@@ -36,7 +36,12 @@ export class WhisperLayers {
       for (let i = 0; i < this.#config.encoder_layers; i++) {
         const [input, layer] = [x, `model.encoder.layers.${i}`];
         const name = `${layer}.self_attn`;
-        x = ht.scope(() => this.#feedForward(this.#attend(input, name, (y) => this.#remember(y, name)), layer));
+        x = ht.scope(() =>
+          this.#feedForward(
+            this.#attend(input, name, (y) => this.#remember(y, name)),
+            layer,
+          ),
+        );
         input.dispose();
       }
       return x.layerNorm(...this.#affine('model.encoder.layer_norm'));
@@ -53,7 +58,12 @@ export class WhisperLayers {
     const layers = Array.from({ length: this.#config.decoder_layers }, (_, i) => {
       const layer = `model.decoder.layers.${i}`;
       const blank = () => this.#heads(ht.zeros(positions.shape));
-      return { layer, heard: this.#remember(states, `${layer}.encoder_attn`), keys: blank(), values: blank() };
+      return {
+        layer,
+        heard: this.#remember(states, `${layer}.encoder_attn`),
+        keys: blank(),
+        values: blank(),
+      };
     });
     let length = 0;
     return (/** @type {number[]} */ tokens) =>
@@ -75,7 +85,10 @@ export class WhisperLayers {
           x = this.#attend(x, `${layer}.encoder_attn`, () => heard);
           x = this.#feedForward(x, layer);
         }
-        return x.get(-1).layerNorm(...this.#affine('model.decoder.layer_norm')).linear(embeddings);
+        return x
+          .get(-1)
+          .layerNorm(...this.#affine('model.decoder.layer_norm'))
+          .linear(embeddings);
       });
   }
 
@@ -107,7 +120,8 @@ export class WhisperLayers {
    * @returns {Memory}
    */
   #remember(x, name) {
-    const project = (/** @type {string} */ part) => ht.scope(() => this.#heads(this.#linear(x, `${name}.${part}`)).contiguous());
+    const project = (/** @type {string} */ part) =>
+      ht.scope(() => this.#heads(this.#linear(x, `${name}.${part}`)).contiguous());
     return { keys: project('k_proj'), values: project('v_proj') };
   }
 

@@ -33,7 +33,8 @@ const SILENCE = 1e-3;
  */
 function storageOf(type, name, rank) {
   if (rank < 2 || name.includes('embed_positions')) return { dtype: 'float32', quantize: undefined };
-  if (type.startsWith('q')) return { dtype: 'float16', quantize: /** @type {import('halftensor').QuantizeFormat} */ (type) };
+  if (type.startsWith('q'))
+    return { dtype: 'float16', quantize: /** @type {import('halftensor').QuantizeFormat} */ (type) };
   return { dtype: /** @type {import('halftensor').FloatDType} */ (type), quantize: undefined };
 }
 
@@ -53,7 +54,8 @@ export class Whisper {
       source,
       async (files) => {
         const config = await readJson(files, 'config.json');
-        if (config.model_type !== 'whisper') throw new Error('The model is not a Whisper, such as openai/whisper-tiny.');
+        if (config.model_type !== 'whisper')
+          throw new Error('The model is not a Whisper, such as openai/whisper-tiny.');
         const hearing = await readJson(files, 'preprocessor_config.json');
         const rules = await readJson(files, 'generation_config.json');
         const tokenizer = new Tokenizer(await readJson(files, 'tokenizer.json'), {});
@@ -104,7 +106,13 @@ export class Whisper {
       });
       if (!heard) continue;
       language = heard.language;
-      const text = heard.tokens.length > 0 ? this.#tokenizer.decode(heard.tokens, { skip_special_tokens: true, clean_up_tokenization_spaces: false }) : '';
+      const text =
+        heard.tokens.length > 0
+          ? this.#tokenizer.decode(heard.tokens, {
+              skip_special_tokens: true,
+              clean_up_tokenization_spaces: false,
+            })
+          : '';
       yield { start: start / rate, end: end / rate, ...heard, text: text.trim() };
     }
   }
@@ -116,7 +124,9 @@ export class Whisper {
    */
   spectrogram(samples, rate) {
     const hearing = this.#hearing;
-    return ht.scope(() => logMel(resample(samples, rate, hearing.sampling_rate), melFilters(hearing), hearing));
+    return ht.scope(() =>
+      logMel(resample(samples, rate, hearing.sampling_rate), melFilters(hearing), hearing),
+    );
   }
 
   dispose() {

@@ -1,11 +1,13 @@
 // Compiles the C++ through CMake.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import loadWabt from 'wabt';
 import { exclusively } from '../lib/lock.js';
 import { TaskError, announce, outputOf, root, run, runQuietly } from '../lib/process.js';
 import { emscriptenEnvironment, provision, tool } from '../lib/toolchain.js';
 import { writeBindings } from './bindings/index.js';
 import { replaceFiles } from './files.js';
+import { orderFunctions } from './function-order.js';
 import { avoidWebKitFaults } from './webkit.js';
 
 /**
@@ -35,7 +37,7 @@ export async function buildCore(variant) {
     );
     if (!variant.sanitizers) {
       checkInterchangeable(files['simd.js'], files['relaxed.js']);
-      for (const name of ['simd.wasm', 'relaxed.wasm']) files[name] = await avoidWebKitFaults(files[name]);
+      for (const name of ['simd.wasm', 'relaxed.wasm']) files[name] = await rewrite(files[name]);
     }
     const description = outputOf(process.execPath, [join(variant.cmakeFolder, 'describe.cjs')]);
     await exclusively(variant.linkedFolder, async () => {
@@ -43,6 +45,17 @@ export async function buildCore(variant) {
       replaceFiles(variant.linkedFolder, files);
     });
   });
+}
+
+/** @param {Uint8Array} binary */
+async function rewrite(binary) {
+  const features = { exceptions: true, threads: true, relaxed_simd: true };
+  const wabt = await loadWabt();
+  const module = wabt.readWasm(binary, features);
+  module.generateNames();
+  module.applyNames();
+  const text = avoidWebKitFaults(orderFunctions(module.toText({})));
+  return Buffer.from(wabt.parseWat('core.wat', text, features).toBinary({}).buffer);
 }
 
 /**

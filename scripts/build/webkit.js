@@ -1,8 +1,6 @@
 // Rewrites a linked binary around two faults of WebKit. No optimiser may run afterwards.
 import { readFileSync } from 'node:fs';
-import loadWabt from 'wabt';
 
-const FEATURES = { exceptions: true, threads: true, relaxed_simd: true };
 const CALL_AT_AN_EDGE = /^ *call(?:_indirect)? .*\n(?= *(?:try|catch|catch_all|delegate)\b)/gm;
 const BULK_INSTRUCTION = /^ *(memory\.(?:copy|fill))\b/gm;
 
@@ -27,10 +25,5 @@ function replaceBulkInstructions(text) {
   return `${text.slice(0, text.lastIndexOf(')')).replace(BULK_INSTRUCTION, 'call $$$1')}${functions})`;
 }
 
-/** @param {Uint8Array} binary */
-export async function avoidWebKitFaults(binary) {
-  const wabt = await loadWabt();
-  const text = wabt.readWasm(binary, FEATURES).toText({});
-  const rewritten = replaceBulkInstructions(separateCallsFromHandlers(text));
-  return Buffer.from(wabt.parseWat('core.wat', rewritten, FEATURES).toBinary({}).buffer);
-}
+/** @param {string} text A module in the text format. */
+export const avoidWebKitFaults = (text) => replaceBulkInstructions(separateCallsFromHandlers(text));

@@ -54,8 +54,8 @@ void multiplyEach(const Product& first, Method method, size_t count, ProductSour
     const size_t column = chunk % across * width;
     const size_t row = chunk / across % down * height;
     source(chunk / across / down, [&](const Product& whole) {
-      multiply(whole.part(row, column, std::min(height, rows - row), std::min(width, columns - column)), method,
-               thread);
+      multiply(whole.part(row, column, std::min(height, rows - row), std::min(width, columns - column)),
+               method, thread);
     });
   });
 }

@@ -71,7 +71,8 @@ void convolve(const Convolution& convolution, DType compute) {
     const Matrix results = Matrix::dense(out.data(), out.dtype(), patches).at(index * outputs, 0);
     const Matrix starts = biases.at(group * outputs, 0);
     if (patchesAreLeft)
-      return use({image, filters, results.transposed(), starts.transposed(), compute, patches, outputs, depth});
+      return use(
+          {image, filters, results.transposed(), starts.transposed(), compute, patches, outputs, depth});
     use({filters, image, results, starts, compute, outputs, patches, depth});
   };
   withProduct(0, [&](const Product& first) {

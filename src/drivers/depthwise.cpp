@@ -20,11 +20,12 @@ constexpr size_t kTileValues = 4096;
 constexpr int64_t kMostWindowValues = 1 << 18;
 constexpr size_t kMostPhases = 16;
 
-// A tile's inputs are copied between zeros. A stride deals the columns out to as many phases, so that each tap
-// reads neighbours.
+// A tile's inputs are copied between zeros. A stride deals the columns out to as many phases, so that each
+// tap reads neighbours.
 class Depthwise {
  public:
-  Depthwise(const Tensor& out, const Tensor& x, const Window& window, const Matrix& weights, const Matrix& biases)
+  Depthwise(const Tensor& out, const Tensor& x, const Window& window, const Matrix& weights,
+            const Matrix& biases)
       : out_(out),
         x_(x),
         down_(window.down),
@@ -43,7 +44,8 @@ class Depthwise {
   }
 
   void run() const {
-    const size_t values = inputs() + (mostStrips() * (kStripWidth + 2)) + (largest_.channels * (tapCount_ + 1));
+    const size_t values =
+        inputs() + (mostStrips() * (kStripWidth + 2)) + (largest_.channels * (tapCount_ + 1));
     forEachPlaneTile(out_, largest_, values, 0.05 * out_.size() * (tapCount_ + 2),
                      [&](const PlaneTile& tile, float* scratch) { runTile(tile, scratch); });
   }
@@ -88,16 +90,19 @@ class Depthwise {
     } phases[kMostPhases];
     const size_t usedPhases = std::min<size_t>(phases_, across_.span());
     for (size_t i = 0; i < usedPhases; ++i) {
-      const Overlap columns((tile.column * across_.stride) - across_.before + i, across_.stride, pitch_, x_.shape()[3]);
+      const Overlap columns((tile.column * across_.stride) - across_.before + i, across_.stride, pitch_,
+                            x_.shape()[3]);
       phases[i] = {planeOf(x_, tile.image, 0).at(rows.start, columns.start),
-                   floats(staged, pitch_).at((i * inputRows_) + rows.skipped, columns.skipped), columns.count};
+                   floats(staged, pitch_).at((i * inputRows_) + rows.skipped, columns.skipped),
+                   columns.count};
       phases[i].from.columnStep *= phases_;
     }
 
     // A strip that is wider than its row runs on into rows that are written later, if those are this tile's.
     const size_t planeSize = out_.shape()[2] * out_.shape()[3];
     const size_t spilling = tile.columns >= kStripWidth ? 0 : divideUp(kStripWidth - tile.columns, planeSize);
-    const bool isDirect = out_.dtype() == DType::kFloat32 && (spilling == 0 || tile.rows * tile.columns == planeSize);
+    const bool isDirect =
+        out_.dtype() == DType::kFloat32 && (spilling == 0 || tile.rows * tile.columns == planeSize);
     const size_t stripCount = placeStrips(tile, isDirect ? out_.shape()[3] : tile.columns, strips);
     const size_t repeats = out_.shape()[1] / x_.shape()[1];
     Matrix results = planeOf(out_, tile.image, tile.channel).at(tile.row, tile.column);
@@ -108,8 +113,9 @@ class Depthwise {
       for (const auto& [from, to, columns] : std::span(phases, usedPhases))
         copyMatrix(from.movedBy(plane), to, rows.count, columns);
       const bool direct = isDirect && i + spilling < tile.channels;
-      kernels::convolvePlane({staged, direct ? reinterpret_cast<float*>(results.data) : buffer, strips, stripCount,
-                              taps_.data<uint32_t>(), weights + (i * tapCount_), tapCount_, biases[i]});
+      kernels::convolvePlane({staged, direct ? reinterpret_cast<float*>(results.data) : buffer, strips,
+                              stripCount, taps_.data<uint32_t>(), weights + (i * tapCount_), tapCount_,
+                              biases[i]});
       if (!direct) copyMatrix(floats(buffer, tile.columns), results, tile.rows, tile.columns);
     }
   }
@@ -148,7 +154,8 @@ class Depthwise {
 
 bool suitsDepthwise(const Window& window, const Tensor& out) {
   const auto& [down, across] = window;
-  const bool fillsStrips = across.stride <= 2 || (across.stride <= kMostPhases && out.shape()[3] >= kStripWidth);
+  const bool fillsStrips =
+      across.stride <= 2 || (across.stride <= kMostPhases && out.shape()[3] >= kStripWidth);
   return fillsStrips && down.span() * (across.span() + (kStripWidth * across.stride)) <= kMostWindowValues;
 }
 

@@ -11,8 +11,9 @@ namespace ht {
 bool suitsDepthwise(const kernels::Window& window, const Tensor& out);
 
 // Both tensors are [images, channels, height, width] and not empty. `out` is row-major, and may have several
-// channels for each of x's. Each of those has a row of weights, and a row of one bias unless their data is null.
-void convolveDepthwise(const Tensor& out, const Tensor& x, const kernels::Window& window, const Matrix& weights,
-                       const Matrix& biases);
+// channels for each of x's. Each of those has a row of weights, and a row of one bias unless their data is
+// null.
+void convolveDepthwise(const Tensor& out, const Tensor& x, const kernels::Window& window,
+                       const Matrix& weights, const Matrix& biases);
 
 }  // namespace ht

@@ -41,7 +41,9 @@ Filter::Filter(size_t from, size_t to, const ResizeOptions& options)
       weights(DType::kFloat64, {to, mostTaps(from, to, options)}, Storage::Kind::kScratch) {
   const double scale = scaleOf(from, to, options);
   const double radius = radiusOf(from, to, options);
-  const auto within = [&](double position) { return static_cast<uint32_t>(std::clamp<double>(position, 0, from - 1)); };
+  const auto within = [&](double position) {
+    return static_cast<uint32_t>(std::clamp<double>(position, 0, from - 1));
+  };
   std::fill_n(weights.data<double>(), weights.size(), 0.0);
   for (size_t i = 0; i < to; ++i) {
     double* row = weights.data<double>() + (i * widest());
@@ -57,8 +59,10 @@ Filter::Filter(size_t from, size_t to, const ResizeOptions& options)
       first = within(centre - radius + 0.5);
       count = within(std::floor(centre + radius + 0.5) - 1) + 1 - first;
       double total = 0;
-      for (size_t k = 0; k < count; ++k) total += row[k] = weightAt((first + k - centre + 0.5) * shrink, options);
-      for (size_t k = 0; k < count && total != 0; ++k) largestWeight = std::max(largestWeight, row[k] /= total);
+      for (size_t k = 0; k < count; ++k)
+        total += row[k] = weightAt((first + k - centre + 0.5) * shrink, options);
+      for (size_t k = 0; k < count && total != 0; ++k)
+        largestWeight = std::max(largestWeight, row[k] /= total);
     } else {
       // The edge repeats.
       double centre = options.alignCorners ? scale * i : (scale * (i + 0.5)) - 0.5;
@@ -95,7 +99,8 @@ kernels::FixedFilter Filter::toFixedPoint(size_t alignment) {
     const size_t lead = first % alignment;
     for (size_t k = 0; k < count; ++k) {
       const double scaled = weights.data<double>()[(i * widest()) + k] * (1 << precision);
-      fixed.data<int16_t>()[(i * step) + lead + k] = static_cast<int16_t>(scaled + std::copysign(0.5, scaled));
+      fixed.data<int16_t>()[(i * step) + lead + k] =
+          static_cast<int16_t>(scaled + std::copysign(0.5, scaled));
     }
     first -= lead;
     count += lead;

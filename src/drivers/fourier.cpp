@@ -31,9 +31,9 @@ struct Lines {
   [[nodiscard]] Matrix asRows() const { return {first.data, first.dtype, step, byteSize(first.dtype)}; }
 };
 
-// All that follows from the length. An even number of real values is transformed as half as many complex ones.
-// An odd number gets imaginary parts of 0. Two real lines never share a complex one, which would let the errors
-// of one swamp the other.
+// All that follows from the length. An even number of real values is transformed as half as many complex
+// ones. An odd number gets imaginary parts of 0. Two real lines never share a complex one, which would let
+// the errors of one swamp the other.
 struct Plan {
   struct Key {
     size_t pairs;  // The length of the complex transform.
@@ -54,7 +54,8 @@ struct Plan {
     const size_t lanes = kernels::kPositionBytes / (2 * bytes);
     const size_t count = key.isHalved ? divideUp(std::min(kUntangledPairs, key.pairs / 2), lanes) : 0;
     for (size_t lane = 0; lane < lanes; ++lane) {
-      const Matrix to{firstRoots.data() + (lane * bytes), key.dtype, kernels::kPositionBytes, kernels::kPositionBytes / 2};
+      const Matrix to{firstRoots.data() + (lane * bytes), key.dtype, kernels::kPositionBytes,
+                      kernels::kPositionBytes / 2};
       roots.write(std::min(1 + lane, key.pairs), lanes, count, to);
     }
   }
@@ -94,7 +95,8 @@ class LineTransformer {
       const size_t first = chunk % batches * batch;
       const Offsets offsets = nest.offsets(chunk / batches);
       std::byte* scratch = slots.data(slot);
-      const Lines staged{Matrix::dense(scratch + plan_.transform->scratchBytes, dtype_, 2), static_cast<size_t>(rowBytes)};
+      const Lines staged{Matrix::dense(scratch + plan_.transform->scratchBytes, dtype_, 2),
+                         static_cast<size_t>(rowBytes)};
       runBatch({from[first].movedBy(offsets[0]), from.step}, {to[first].movedBy(offsets[1]), to.step},
                std::min(batch, inner.size - first), staged, scratch);
     };
@@ -124,7 +126,8 @@ class LineTransformer {
     const bool isReal = kind_ == Fourier::kRfft;
     if (taken_ < length_ || !isHalved_) std::memset(pairs.data, 0, (pairs_ + 1) * pairs.rowStep);
     if (window_ != nullptr) {
-      const void* const factors[] = {stage(from.transposed(), 1, length_, dtype_, spare[0].data), window_->data()};
+      const void* const factors[] = {stage(from.transposed(), 1, length_, dtype_, spare[0].data),
+                                     window_->data()};
       from = Matrix::dense(isHalved_ ? pairs.data : spare[1].data, dtype_, 1);
       forType(kernels::kMul, dtype_)(factors, from.data, length_);
       if (isHalved_) return;
@@ -139,15 +142,23 @@ class LineTransformer {
     plan_.crew.run(divideUp(pairs_ / 2, kUntangledPairs), 0.5 * pairs_, [&](size_t chunk, size_t /*thread*/) {
       const size_t done = chunk * kUntangledPairs;
       const auto [re, im] = plan_.roots.at(done);
-      steps_.untangle({pairs.at(done + 1, 0).data, pairs.at(pairs_ - done - 1, 0).data,
-                       std::min(kUntangledPairs, (pairs_ / 2) - done), plan_.firstRoots.data(), {re, im}, scale, isInverse});
+      steps_.untangle({pairs.at(done + 1, 0).data,
+                       pairs.at(pairs_ - done - 1, 0).data,
+                       std::min(kUntangledPairs, (pairs_ / 2) - done),
+                       plan_.firstRoots.data(),
+                       {re, im},
+                       scale,
+                       isInverse});
     });
   }
 
   // The first entry of a real signal's transform is real.
-  void dropFirstImaginary(const Matrix& pairs) const { std::memset(pairs.at(0, 1).data, 0, pairs.columnStep); }
+  void dropFirstImaginary(const Matrix& pairs) const {
+    std::memset(pairs.at(0, 1).data, 0, pairs.columnStep);
+  }
 
-  void runBatch(const Lines& from, const Lines& to, size_t count, const Lines& staged, std::byte* scratch) const {
+  void runBatch(const Lines& from, const Lines& to, size_t count, const Lines& staged,
+                std::byte* scratch) const {
     const bool isRead = readsInPlace(from);
     const bool isWritten = writesInPlace(to);
     for (size_t i = 0; i < count && !isRead; ++i) {

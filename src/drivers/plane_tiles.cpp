@@ -27,7 +27,9 @@ void forEachPlaneTile(const Tensor& out, const PlaneTile& largest, size_t scratc
 }
 
 Overlap::Overlap(int64_t first, int64_t step, int64_t positions, int64_t length) {
-  const auto before = [&](int64_t end) { return std::clamp<int64_t>((end - first + step - 1) / step, 0, positions); };
+  const auto before = [&](int64_t end) {
+    return std::clamp<int64_t>((end - first + step - 1) / step, 0, positions);
+  };
   skipped = before(0);
   count = before(length) - skipped;
   start = first + (skipped * step);

@@ -24,7 +24,12 @@ constexpr size_t kVector = 4;
 kernels::MergePass passOf(const Matrix& a, const Matrix& b, const Matrix& c, const Matrix& to, size_t rows,
                           size_t columns) {
   const auto values = [](const Matrix& matrix) { return reinterpret_cast<float*>(matrix.data); };
-  return {{values(a), values(b), values(c)}, {a.rowStep, b.rowStep, c.rowStep}, values(to), to.rowStep, rows, columns};
+  return {{values(a), values(b), values(c)},
+          {a.rowStep, b.rowStep, c.rowStep},
+          values(to),
+          to.rowStep,
+          rows,
+          columns};
 }
 
 // Merges `count` matrices, which term(i) gives, three at a time. All but the last pass go to `partial`.
@@ -61,13 +66,16 @@ class Pooler {
         down_(pooling.window.down),
         across_(pooling.window.across),
         isPlain_(x.dtype() == DType::kFloat32 && Matrix::of(x).hasContiguousRows()),
-        halves_(pooling.rowCounts == nullptr && down_.size <= 3 && down_.dilation == 1 && across_.stride == 2 &&
-                across_.dilation == 1 && across_.size <= 3 && across_.before < across_.size - 1) {
+        halves_(pooling.rowCounts == nullptr && down_.size <= 3 && down_.dilation == 1 &&
+                across_.stride == 2 && across_.dilation == 1 && across_.size <= 3 &&
+                across_.before < across_.size - 1) {
     const size_t columns = evenPiece(out.shape()[3], kTileValues / 4 / across_.stride, 1);
     pitch_ = roundUp((std::max(columns, kVector) * across_.stride) + across_.span(), kVector) + kVector;
     const size_t room = std::max<size_t>(kTileValues / pitch_ / (isPlain_ ? 1 : down_.stride), 1);
     const size_t rows = evenPiece(out.shape()[2], room, 1);
-    largest_ = {.channels = std::max<size_t>(4 * kTileValues / (rows * pitch_), 16), .rows = rows, .columns = columns};
+    largest_ = {.channels = std::max<size_t>(4 * kTileValues / (rows * pitch_), 16),
+                .rows = rows,
+                .columns = columns};
   }
 
   void run() const {
@@ -109,7 +117,8 @@ class Pooler {
     const bool sums = pooling_.rowCounts != nullptr;
     for (size_t row = 0; sums && row < tile.rows; ++row) {
       for (size_t i = 0; i < tile.columns; ++i)
-        buffer(3)[(row * tile.columns) + i] = pooling_.rowCounts[tile.row + row] * pooling_.columnCounts[tile.column + i];
+        buffer(3)[(row * tile.columns) + i] =
+            pooling_.rowCounts[tile.row + row] * pooling_.columnCounts[tile.column + i];
     }
     // A vector that reaches past the inputs must find the padding there.
     if (place.columns.count < kVector) std::fill_n(buffer(4), pitch_ * place.rows.count, pooling_.padding);
@@ -132,8 +141,8 @@ class Pooler {
     }
   }
 
-  // Calls body(first result, results, taps, term) for runs of rows whose windows have the same taps inside the
-  // input. Gives whether any call did.
+  // Calls body(first result, results, taps, term) for runs of rows whose windows have the same taps inside
+  // the input. Gives whether any call did.
   template <class Body>
   bool forEachRun(const PlaneTile& tile, const Place& place, const Matrix& inputs, const Body& body) const {
     const size_t stride = down_.stride;
@@ -183,11 +192,11 @@ class Pooler {
     const size_t columns = std::max(tile.columns, kVector) * stride;
     const bool direct = to.dtype == DType::kFloat32 && tile.columns >= kVector && stride <= 2;
     const auto term = [&](size_t i) { return place.lines.at(0, i * across_.dilation); };
-    mergeAll(merge, across_.size, term, place.neutral, place.partial, columns, direct ? to : place.partial, tile.rows,
-             direct ? tile.columns : columns, direct ? stride : 1);
+    mergeAll(merge, across_.size, term, place.neutral, place.partial, columns, direct ? to : place.partial,
+             tile.rows, direct ? tile.columns : columns, direct ? stride : 1);
     if (direct) return;
-    copyMatrix({place.partial.data, DType::kFloat32, place.partial.rowStep, stride * sizeof(float)}, to, tile.rows,
-               tile.columns);
+    copyMatrix({place.partial.data, DType::kFloat32, place.partial.rowStep, stride * sizeof(float)}, to,
+               tile.rows, tile.columns);
   }
 
   const Tensor& out_;

@@ -2,29 +2,15 @@
 
 #include <algorithm>
 
-#include "base/parallel.h"
 #include "drivers/loop_nest.h"
 #include "drivers/map.h"
 #include "drivers/matrix.h"
 #include "drivers/slots.h"
 
 namespace ht {
-namespace {
 
 using kernels::kBlendBytes;
-using kernels::kWovenRows;
 using kernels::Taps;
-
-struct Sides {
-  size_t height;
-  size_t width;
-
-  explicit Sides(const Tensor& image) : height(image.shape()[image.rank() - 2]), width(image.shape().back()) {}
-};
-
-size_t endOf(const Taps& taps) { return taps.first + taps.count; }
-
-}  // namespace
 
 // Rows are blended first, straight from the image. Enough of them to fill the vectors are then laid side by
 // side, so that the second pass is the same sum whatever its number of taps.
@@ -44,13 +30,15 @@ void resampleFloats(const Tensor& out, const Tensor& x, const ResizeOptions& opt
   const size_t columns = std::clamp<size_t>(uint64_t{kTileColumns} * to.width / from.width, 1, kTileColumns);
   const size_t tiles = divideUp(to.width, columns);
   const auto inputsOf = [&](size_t column, size_t count) {
-    return endOf(across.taps()[column + count - 1]) - across.taps()[column].first;
+    return across.taps()[column + count - 1].end() - across.taps()[column].first;
   };
   size_t pitch = lanes;
-  forEachPiece(to.width, columns, [&](size_t column, size_t count) { pitch = std::max(pitch, inputsOf(column, count)); });
+  forEachPiece(to.width, columns,
+               [&](size_t column, size_t count) { pitch = std::max(pitch, inputsOf(column, count)); });
   const Matrix image = Matrix::of(x);
   const bool isPlain = x.dtype() == compute && image.hasContiguousRows();
-  const int64_t stagedBytes = int64_t{down.widest()} * (isPlain ? lanes : std::min(pitch, kTileColumns)) * bytes;
+  const int64_t stagedBytes =
+      int64_t{down.widest()} * (isPlain ? lanes : std::min(pitch, kTileColumns)) * bytes;
 
   const LoopNest planes(x.shape(), {&x}, 2);
   const size_t lines = out.size() / to.width;
@@ -87,65 +75,22 @@ void resampleFloats(const Tensor& out, const Tensor& x, const ResizeOptions& opt
     }
     copyMatrix(blended, sideBySide.transposed(), rows, inputs);
     const Matrix weights = Matrix::of(across.weights).at(column, 0);
-    blend.across(sideBySide.data, origin, across.taps() + column, weights.data, weights.rowStep, results.data, count);
-    copyMatrix(results.transposed(), Matrix::dense(out.data(), out.dtype(), to.width).at(first, column), rows, count);
-  });
-}
-
-// Across first, as in PyTorch and Pillow, since the order shows in the rounding. A few planes go together, so
-// that the channels of an RGBA image share each read of a row.
-void resampleBytes(const Tensor& out, const Tensor& x, const ResizeOptions& options) {
-  constexpr size_t kPlanesAtOnce = 4;
-  const Sides from(x);
-  const Sides to(out);
-  Filter downTable(from.height, to.height, options);
-  Filter acrossTable(from.width, to.width, options);
-  const kernels::FixedFilter down = downTable.toFixedPoint(kWovenRows);
-  const kernels::FixedFilter across = acrossTable.toFixedPoint(1);
-  const Matrix image = Matrix::of(x);
-  const LoopNest planes(x.shape(), {&x, &out}, 2);
-
-  const double cost = 0.2 * planes.iterations() * ((1.0 * from.height * (from.width + (4.0 * to.width))) + (1.0 * to.height * to.width));
-  const size_t groups = divideUp(planes.iterations(), kPlanesAtOnce);
-  const size_t height = divideUp(to.height, threadCount() > 1 && isWorthSharing(cost) ? divideUp(2 * threadCount(), groups) : 1);
-  const size_t bands = divideUp(to.height, height);
-  const int64_t lineStep = int64_t{from.width} + kernels::kTapsAtOnce + (from.width % 2);
-  const size_t rowLength = roundUp(to.width, kernels::kWovenColumns);
-  const size_t ringRows = down.weightStep / kWovenRows;
-  const int64_t ringWords = int64_t{rowLength} * ringRows;
-  const Slots slots(groups * bands, (kWovenRows * lineStep * 2) + (std::min(kPlanesAtOnce, planes.iterations()) * ringWords * 4));
-  slots.run(groups * bands, cost, [&](size_t chunk, size_t slot) {
-    auto* lines = slots.data<int16_t>(slot);
-    auto* rings = reinterpret_cast<uint32_t*>(lines + (kWovenRows * lineStep));
-    const size_t firstPlane = chunk / bands * kPlanesAtOnce;
-    const size_t firstRow = chunk % bands * height;
-    size_t woven = 0;
-    for (size_t row = firstRow; row < std::min(firstRow + height, to.height); ++row) {
-      const size_t begin = std::max<size_t>(woven, down.taps[row].first / kWovenRows);
-      woven = divideUp(endOf(down.taps[row]), kWovenRows);
-      for (size_t i = 0; i < std::min(kPlanesAtOnce, planes.iterations() - firstPlane); ++i) {
-        const Offsets offsets = planes.offsets(firstPlane + i);
-        uint32_t* ring = rings + (i * ringWords);
-        for (size_t group = begin; group < woven; ++group) {
-          for (size_t k = 0; k < std::min(kWovenRows, from.height - (group * kWovenRows)); ++k) {
-            const Matrix line = image.movedBy(offsets[0]).at((group * kWovenRows) + k, 0);
-            kernels::widenBytes(reinterpret_cast<uint8_t*>(line.data), line.columnStep, from.width, lines + (k * lineStep));
-          }
-          kernels::filterAcross(lines, lineStep, across, ring + (group % ringRows * rowLength), to.width);
-        }
-        kernels::filterDown({ring, rowLength, ringRows}, down, row, out.data<uint8_t>() + offsets[1] + (row * to.width), to.width);
-      }
-    }
+    blend.across(sideBySide.data, origin, across.taps() + column, weights.data, weights.rowStep, results.data,
+                 count);
+    copyMatrix(results.transposed(), Matrix::dense(out.data(), out.dtype(), to.width).at(first, column), rows,
+               count);
   });
 }
 
 void resampleNearest(const Tensor& out, const Tensor& x) {
   const Sides from(x);
   const Sides to(out);
-  // PyTorch's float32 steps, which can land just short of a whole number. Past 2^24 they would skip positions.
+  // PyTorch's float32 steps, which can land just short of a whole number. Past 2^24 they would skip
+  // positions.
   const auto sourceOf = [](size_t i, size_t inputs, size_t results) -> size_t {
     if (std::max(inputs, results) > 1 << 24) return uint64_t{i} * inputs / results;
-    return std::min<size_t>(static_cast<float>(i) * (static_cast<float>(inputs) / static_cast<float>(results)), inputs - 1);
+    return std::min<size_t>(
+        static_cast<float>(i) * (static_cast<float>(inputs) / static_cast<float>(results)), inputs - 1);
   };
   const Scratch columns(int64_t{4} * to.width);
   for (size_t i = 0; i < to.width; ++i) columns.data<uint32_t>()[i] = sourceOf(i, from.width, to.width);
@@ -160,8 +105,8 @@ void resampleNearest(const Tensor& out, const Tensor& x) {
       if (source == previous) {
         copyMatrix(results.at(line - 1, 0), results.at(line, 0), 1, to.width);
       } else {
-        kernels::gatherGrid({source, 0, 0}, {columns.data(), 0, 4}, image.columnStep, results.at(line, 0).grid(), 1,
-                            to.width, byteSize(x.dtype()));
+        kernels::gatherGrid({source, 0, 0}, {columns.data(), 0, 4}, image.columnStep,
+                            results.at(line, 0).grid(), 1, to.width, byteSize(x.dtype()));
       }
       previous = source;
     }

@@ -1,11 +1,21 @@
 #pragma once
 
+#include <cstddef>
+
 #include "drivers/filters.h"
 #include "tensor/tensor.h"
 
-// Resizes the last two axes a few rows at a time, reading `x` as it lies. Neither tensor is empty, and `out` is
-// row-major.
+// Resizes the last two axes a few rows at a time, reading `x` as it lies. Neither tensor is empty, and `out`
+// is row-major.
 namespace ht {
+
+struct Sides {
+  size_t height;
+  size_t width;
+
+  explicit Sides(const Tensor& image)
+      : height(image.shape()[image.rank() - 2]), width(image.shape().back()) {}
+};
 
 // In the compute type of `out`, which is a float.
 void resampleFloats(const Tensor& out, const Tensor& x, const ResizeOptions& options);

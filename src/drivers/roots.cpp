@@ -18,7 +18,8 @@ Roots::Complex rootOf(int64_t k, int64_t order) {
 
 }  // namespace
 
-Roots::Roots(size_t order) : shift_((std::bit_width(order - 1) + 1) / 2), tables_(sizeof(Complex) * (2 << shift_)) {
+Roots::Roots(size_t order)
+    : shift_((std::bit_width(order - 1) + 1) / 2), tables_(sizeof(Complex) * (2 << shift_)) {
   auto* entry = tables_.data<Complex>();
   for (size_t k = 0; k < size_t{1} << shift_; ++k) *entry++ = rootOf(k, order);
   for (int64_t k = 0; k < order; k += 1 << shift_) *entry++ = rootOf(k, order);

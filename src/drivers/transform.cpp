@@ -98,10 +98,12 @@ class SplitTransform final : public Transform {
         twiddles_(kBundles * down_.bundleStep()),
         threadBytes_((kBundles + 1) * across_.bundleStep()) {
     const size_t lanes = lanesOf(dtype);
-    scratchBytes = (int64_t{across_.bundleStep()} * divideUp(rows, lanes)) + (int64_t{threadBytes_} * crew.size());
+    scratchBytes =
+        (int64_t{across_.bundleStep()} * divideUp(rows, lanes)) + (int64_t{threadBytes_} * crew.size());
     std::memset(twiddles_.data(), 0, kBundles * down_.bundleStep());
     for (size_t column = 0; column < std::min(kBundles * lanes, columns); ++column) {
-      std::byte* lane = twiddles_.data() + (column / lanes * down_.bundleStep()) + (column % lanes * byteSize(dtype));
+      std::byte* lane =
+          twiddles_.data() + (column / lanes * down_.bundleStep()) + (column % lanes * byteSize(dtype));
       roots_.write(0, column, rows, {lane, dtype, kPositionBytes, kPositionBytes / 2});
     }
   }
@@ -136,7 +138,8 @@ class SplitTransform final : public Transform {
       const size_t count = std::min(width, rows_ - first);
       std::byte* bundles = middle + (chunk * kBundles * step);
       for (size_t i = 0; i * lanes < count; ++i) across_.runBundle(bundles + (i * step));
-      steps.scatter({to.data + (first * pairBytes), rows_ * pairBytes, columns_, count, bundles, step}, across_.order());
+      steps.scatter({to.data + (first * pairBytes), rows_ * pairBytes, columns_, count, bundles, step},
+                    across_.order());
     });
   }
 
@@ -176,8 +179,9 @@ class ChirpTransform final : public Transform {
       roots.write(square, 0, 1, chirp.at(j, 0));
       roots.write(square == 0 ? 0 : order - square, 0, 1, spectrum.at(j, 0));
     }
-    copyMatrix(spectrum.at(1, 0), {spectrum.at(padded_ - 1, 0).data, dtype, -spectrum.rowStep, spectrum.columnStep},
-               length - 1, 2);
+    copyMatrix(spectrum.at(1, 0),
+               {spectrum.at(padded_ - 1, 0).data, dtype, -spectrum.rowStep, spectrum.columnStep}, length - 1,
+               2);
     const Scratch scratch(inner_->scratchBytes);
     inner_->run(spectrum, spectrum, 1, scratch.data());
   }
@@ -190,7 +194,8 @@ class ChirpTransform final : public Transform {
       std::memset(rows.at(i, 2 * length_).data, 0, 2 * (padded_ - length_) * rows.columnStep);
     }
     inner_->run(rows, rows, lines, scratch);
-    for (size_t i = 0; i < lines; ++i) steps.multiply(rows.at(i, 0).data, spectrum_.data(), rows.at(i, 0).data, padded_);
+    for (size_t i = 0; i < lines; ++i)
+      steps.multiply(rows.at(i, 0).data, spectrum_.data(), rows.at(i, 0).data, padded_);
     inner_->run(rows, rows, lines, scratch);
     for (size_t i = 0; i < lines; ++i) {
       steps.reverse(rows.at(i, 0).data, padded_, 1.0 / padded_);
@@ -202,7 +207,8 @@ class ChirpTransform final : public Transform {
   // The least power of two, times 1, 3, 5, 9 or 15, that is long enough.
   static size_t convenientLength(size_t least) {
     size_t best = SIZE_MAX;
-    for (const size_t odd : {1, 3, 5, 9, 15}) best = std::min(best, odd * std::bit_ceil(divideUp(least, odd)));
+    for (const size_t odd : {1, 3, 5, 9, 15})
+      best = std::min(best, odd * std::bit_ceil(divideUp(least, odd)));
     return best;
   }
 
@@ -230,7 +236,8 @@ std::unique_ptr<Transform> Transform::plan(size_t length, bool isLone, DType dty
   constexpr size_t kLongestBundle = 8192;
   constexpr size_t kLongestLoneBundle = 255;
   if (!hasSmallFactors(length)) return std::make_unique<ChirpTransform>(length, isLone, dtype, crew);
-  if (length <= (isLone ? kLongestLoneBundle : kLongestBundle)) return std::make_unique<BundleTransform>(length, dtype);
+  if (length <= (isLone ? kLongestLoneBundle : kLongestBundle))
+    return std::make_unique<BundleTransform>(length, dtype);
   auto rows = static_cast<size_t>(__builtin_sqrt(length));
   while (length % rows != 0) --rows;
   return std::make_unique<SplitTransform>(rows, length / rows, dtype, crew);

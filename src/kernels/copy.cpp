@@ -101,8 +101,8 @@ void copyTransposed(const Grid from, const Grid to, size_t rows, size_t columns)
   copyEach<T>(corner(from, wholeRows, 0), corner(to, wholeRows, 0), rows - wholeRows, columns);
 }
 
-// Elements two apart, into rows of at least a vector. A row's last vector is taken from the odd lanes, so that
-// nothing after it is read.
+// Elements two apart, into rows of at least a vector. A row's last vector is taken from the odd lanes, so
+// that nothing after it is read.
 template <class T, size_t... kLane>
 void copyEveryOther(const Grid from, const Grid to, size_t rows, size_t columns,
                     std::index_sequence<kLane...> /*lanes*/) {

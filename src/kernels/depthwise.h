@@ -15,7 +15,8 @@ struct Strip {
 inline constexpr size_t kStripWidth = 8;
 inline constexpr size_t kStripsAtOnce = 4;
 
-// Convolves one plane of float32, which has been padded so that no tap needs a test. Strips are written in order.
+// Convolves one plane of float32, which has been padded so that no tap needs a test. Strips are written in
+// order.
 struct PlaneConvolution {
   const float* from;
   float* to;

@@ -24,7 +24,8 @@ const T* elements(const std::byte* bytes) {
 // Calls butterfly(read(r), write(r, value)) for each group of `radix` positions. Writing applies the twiddle,
 // which is loaded each time: there are no registers to keep it in.
 template <class T, class Butterfly>
-[[gnu::always_inline]] void forEachButterfly(const FourierPass& pass, size_t radix, const Butterfly& butterfly) {
+[[gnu::always_inline]] void forEachButterfly(const FourierPass& pass, size_t radix,
+                                             const Butterfly& butterfly) {
   const size_t step = pass.remaining * kPositionBytes;
   const size_t rootStep = pass.done * 2 * sizeof(T);
   const size_t lastTurn = pass.remaining * rootStep;
@@ -117,22 +118,24 @@ void runPass(const FourierPass& pass) {
   passOfOdd<T, 0>(pass);
 }
 
-// A vector of each line is a square, to be transposed. Missing lines repeat the last, and so does the last entry
-// if it is odd.
+// A vector of each line is a square, to be transposed. Missing lines repeat the last, and so does the last
+// entry if it is odd.
 template <class T, bool kBundles>
 void moveLines(const LineBundle& lines, const uint32_t* order) {
   constexpr size_t kSide = kLanes<T>;
   constexpr size_t kEntries = kSide / 2;
   T* line[kSide];
 #pragma unroll
-  for (size_t i = 0; i < kSide; ++i) line[i] = elements<T>(offsetBy(lines.first, std::min(i, lines.lines - 1) * lines.lineStep));
+  for (size_t i = 0; i < kSide; ++i)
+    line[i] = elements<T>(offsetBy(lines.first, std::min(i, lines.lines - 1) * lines.lineStep));
   T* const bundle = elements<T>(lines.bundle);
   const size_t last = lines.length - kEntries;
 #pragma clang loop unroll(disable)
   for (size_t next = 0; next < last + kEntries; next += kEntries) {
     const size_t k = std::min(next, last);
     const auto part = [&](size_t i) {
-      return offsetBy(bundle, kBundles ? (k + (i / 2)) * kPositionBytes : order[k + (i / 2)]) + (i % 2 * kSide);
+      return offsetBy(bundle, kBundles ? (k + (i / 2)) * kPositionBytes : order[k + (i / 2)]) +
+             (i % 2 * kSide);
     };
     Vec<T> square[kSide];
 #pragma unroll
@@ -194,18 +197,20 @@ void twist(const Twist& step, const uint32_t* order) {
   }
 }
 
-// With a = Z[k], b the conjugate of Z[h - k], and w the root: X[k] = (a + b) / 2 - i w (a - b) / 2, and X[h - k]
-// is the conjugate of the same with a plus.
+// With a = Z[k], b the conjugate of Z[h - k], and w the root: X[k] = (a + b) / 2 - i w (a - b) / 2, and X[h -
+// k] is the conjugate of the same with a plus.
 template <class T>
 void untangle(const Untangling& step) {
   constexpr size_t kValues = 2 * kLanes<T>;
   const auto half = static_cast<T>(step.scale / 2);
-  const Complexes<T> turn{splat(static_cast<T>(step.turn[1] * half)), splat(static_cast<T>(-step.turn[0] * half))};
+  const Complexes<T> turn{splat(static_cast<T>(step.turn[1] * half)),
+                          splat(static_cast<T>(-step.turn[0] * half))};
   const bool isInverse = step.isInverse;
   T* low = elements<T>(step.low);
   T* high = elements<T>(step.high) + 2;
   const T* roots = elements<T>(step.roots);
-  for (const T* end = roots + (step.count / kLanes<T> * kValues); roots != end; roots += kValues, low += kValues) {
+  for (const T* end = roots + (step.count / kLanes<T> * kValues); roots != end;
+       roots += kValues, low += kValues) {
     high -= kValues;
     const Complexes<T> a = Complexes<T>::loadPairs(low);
     const Complexes<T> b = Complexes<T>::template loadPairs<true>(high);
@@ -281,16 +286,17 @@ void reverse(std::byte* line, size_t count, double scale) {
 }
 
 template <class T>
-constexpr FourierKernels kKernels{.pass = runPass<T>,
-                                  .bundle = [](const LineBundle& lines) { moveLines<T, true>(lines, nullptr); },
-                                  .unbundle = moveLines<T, false>,
-                                  .gather = [](const ColumnBundles& columns) { moveColumns<T, true>(columns, nullptr); },
-                                  .scatter = moveColumns<T, false>,
-                                  .twist = twist<T>,
-                                  .untangle = untangle<T>,
-                                  .untangleEnds = untangleEnds<T>,
-                                  .multiply = multiply<T>,
-                                  .reverse = reverse<T>};
+constexpr FourierKernels kKernels{
+    .pass = runPass<T>,
+    .bundle = [](const LineBundle& lines) { moveLines<T, true>(lines, nullptr); },
+    .unbundle = moveLines<T, false>,
+    .gather = [](const ColumnBundles& columns) { moveColumns<T, true>(columns, nullptr); },
+    .scatter = moveColumns<T, false>,
+    .twist = twist<T>,
+    .untangle = untangle<T>,
+    .untangleEnds = untangleEnds<T>,
+    .multiply = multiply<T>,
+    .reverse = reverse<T>};
 
 }  // namespace
 

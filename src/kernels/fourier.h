@@ -5,9 +5,9 @@
 
 // The steps of a fast Fourier transform.
 //
-// A *line* is complex numbers as users have them: real, imaginary, real, and so on. A *bundle* is as many lines
-// as a vector has lanes, side by side: a position is a vector of real parts and one of imaginary parts. So
-// transforming a bundle takes no shuffle, whatever its length.
+// A *line* is complex numbers as users have them: real, imaginary, real, and so on. A *bundle* is as many
+// lines as a vector has lanes, side by side: a position is a vector of real parts and one of imaginary parts.
+// So transforming a bundle takes no shuffle, whatever its length.
 namespace ht::kernels {
 
 inline constexpr size_t kPositionBytes = 32;
@@ -15,8 +15,9 @@ inline constexpr size_t kPositionBytes = 32;
 // Above this, a prime factor takes longer than Bluestein's convolution does.
 inline constexpr size_t kLargestRadix = 61;
 
-// One pass, in place, over a bundle of radix * remaining * done positions. After the last, the positions are in
-// the order of their reversed digits. The steps that read them take an `order`: each one's offset in bytes.
+// One pass, in place, over a bundle of radix * remaining * done positions. After the last, the positions are
+// in the order of their reversed digits. The steps that read them take an `order`: each one's offset in
+// bytes.
 struct FourierPass {
   std::byte* bundle;
   const std::byte* roots;  // A line of e^(-2 pi i k / length).

@@ -15,7 +15,8 @@ using namespace simd;
 // The three rows that are being merged.
 class Rows {
  public:
-  explicit Rows(const MergePass& pass) : to(pass.to), pass_(pass), a_(pass.from[0]), b_(pass.from[1]), c_(pass.from[2]) {}
+  explicit Rows(const MergePass& pass)
+      : to(pass.to), pass_(pass), a_(pass.from[0]), b_(pass.from[1]), c_(pass.from[2]) {}
 
   void advance() {
     a_ = offsetBy(a_, pass_.fromSteps[0]);
@@ -113,7 +114,8 @@ template <bool kIsWide>
       if (kIsWide) before = splat(largestAt((2 * pairs) - 9)[0]);
       mergeAt(pairs - 4);
     }
-    if (pairs < pass.columns) rows.to[pairs] = quickMax(largestAt(halving.inputs - 4), kIsWide ? before : splat(-INFINITY))[3];
+    if (pairs < pass.columns)
+      rows.to[pairs] = quickMax(largestAt(halving.inputs - 4), kIsWide ? before : splat(-INFINITY))[3];
   }
   return anyNaN(watch);
 }

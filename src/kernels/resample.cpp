@@ -1,7 +1,6 @@
 #include "kernels/resample.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "kernels/kernel.h"
 #include "simd/bytes.h"
@@ -56,46 +55,40 @@ void blendAcross(const std::byte* lines, size_t origin, const Taps* taps, const 
   }
 }
 
-// Calls widen(from) for each eight values whose vectors end within the line, and gives how many it covered.
-template <class Widen>
-size_t widenEights(const uint8_t* from, size_t step, size_t reach, size_t count, int16_t* to,
-                   const Widen& widen) {
-  const size_t bytes = ((count - 1) * step) + 1;
-  const size_t whole = bytes < reach ? 0 : std::min(((bytes - reach) / (8 * step)) + 1, count / 8) * 8;
-#pragma clang loop unroll_count(2)
-  for (const int16_t* end = to + whole; to != end; to += 8, from += 8 * step) store(to, widen(from));
-  return whole;
-}
-
-}  // namespace
-
-const BlendKernels& blendKernels(size_t elementBytes) {
-  static constexpr BlendKernels kKernels[] = {{blendDown<float>, blendAcross<float>},
-                                              {blendDown<double>, blendAcross<double>}};
-  return kKernels[elementBytes / 8];
-}
-
-void widenBytes(const uint8_t* from, size_t step, size_t count, int16_t* to) {
+// The rows are read side by side, since one stream does not keep memory busy.
+void widenBytes(const Grid& from, size_t rows, size_t columns, int16_t* lines, size_t lineStep) {
+  const size_t step = from.columnStep;
+  const uint8_t* row[kWovenRows];
+#pragma unroll
+  for (size_t i = 0; i < kWovenRows; ++i)
+    row[i] = reinterpret_cast<const uint8_t*>(offsetBy(from.data, std::min(i, rows - 1) * from.rowStep));
   size_t done = 0;
-  if (step == 1) {
-    done = widenEights(from, 1, 8, count, to, [](const uint8_t* bytes) { return loadWidened(bytes); });
-  } else if (step == 3 || step == 4) {
-    // One channel of RGB or RGBA.
-    const U8 picks = as<U8>(U32{0, 1, 2, 3} * static_cast<uint32_t>(step));
-    const I32 low = pinned(0xFF);
-    const auto both = [&](I32 a, I32 b) { return as<I16>(packSaturating(a & low, b & low)); };
-    if (step == 4) {
-      done = widenEights(from, 4, 32, count, to, [&](const uint8_t* bytes) {
-        return both(as<I32>(load(bytes)), as<I32>(load(bytes + 16)));
-      });
-    } else {
-      done = widenEights(from, 3, 28, count, to, [&](const uint8_t* bytes) {
-        return both(as<I32>(lookUp(load(bytes), picks)), as<I32>(lookUp(load(bytes + 12), picks)));
-      });
+  // With a step, the vectors of eight values reach into the next two.
+  const auto widenEights = [&](size_t reach, const auto& widen) {
+#pragma clang loop unroll(disable)
+    for (; done + reach <= columns; done += 8) {
+#pragma unroll
+      for (size_t i = 0; i < kWovenRows; ++i)
+        store(lines + (i * lineStep) + done, widen(row[i] + (done * step)));
     }
+  };
+  const I32 low = pinned(0xFF);
+  const auto lowBytes = [&](U8 a, U8 b) {
+    return as<I16>(packSaturating(as<I32>(a) & low, as<I32>(b) & low));
+  };
+  if (step == 1) widenEights(8, [](const uint8_t* bytes) { return loadWidened(bytes); });
+  if (step == 4) widenEights(10, [&](const uint8_t* rgba) { return lowBytes(load(rgba), load(rgba + 16)); });
+  if (step == 3) {
+    const U8 picks = as<U8>(U32{0, 3, 6, 9} ^ kOpaqueZero);
+    widenEights(10, [&](const uint8_t* rgb) {
+      return lowBytes(lookUp(load(rgb), picks), lookUp(load(rgb + 12), picks));
+    });
   }
 #pragma clang loop unroll(disable) vectorize(disable)
-  for (; done < count; ++done) to[done] = *offsetBy(from, done * step);
+  for (; done < columns; ++done) {
+#pragma unroll
+    for (size_t i = 0; i < kWovenRows; ++i) lines[(i * lineStep) + done] = *offsetBy(row[i], done * step);
+  }
 }
 
 void filterAcross(const int16_t* lines, size_t lineStep, const FixedFilter& filter, uint32_t* woven,
@@ -135,7 +128,8 @@ void filterDown(const WovenRing& ring, const FixedFilter& filter, size_t row, ui
 #pragma clang loop unroll(disable)
     for (const int16_t* weights = firstWeights; weights < end; weights += kWovenRows) {
       const auto pair = [&](size_t i) {
-        return as<I16>(splat(static_cast<uint16_t>(weights[i]) | (static_cast<uint32_t>(weights[i + 2]) << 16)));
+        return as<I16>(
+            splat(static_cast<uint16_t>(weights[i]) | (static_cast<uint32_t>(weights[i + 2]) << 16)));
       };
       const I16 evenFactors = pair(0);
       const I16 oddFactors = pair(1);
@@ -146,10 +140,21 @@ void filterDown(const WovenRing& ring, const FixedFilter& filter, size_t row, ui
       }
       word = word + rowLength == rows * rowLength ? 0 : word + rowLength;
     }
-    storeUpTo(to + column,
-              clampToBytes(sums[0] >> precision, sums[1] >> precision, sums[2] >> precision, sums[3] >> precision),
-              columns - column);
+    storeUpTo(
+        to + column,
+        clampToBytes(sums[0] >> precision, sums[1] >> precision, sums[2] >> precision, sums[3] >> precision),
+        columns - column);
   }
 }
+
+}  // namespace
+
+const BlendKernels& blendKernels(size_t elementBytes) {
+  static constexpr BlendKernels kKernels[] = {{blendDown<float>, blendAcross<float>},
+                                              {blendDown<double>, blendAcross<double>}};
+  return kKernels[elementBytes / 8];
+}
+
+const ByteKernels kByteKernels{.widen = widenBytes, .across = filterAcross, .down = filterDown};
 
 }  // namespace ht::kernels

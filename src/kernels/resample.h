@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "kernels/copy.h"
+
 // The two passes of a separable filter, for floats and for bytes.
 namespace ht::kernels {
 
@@ -10,6 +12,8 @@ namespace ht::kernels {
 struct Taps {
   uint32_t first;
   uint32_t count;
+
+  [[nodiscard]] size_t end() const { return first + count; }
 };
 
 // Floats are blended this many bytes of a row at a time.
@@ -42,13 +46,6 @@ inline constexpr size_t kWovenRows = 4;
 inline constexpr size_t kTapsAtOnce = 8;
 inline constexpr size_t kWovenColumns = 16;
 
-void widenBytes(const uint8_t* from, size_t step, size_t count, int16_t* to);
-
-// Filters kWovenRows lines. Each result's taps are read kTapsAtOnce at a time, so its weights and the lines
-// must be padded for that.
-void filterAcross(const int16_t* lines, size_t lineStep, const FixedFilter& filter, uint32_t* woven,
-                  size_t results);
-
 // Woven rows, each padded to a multiple of kWovenColumns, in a ring that holds the latest.
 struct WovenRing {
   const uint32_t* words;
@@ -56,7 +53,20 @@ struct WovenRing {
   size_t rows;
 };
 
-// Gives one row. Its taps start at a multiple of kWovenRows, and its weights are padded to one.
-void filterDown(const WovenRing& ring, const FixedFilter& filter, size_t row, uint8_t* to, size_t columns);
+struct ByteKernels {
+  // Makes kWovenRows lines of as many rows. If there are fewer, the last repeats.
+  void (*widen)(const Grid& from, size_t rows, size_t columns, int16_t* lines, size_t lineStep);
+
+  // Filters those lines. Taps are read kTapsAtOnce at a time, so the weights and the lines must be padded for
+  // that.
+  void (*across)(const int16_t* lines, size_t lineStep, const FixedFilter& filter, uint32_t* woven,
+                 size_t results);
+
+  // Gives one row. Its taps start at a multiple of kWovenRows, and its weights are padded to one.
+  void (*down)(const WovenRing& ring, const FixedFilter& filter, size_t row, uint8_t* to, size_t columns);
+};
+
+// A table, or Binaryen would inline them into their one caller, which runs too seldom to be optimised.
+extern const ByteKernels kByteKernels;
 
 }  // namespace ht::kernels

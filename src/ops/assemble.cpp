@@ -69,7 +69,8 @@ Dims paddedShape(const Tensor& x, const Dims& widths) {
 
 // Leaves out the padding of each axis from `first` on.
 Tensor insideOf(Tensor padded, const Tensor& x, const Dims& widths, size_t first) {
-  for (size_t axis = first; axis < x.rank(); ++axis) padded = narrow(padded, axis, widths[2 * axis], x.shape()[axis]);
+  for (size_t axis = first; axis < x.rank(); ++axis)
+    padded = narrow(padded, axis, widths[2 * axis], x.shape()[axis]);
   return padded;
 }
 

@@ -35,16 +35,17 @@ Layer layerOf(const Tensor& x, const Tensor& weight, const Tensor* bias, size_t 
   if (shape.size() != axes + 2 || inputs % groups != 0 || shape[0] % groups != 0 ||
       (transposed ? shape[0] != inputs : shape[1] != inputs / groups) ||
       std::ranges::find(shape.begin() + 2, shape.end(), 0) != shape.end()) {
-    fail(ErrorCode::kShape,
-         {"needs a weight of ", transposed ? "[in, out / groups, " : "[out, in / groups, ",
-          axes == 1 ? "length" : "height, width", "], got ", shape, " for the ", inputs, " channels of ", x.shape(),
-          " and groups of ", groups});
+    fail(ErrorCode::kShape, {"needs a weight of ", transposed ? "[in, out / groups, " : "[out, in / groups, ",
+                             axes == 1 ? "length" : "height, width", "], got ", shape, " for the ", inputs,
+                             " channels of ", x.shape(), " and groups of ", groups});
   }
   const int64_t outputs = transposed ? checkedProduct(shape[1], groups).value_or(INT64_MAX) : shape[0];
   if (bias != nullptr && bias->shape() != Dims{outputs}) {
-    fail(ErrorCode::kShape, {"needs a bias of ", Dims{outputs}, ", got ", bias->shape(), " for the weight ", shape});
+    fail(ErrorCode::kShape,
+         {"needs a bias of ", Dims{outputs}, ", got ", bias->shape(), " for the weight ", shape});
   }
-  return {images, axes == 1 ? expandDims(weight, 2) : weight, Dims(DimsView(shape).subspan(2)), outputs, compute};
+  return {images, axes == 1 ? expandDims(weight, 2) : weight, Dims(DimsView(shape).subspan(2)), outputs,
+          compute};
 }
 
 Tensor resultOf(const Layer& layer, const Geometry& geometry) {
@@ -63,8 +64,9 @@ void convolveInRange(const Convolution& convolution, DType compute) {
     convolve(convolution, DType::kFloat64);
 }
 
-// Along one axis of a transposed convolution, the results that lie a stride apart all meet the same taps. Each
-// such phase is a plain convolution with those taps reversed, and no zeros need be put between the inputs.
+// Along one axis of a transposed convolution, the results that lie a stride apart all meet the same taps.
+// Each such phase is a plain convolution with those taps reversed, and no zeros need be put between the
+// inputs.
 struct Phase {
   Slide slide;
   int64_t lastTap;
@@ -130,7 +132,8 @@ Tensor convTranspose(const Tensor& x, const Tensor& weight, const Tensor* bias, 
     if (rows.results == 0 || columns.results == 0) continue;
     const Tensor target = narrow(narrow(out, 2, rows.firstResult, rows.results, down.stride), 3,
                                  columns.firstResult, columns.results, across.stride);
-    const Tensor part = target.isContiguous() ? target : Tensor(out.dtype(), target.shape(), Storage::Kind::kScratch);
+    const Tensor part =
+        target.isContiguous() ? target : Tensor(out.dtype(), target.shape(), Storage::Kind::kScratch);
     const Tensor filters = swapChannels(columns.tapsOf(rows.tapsOf(layer.filters, 2), 3), groups);
     convolveInRange({layer.images, filters, bias, part, {rows.slide, columns.slide}}, layer.compute);
     if (!target.isContiguous()) copyElements(target, part);

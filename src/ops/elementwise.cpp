@@ -169,8 +169,8 @@ Tensor leak(const Tensor& x, Leak kind, double factor) {
   x.requireNumeric();
   const Types types = typesFor(Rule::kActivation, x.dtype());
   const bool isElu = kind == Leak::kElu;
-  return run(forType(isElu ? kernels::kElu : kernels::kLeakyRelu, types.in), types, x, scalarTensor(factor, types.in),
-             isElu ? kCostly : kCheap);
+  return run(forType(isElu ? kernels::kElu : kernels::kLeakyRelu, types.in), types, x,
+             scalarTensor(factor, types.in), isElu ? kCostly : kCheap);
 }
 
 Tensor roundToDecimals(const Tensor& x, int64_t decimals) {

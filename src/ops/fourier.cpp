@@ -32,20 +32,24 @@ Tensor fourier(const Tensor& x, Fourier kind, std::optional<int64_t> length, int
   if (length && *length < 1) fail(ErrorCode::kArgument, {"n must be 1 or more, got ", *length});
   const int64_t given = parts.shape()[axis];
   const int64_t n = length.value_or(kind == Fourier::kIrfft ? 2 * (given - 1) : given);
-  if (n < 1) fail(ErrorCode::kShape, {"axis ", int64_t(axis), " of ", x.shape(), " is too short to transform"});
+  if (n < 1)
+    fail(ErrorCode::kShape, {"axis ", int64_t(axis), " of ", x.shape(), " is too short to transform"});
 
   Dims shape = parts.shape();
   shape[axis] = kind == Fourier::kRfft ? (n / 2) + 1 : n;
   shape.back() = kind == Fourier::kIrfft ? 1 : 2;
   const Tensor out = x.empty() ? zeros(dtype, shape) : Tensor(dtype, shape);
-  if (!x.empty()) transformLines(kind, swapAxes(out, axis, last - 1), swapAxes(parts, axis, last - 1), n, nullptr);
+  if (!x.empty())
+    transformLines(kind, swapAxes(out, axis, last - 1), swapAxes(parts, axis, last - 1), n, nullptr);
   return kind == Fourier::kIrfft ? squeeze(out, onlyAxis(last)) : out;
 }
 
-Tensor stft(const Tensor& x, int64_t size, std::optional<int64_t> hopOption, const Tensor* window, bool centred) {
+Tensor stft(const Tensor& x, int64_t size, std::optional<int64_t> hopOption, const Tensor* window,
+            bool centred) {
   const DType dtype = spectrumType(x);
   const int64_t hop = hopOption.value_or(std::max<int64_t>(size / 4, 1));
-  if (size < 1 || hop < 1) fail(ErrorCode::kArgument, {"the size and hop must be 1 or more, got ", size, " and ", hop});
+  if (size < 1 || hop < 1)
+    fail(ErrorCode::kArgument, {"the size and hop must be 1 or more, got ", size, " and ", hop});
   if (window != nullptr) {
     window->requireNumeric();
     if (window->rank() != 1 || window->empty() || window->shape()[0] > size)
@@ -53,7 +57,8 @@ Tensor stft(const Tensor& x, int64_t size, std::optional<int64_t> hopOption, con
   }
   const int64_t least = centred ? (size / 2) + 1 : size;
   if (x.rank() == 0 || x.shape().back() < least) {
-    fail(ErrorCode::kShape, {"frames of ", size, " need a last axis of ", least, " or more, got ", x.shape()});
+    fail(ErrorCode::kShape,
+         {"frames of ", size, " need a last axis of ", least, " or more, got ", x.shape()});
   }
 
   const size_t time = x.rank() - 1;
@@ -68,7 +73,8 @@ Tensor stft(const Tensor& x, int64_t size, std::optional<int64_t> hopOption, con
 
   // A shorter window lies in the middle of the frame.
   const Tensor weights = zeros(dtype, {window != nullptr ? size : 0});
-  if (window != nullptr) copyElements(narrow(weights, 0, (size - window->size()) / 2, window->size()), *window);
+  if (window != nullptr)
+    copyElements(narrow(weights, 0, (size - window->size()) / 2, window->size()), *window);
   transformLines(Fourier::kRfft, swapAxes(out, time, time + 1), expandDims(frames, -1), size,
                  window != nullptr ? &weights : nullptr);
   return out;

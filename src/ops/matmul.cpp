@@ -38,8 +38,8 @@ Dims linearShape(const Tensor& x, const Dims& weight, const Tensor* bias) {
 
 }  // namespace
 
-bool overflowedOnTheWay(const Tensor& out, const Tensor& a, const Tensor& b, const Tensor* bias, int64_t depth,
-                        DType compute) {
+bool overflowedOnTheWay(const Tensor& out, const Tensor& a, const Tensor& b, const Tensor* bias,
+                        int64_t depth, DType compute) {
   const double largestSum = facts(a.dtype()).largest * facts(b.dtype()).largest * depth;
   if (compute != DType::kFloat32 || largestSum < facts(compute).largest || allFinite(out)) return false;
   return allFinite(a) && allFinite(b) && (bias == nullptr || allFinite(*bias));

@@ -21,7 +21,7 @@ DType layerCompute(std::initializer_list<const Tensor*> operands);
 
 // Whether sums of `depth` products may have overflowed float32 on the way to a result that fits. That is rare
 // enough to do the work twice.
-bool overflowedOnTheWay(const Tensor& out, const Tensor& a, const Tensor& b, const Tensor* bias, int64_t depth,
-                        DType compute);
+bool overflowedOnTheWay(const Tensor& out, const Tensor& a, const Tensor& b, const Tensor* bias,
+                        int64_t depth, DType compute);
 
 }  // namespace ht

@@ -62,8 +62,7 @@ void standardizeInPasses(const Tensor& x, const Tensor& out, AxisSet axes, const
   const DType wide = computeType(out.dtype());
   const Tensor centre = norm.centred ? exactMean(x, axes, wide) : scalarTensor(0, wide);
   const double rootEpsilon = std::sqrt(norm.epsilon);
-  const auto [squares, scale] =
-      sumOfSquares(x, axes, wide, norm.centred ? &centre : nullptr, rootEpsilon);
+  const auto [squares, scale] = sumOfSquares(x, axes, wide, norm.centred ? &centre : nullptr, rootEpsilon);
 
   // sqrt(mean square + epsilon), in units of the scale.
   const Tensor margin =
@@ -111,14 +110,13 @@ Tensor perChannel(const char* what, const Tensor* values, const Tensor& x, doubl
   if (values == nullptr) return broadcastTo(scalarTensor(otherwise, DType::kFloat32), {x.shape()[1], 1});
   values->requireNumeric();
   if (values->shape() != Dims{x.shape()[1]})
-    fail(ErrorCode::kShape, {what, " ", values->shape(), " must match the channels, on axis 1 of ", x.shape()});
+    fail(ErrorCode::kShape,
+         {what, " ", values->shape(), " must match the channels, on axis 1 of ", x.shape()});
   return expandDims(*values, 1);
 }
 
 // [batch, channels, all the rest]. It is a copy, in the same dtype, if the layout has no such view.
-Tensor asChannels(const Tensor& x) {
-  return reshape(x, {x.shape()[0], x.shape()[1], -1});
-}
+Tensor asChannels(const Tensor& x) { return reshape(x, {x.shape()[0], x.shape()[1], -1}); }
 
 }  // namespace
 
@@ -180,15 +178,18 @@ Tensor groupNorm(const Tensor& x, int64_t groups, const Tensor* weight, const Te
   requireChannels(x);
   if (groups < 1) fail(ErrorCode::kArgument, {"groups must be 1 or more, got ", groups});
   if (x.shape()[1] % groups != 0)
-    fail(ErrorCode::kShape, {"the channels, on axis 1 of ", x.shape(), ", do not make ", groups, " equal groups"});
+    fail(ErrorCode::kShape,
+         {"the channels, on axis 1 of ", x.shape(), ", do not make ", groups, " equal groups"});
   const Tensor weights = splitAxis(perChannel("weight", weight, x, 1), 0, groups);
   const Tensor biases = splitAxis(perChannel("bias", bias, x, -0.0), 0, groups);
   Tensor out = resultFor(x);
   if (out.empty()) return out;
   const Tensor grouped = splitAxis(asChannels(x), 1, groups);
-  const kernels::RowNorm norm{
-      .centred = true, .divisor = static_cast<double>(grouped.shape()[2] * grouped.shape()[3]), .epsilon = epsilon};
-  standardizeInPasses(grouped, splitAxis(asChannels(out), 1, groups), onlyAxis(2) | onlyAxis(3), norm, &weights, &biases);
+  const kernels::RowNorm norm{.centred = true,
+                              .divisor = static_cast<double>(grouped.shape()[2] * grouped.shape()[3]),
+                              .epsilon = epsilon};
+  standardizeInPasses(grouped, splitAxis(asChannels(out), 1, groups), onlyAxis(2) | onlyAxis(3), norm,
+                      &weights, &biases);
   return out;
 }
 

@@ -5,7 +5,8 @@
 
 #include "tensor/tensor.h"
 
-// Operations that rescale each line or channel by its statistics. They return x's dtype, or float32 for integers.
+// Operations that rescale each line or channel by its statistics. They return x's dtype, or float32 for
+// integers.
 namespace ht {
 
 Tensor softmax(const Tensor& x, size_t axis, bool logarithm);

@@ -49,7 +49,8 @@ Tensor windowsAlong(const Tensor& images, const Geometry& geometry, size_t side,
   Dims widths(8, 0);
   widths[2 * axis] = slide.before;
   widths[(2 * axis) + 1] = std::max<int64_t>(reach - slide.before - images.shape()[axis], 0);
-  const Tensor padded = widths == Dims(8, 0) ? images : pad(images, widths, scalarTensor(padding, images.dtype()));
+  const Tensor padded =
+      widths == Dims(8, 0) ? images : pad(images, widths, scalarTensor(padding, images.dtype()));
   const Tensor windows = unfold(narrow(padded, axis, 0, reach), axis, slide.span(), slide.stride);
   return narrow(windows, 4, 0, slide.size, slide.dilation);
 }

@@ -19,7 +19,8 @@ Tensor resize(const Tensor& x, const Dims& sizes, const ResizeOptions& options) 
   if (x.rank() < 2) fail(ErrorCode::kShape, {"needs [..., height, width], got ", x.shape()});
   Dims shape = x.shape();
   std::ranges::copy(sizes, shape.end() - 2);
-  if (x.empty() && checkShape(shape) > 0) fail(ErrorCode::kShape, {"cannot make ", shape, " from the empty ", x.shape()});
+  if (x.empty() && checkShape(shape) > 0)
+    fail(ErrorCode::kShape, {"cannot make ", shape, " from the empty ", x.shape()});
 
   Tensor out(isNearest || x.dtype() == DType::kUint8 ? x.dtype() : floatType(x.dtype()), std::move(shape));
   if (out.empty()) return out;

@@ -5,7 +5,8 @@
 
 namespace ht {
 
-// Resamples the last two axes to `sizes`. Floats and uint8 keep their dtype, and with kNearest so does any other.
+// Resamples the last two axes to `sizes`. Floats and uint8 keep their dtype, and with kNearest so does any
+// other.
 Tensor resize(const Tensor& x, const Dims& sizes, const ResizeOptions& options);
 
 }  // namespace ht

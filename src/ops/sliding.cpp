@@ -32,17 +32,19 @@ Geometry placeEach(const Tensor& x, const Dims& sizes, const SlideOptions& optio
     const int64_t length = x.shape()[x.rank() - axes + i];
     Slide& slide = side == 0 ? geometry.window.down : geometry.window.across;
     int64_t& after = geometry.after[side];
-    slide = {sizes[i], options.stride[i], options.dilation[i], options.padding ? (*options.padding)[2 * i] : 0};
+    slide = {sizes[i], options.stride[i], options.dilation[i],
+             options.padding ? (*options.padding)[2 * i] : 0};
     after = options.padding ? (*options.padding)[(2 * i) + 1] : 0;
     const bool isTooLong = length > kLongest || slide.span() > kLongest;
     const int64_t result = isTooLong || length == 0 ? 0 : place(i, length, slide, after);
     if (isTooLong || result > kLongest) {
-      fail(ErrorCode::kShape, {"an axis of ", x.shape(), ", of its window or of the result is over 2^31 - 1"});
+      fail(ErrorCode::kShape,
+           {"an axis of ", x.shape(), ", of its window or of the result is over 2^31 - 1"});
     }
     if (result < 1) {
-      fail(ErrorCode::kShape,
-           {"a window of ", sizes, " with dilation ", options.dilation, " and padding ", Dims{slide.before, after},
-            " leaves no result along axis ", int64_t(x.rank() - axes + i), " of ", x.shape()});
+      fail(ErrorCode::kShape, {"a window of ", sizes, " with dilation ", options.dilation, " and padding ",
+                               Dims{slide.before, after}, " leaves no result along axis ",
+                               int64_t(x.rank() - axes + i), " of ", x.shape()});
     }
     geometry.lengths[side] = result;
   }
@@ -87,8 +89,8 @@ Geometry slideOverResult(const Tensor& x, const Dims& sizes, const SlideOptions&
   requireRange("outputPadding", outputPadding, 0);
   return placeEach(x, sizes, options, [&](size_t axis, int64_t length, Slide& slide, int64_t& after) {
     if (outputPadding[axis] >= std::max(slide.stride, slide.dilation)) {
-      fail(ErrorCode::kArgument, {"outputPadding ", outputPadding, " must be below the stride ", options.stride,
-                                  " or the dilation ", options.dilation});
+      fail(ErrorCode::kArgument, {"outputPadding ", outputPadding, " must be below the stride ",
+                                  options.stride, " or the dilation ", options.dilation});
     }
     if (!options.padding) {
       slide.before = std::max<int64_t>(slide.span() - slide.stride, 0) / 2;

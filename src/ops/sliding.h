@@ -21,10 +21,12 @@ struct SlideOptions {
 
 struct Geometry {
   kernels::Window window;
-  int64_t after[2] = {0, 0};  // The padding, down and across.
+  int64_t after[2] = {0, 0};    // The padding, down and across.
   int64_t lengths[2] = {1, 1};  // Of the result.
 
-  [[nodiscard]] const kernels::Slide& slide(size_t axis) const { return axis == 0 ? window.down : window.across; }
+  [[nodiscard]] const kernels::Slide& slide(size_t axis) const {
+    return axis == 0 ? window.down : window.across;
+  }
 };
 
 // As [images, channels, height, width].

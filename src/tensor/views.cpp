@@ -119,11 +119,13 @@ Tensor splitAxis(const Tensor& tensor, size_t axis, int64_t outer) {
 
 Tensor unfold(const Tensor& tensor, size_t axis, int64_t size, int64_t step) {
   if (size < 0 || step < 1)
-    fail(ErrorCode::kArgument, {"needs a size of 0 or more and a step of 1 or more, got ", size, " and ", step});
+    fail(ErrorCode::kArgument,
+         {"needs a size of 0 or more and a step of 1 or more, got ", size, " and ", step});
   Dims shape = tensor.shape();
   Dims strides = tensor.strides();
   if (size > shape[axis])
-    fail(ErrorCode::kShape, {"a window of ", size, " does not fit axis ", int64_t(axis), " of ", tensor.shape()});
+    fail(ErrorCode::kShape,
+         {"a window of ", size, " does not fit axis ", int64_t(axis), " of ", tensor.shape()});
   shape.append(size);
   strides.append(strides[axis]);
   shape[axis] = ((shape[axis] - size) / step) + 1;

@@ -4,6 +4,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import * as ht from 'halftensor';
+import sharp from 'sharp';
+import { examplePath, expectedOf } from '../support/example-networks.js';
 import { fixturePath, fromRecipe, reference } from '../node/models/support.js';
 
 const scratch = mkdtempSync(join(tmpdir(), 'halftensor-examples-'));
@@ -59,7 +61,44 @@ test('generate-text chats, and each turn sees those before it', () => {
   expect(stdout).toBe(conversation.map(({ text }) => printed(text)).join(''));
 });
 
+const tiny = expectedOf('tiny');
+const resnet = ['--model', examplePath('tiny-resnet')];
+const whisper = ['--model', examplePath('tiny-whisper')];
+
+test("classify-picture prints timm's best classes, and turns a photograph upright", async () => {
+  const powers = tiny['tiny-resnet'].logits.map(Math.exp);
+  const total = powers.reduce((sum, power) => sum + power);
+  const lines = [...powers.keys()]
+    .sort((a, b) => powers[b] - powers[a])
+    .map((index) => `${((100 * powers[index]) / total).toFixed(1).padStart(6)}%  ${'ABCDEFG'[index]}\n`);
+  const picture = examplePath('picture.png');
+  await sharp(picture).rotate(-90).withMetadata({ orientation: 6 }).toFile(join(scratch, 'turned.png'));
+  const { stdout } = run('classify-picture', [
+    picture,
+    'turned.png',
+    '--top',
+    '9',
+    '--dtype',
+    'float32',
+    ...resnet,
+  ]);
+  expect(stdout).toBe(`${picture}\n${lines.join('')}turned.png\n${lines.join('')}`);
+});
+
+test("transcribe-speech prints transformers' text, a piece to a line", () => {
+  const { stdout, stderr } = run('transcribe-speech', [examplePath('spanish.wav'), ...whisper]);
+  expect(stdout).toBe(tiny['tiny-whisper'].spanish.pieces.map(({ text }) => `${text}\n`).join(''));
+  expect(stderr).toMatch(/^4\.1 s of speech \(en\) in/);
+});
+
 test.each([
+  ['classify-picture', ['photo.jpg', ...resnet], 'Cannot read photo.jpg as a picture'],
+  ['classify-picture', ['photo.jpg', ...bert], "not one of timm's plain ResNets"],
+  ['transcribe-speech', ['notes.txt', ...whisper], 'Cannot read notes.txt as a WAV file'],
+  ['transcribe-speech', ['empty.txt', ...whisper], 'holds no samples'],
+  ['transcribe-speech', [examplePath('english.wav'), ...llama], 'not a Whisper'],
+  ['transcribe-speech', [examplePath('english.wav'), '--language', 'xx', ...whisper], 'It has de, en, es'],
+  ['transcribe-speech', [examplePath('english.wav'), '--dtype', 'int8'], '--dtype must be one of'],
   ['semantic-search', [], 'Usage:'],
   ['semantic-search', ['absent.txt', ...bert], 'absent.txt'],
   ['semantic-search', ['empty.txt', ...bert], 'has no text to search'],

@@ -17,12 +17,20 @@ test('the declarations carry dtypes, and need no types but those of the language
 const NUMERIC = DTYPES.filter((dtype) => dtype !== 'string');
 const OF_ONE =
   `abs square sqrt floor round relu gelu softmax normalize layerNorm sum prod cumsum mean norm variance
-  std logSumExp max sort`.split(/\s+/);
+  std logSumExp max sort elu hardSwish rfft`.split(/\s+/);
 
 function expressions() {
   const all = [];
   for (const a of NUMERIC) {
     all.push(...OF_ONE.map((name) => `${a}.${name}()`));
+    const image = `${a}.expandDims(0)`;
+    all.push(
+      `${image}.conv1d(${image})`,
+      `${image}.maxPool2d(1)`,
+      `${image}.avgPool2d(1)`,
+      `${a}.groupNorm(1)`,
+    );
+    all.push(`${a}.resize([2, 2])`, `${a}.resize([2, 2], { mode: 'nearest' })`, `${a}.stft(1)`);
     for (const scalar of ['2', '0.5', '2n', 'true']) {
       all.push(...['add', 'div', 'pow', 'clip'].map((name) => `${a}.${name}(${scalar})`));
       all.push(`ht.where(bool, ${a}, ${scalar})`, `ht.where(bool, ${scalar}, ${a})`);

@@ -29,7 +29,9 @@ test('a test of the library is in browser/ exactly if it starts a browser', () =
   ).toEqual([]);
 });
 
-test('a test of an example is in examples/', () => {
+test('a test of an example is in examples/, unless it needs a real model', () => {
   const usesExample = (text) => /['/]examples\/(?!support\.js)[\w/-]+\.js/.test(text);
-  expect(misplaced(({ folder, text }) => folder !== 'examples' && usesExample(text))).toEqual([]);
+  expect(
+    misplaced(({ folder, text }) => !['examples', 'models'].includes(folder) && usesExample(text)),
+  ).toEqual([]);
 });

@@ -56,6 +56,15 @@ export const WORKLOADS = {
     const cache = heads(2, anySize(g, 1500));
     return ht.attention(heads(4, anySize(g, 200)), cache, cache.flip(2), { causal: true });
   }),
+  images: computation((g) => {
+    const channels = anySize(g, 32);
+    const x = matrix(g, channels, 4096)
+      .reshape([channels, 64, 64])
+      .resize([anySize(g, 150), anySize(g, 150)]);
+    const weight = matrix(g, anySize(g, 64), 9 * channels).reshape([-1, channels, 3, 3]);
+    return x.conv2d(weight, { padding: 1 }).maxPool2d(3, { padding: 'same' });
+  }),
+  fourier: computation((g) => matrix(g, anySize(g, 20), anySize(g, 50000)).rfft()),
   sorting: computation((g) => matrix(g, anySize(g, 50), anySize(g, 5000)).argSort(-1)),
 
   errors: computation((g) => {

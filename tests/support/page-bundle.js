@@ -6,7 +6,10 @@ const servedAsTheyAre = {
   name: 'served-as-they-are',
   setup({ onResolve }) {
     onResolve({ filter: /^halftensor$/ }, () => ({ path: '/dist/web.js', external: true }));
-    onResolve({ filter: /^halftensor\/vectors$/ }, () => ({ path: '/dist/vectors/web.js', external: true }));
+    onResolve({ filter: /^halftensor\/(models|vectors)$/ }, ({ path }) => ({
+      path: `${path.replace('halftensor', '/dist')}/web.js`,
+      external: true,
+    }));
     onResolve({ filter: /support\/fixtures\.js$/ }, () => ({
       path: '/tests/support/fixtures.js',
       external: true,

@@ -4,8 +4,9 @@ import { readCases, testCases } from './support/cases.js';
 await ht.init();
 
 const REFERENCES = {
-  'NumPy and ml_dtypes': 'create convert views assemble binary unary reduce order products search bits fourier',
-  PyTorch: 'neural attention windows resize',
+  'NumPy and ml_dtypes':
+    'create convert views assemble binary unary reduce order products search bits fourier',
+  PyTorch: 'neural attention convolution pooling resize',
   transformers: 'sampling',
 };
 

@@ -1,21 +1,7 @@
 import * as ht from 'halftensor';
+import { refusal } from './support/refusal.js';
 
 await ht.init();
-
-/** Runs a call that must throw, and checks that the heap's accounts end where they began. */
-function refusal(call) {
-  const accounts = ({ totalBytes, totalCount }) => ({ totalBytes, totalCount });
-  const before = accounts(ht.memory());
-  let error;
-  try {
-    call();
-  } catch (thrown) {
-    error = thrown;
-  }
-  expect(error).toBeInstanceOf(ht.TensorError);
-  expect(accounts(ht.memory())).toEqual(before);
-  return error;
-}
 
 const operand = (shape, dtype = 'float32') => ht.ones(shape, { dtype });
 

@@ -29,7 +29,9 @@ export async function jax() {
   function windowed({ size, stride, padding, groups }) {
     const [strides, pads] = [[stride, stride], Array(2).fill([padding, padding])];
     const conv = (x, weight, bias) =>
-      lax.convGeneralDilated(x, weight, strides, pads, { featureGroupCount: groups }).add(bias.reshape([-1, 1, 1]));
+      lax
+        .convGeneralDilated(x, weight, strides, pads, { featureGroupCount: groups })
+        .add(bias.reshape([-1, 1, 1]));
     // It pads only with zeros, so the values are raised above them first.
     const maxPool = (x) =>
       lax.reduceWindow(np.pad(x.add(16), [[0, 0], [0, 0], ...pads]), np.max, [size, size], strides).sub(16);

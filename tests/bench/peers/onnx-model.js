@@ -32,7 +32,9 @@ function initializer({ name, dtype, shape, data }) {
 /** An integer, text or a list of integers. Field 20 says which. */
 function attribute(name, value) {
   if (Array.isArray(value)) return message([1, name], ...value.map((item) => [8, item]), [20, 7]);
-  return typeof value === 'string' ? message([1, name], [4, value], [20, 3]) : message([1, name], [3, value], [20, 2]);
+  return typeof value === 'string'
+    ? message([1, name], [4, value], [20, 3])
+    : message([1, name], [3, value], [20, 2]);
 }
 
 function node({ operator, domain = '', inputs, outputs = ['out'], attributes = {} }) {

@@ -66,9 +66,11 @@ export function onnxruntime(wayOfModel) {
 
   return async ({ op, to, settings }, operands) => {
     const [a, b] = operands;
-    if (op === 'conv') return [await way('Conv', [fed(a), ...operands.slice(1).map(builtIn)], windowAttributes(settings))];
+    if (op === 'conv')
+      return [await way('Conv', [fed(a), ...operands.slice(1).map(builtIn)], windowAttributes(settings))];
     if (op === 'maxPool') return [await way('MaxPool', [fed(a)], windowAttributes(settings))];
-    if (op === 'rfft') return [await way('DFT', [{ data: a.values(), shape: [...a.shape, 1] }], { axis: 1, onesided: 1 })];
+    if (op === 'rfft')
+      return [await way('DFT', [{ data: a.values(), shape: [...a.shape, 1] }], { axis: 1, onesided: 1 })];
     if (op === 'search') return product(b, a);
     if (op === 'linear') return product(a, b);
     if (op !== 'convert') return [await way(OPERATORS[op], operands.map(fed))];

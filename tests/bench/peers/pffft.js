@@ -11,7 +11,9 @@ export async function pffft() {
     // It takes only multiples of 32 whose other factors are 2, 3 and 5.
     if (op !== 'rfft' || length % 32 !== 0) return [];
     const plan = library._pffft_new_setup(length, REAL);
-    const [from, to, work] = [lines, lines, 1].map((count) => library._pffft_aligned_malloc(4 * count * length));
+    const [from, to, work] = [lines, lines, 1].map((count) =>
+      library._pffft_aligned_malloc(4 * count * length),
+    );
     library.HEAPF32.set(x.values(), from / 4);
     const way = {
       run() {

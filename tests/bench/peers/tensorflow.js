@@ -32,7 +32,10 @@ export async function tensorflow(modules) {
       const { size, stride: strides, padding: pad, groups } = settings;
       const x = permuted(operands[0], [0, 2, 3, 1]);
       if (op === 'maxPool') return [() => tf.maxPool(x, size, strides, pad)];
-      const [filter, bias] = [permuted(operands[1], groups > 1 ? [2, 3, 0, 1] : [2, 3, 1, 0]), asGiven(operands[2])];
+      const [filter, bias] = [
+        permuted(operands[1], groups > 1 ? [2, 3, 0, 1] : [2, 3, 1, 0]),
+        asGiven(operands[2]),
+      ];
       return [() => tf.fused[groups > 1 ? 'depthwiseConv2d' : 'conv2d']({ x, filter, bias, strides, pad })];
     };
     const special = { search: () => product(operands[1], operands[0]), linear: () => product(...operands) };

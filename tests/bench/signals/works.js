@@ -1,9 +1,19 @@
 // What is raced on images and signals. `call` is our way of doing it.
 
-const layer = (name, shape, outputs, size, { stride = 1, groups = 1, dtype = 'float16', target = 1 } = {}) => ({
+const layer = (
+  name,
+  shape,
+  outputs,
+  size,
+  { stride = 1, groups = 1, dtype = 'float16', target = 1 } = {},
+) => ({
   name,
   op: 'conv',
-  operands: [{ shape }, { shape: [outputs, shape[1] / groups, size, size], dtype, scale: 0.05 }, { shape: [outputs] }],
+  operands: [
+    { shape },
+    { shape: [outputs, shape[1] / groups, size, size], dtype, scale: 0.05 },
+    { shape: [outputs] },
+  ],
   settings: { size, stride, padding: size >> 1, groups },
   call: (x, weight, bias) => x.conv2d(weight, bias, { stride, padding: size >> 1, groups }),
   target,
@@ -18,7 +28,13 @@ const maxPool = (name, shape, stride, target) => ({
   target,
 });
 
-const rfft = (name, shape, target = 1) => ({ name, op: 'rfft', operands: [{ shape }], call: (x) => x.rfft(), target });
+const rfft = (name, shape, target = 1) => ({
+  name,
+  op: 'rfft',
+  operands: [{ shape }],
+  call: (x) => x.rfft(),
+  target,
+});
 
 const MAP = [1, 64, 56, 56];
 
@@ -43,5 +59,6 @@ export const SIGNAL_WORKS = [
   rfft('`rfft` of 2^20 values', [1, 2 ** 20], 1.5),
   rfft('`rfft` of [3000, 512]', [3000, 512]),
   rfft('`rfft` of 1024 values', [1, 1024]),
-  rfft('`rfft` of 10,007 values, a prime', [1, 10007]),
-].map((work) => ({ ...work, peers: ['TensorFlow.js', 'onnxruntime-web', 'jax-js', 'numpy-ts', 'PFFFT'] }));
+  // onnxruntime-web's result is not accurate enough to pass the check.
+  { ...rfft('`rfft` of 10,007 values, a prime', [1, 10007]), peers: ['numpy-ts'] },
+].map((work) => ({ peers: ['TensorFlow.js', 'onnxruntime-web', 'jax-js', 'numpy-ts', 'PFFFT'], ...work }));

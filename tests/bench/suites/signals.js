@@ -3,8 +3,10 @@ import * as ht from 'halftensor';
 import { makeOperands } from '../data.js';
 import { pffft } from '../peers/pffft.js';
 import { raceOne, startEntrants } from '../race.js';
+import { raceResize, scratchOfResize } from '../signals/resize.js';
+import { raceResNet } from '../signals/resnet.js';
 import { CONVOLUTIONS, SIGNAL_WORKS } from '../signals/works.js';
-import { atLeast, duration, heading, RACE_COLUMNS, raceRow, row } from '../table.js';
+import { atLeast, duration, heading, megabytes, RACE_COLUMNS, raceRow, row } from '../table.js';
 import { timeInTurns } from '../timing.js';
 
 const isWanted = ({ name }) => new RegExp(process.argv[2] ?? '').test(name);
@@ -12,6 +14,19 @@ const entrants = { ...(await startEntrants()), PFFFT: await pffft() };
 
 heading(`Images and signals, Node ${process.versions.node}, one thread`, ...RACE_COLUMNS);
 for (const work of SIGNAL_WORKS.filter(isWanted)) raceRow(await raceOne(work, entrants));
+
+const OTHERS = {
+  'ResNet-18, one picture': (name) => raceResNet(name, 1.6),
+  'antialiased resize of 12 megapixels': (name) => raceResize(name, [4000, 3000], 2),
+  'antialiased resize of 640 x 480': (name) => raceResize(name, [640, 480], 1),
+};
+for (const [name, race] of Object.entries(OTHERS)) if (isWanted({ name })) raceRow(await race(name));
+if (isWanted({ name: 'the scratch of a resize' })) {
+  const { grown, beyondTensors } = await scratchOfResize();
+  console.log(
+    `\nThe large resize grows a new heap by ${megabytes(grown)}, to ${megabytes(beyondTensors)} beyond its tensors. The limit is 32 MB.`,
+  );
+}
 
 heading('Convolution against our own product', 'Work', 'Convolution', 'Product', 'Ratio', 'Target');
 for (const { name, operands, call } of CONVOLUTIONS.filter(isWanted)) {

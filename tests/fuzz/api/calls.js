@@ -1,8 +1,7 @@
 // Valid arguments for each call, the receiver first. `g` is an Operands.
 import { FLOATS, sizeOf } from '../../api/ops/support/arrays.js';
-import { DTYPES } from './operands.js';
-
-const each = (names, make) => Object.fromEntries(names.split(/\s+/).map((name) => [name, make]));
+import { DTYPES, each } from './operands.js';
+import { SIGNAL_CALLS } from './signals.js';
 
 /** For calls on a tensor of rank 1 or more and one of its axes. */
 const alongAxis = (make, constraints) => (g) => {
@@ -38,7 +37,7 @@ export const NUMERIC_CALLS = {
   ),
   ...each(
     `neg abs sign square sqrt rsqrt reciprocal exp expm1 log log1p log2 sin cos tanh erf floor ceil trunc
-     isNaN isInf isFinite logicalNot relu sigmoid silu clone contiguous nonzero`,
+     isNaN isInf isFinite logicalNot relu sigmoid silu softplus hardSigmoid hardSwish clone contiguous nonzero`,
     (g) => [g.tensor()],
   ),
   round: (g) => [g.tensor(), g.pick([undefined, 0, 3])],
@@ -48,6 +47,8 @@ export const NUMERIC_CALLS = {
   },
   clip: (g) => [g.tensor(), g.pick([null, 0, 1, -0.5]), g.pick([1, 2, 0.5])],
   gelu: (g) => [g.tensor(), g.options({ approximate: g.oneIn(2) })],
+  leakyRelu: (g) => [g.tensor(), g.options({ slope: 0.5 })],
+  elu: (g) => [g.tensor(), g.options({ alpha: 2 })],
   ...each('equals allClose', (g) => {
     const shape = g.shape({ limit: 2 });
     return [g.tensor(shape), g.tensor(shape)];
@@ -152,6 +153,8 @@ export const NUMERIC_CALLS = {
     ];
   },
 
+  ...SIGNAL_CALLS,
+
   ...each('concat stack', (g, name) => {
     const shape = g.shape({ minRank: 1, limit: 24 });
     const axis = g.index(shape.length);
@@ -168,7 +171,10 @@ export const NUMERIC_CALLS = {
     { least: 1 },
   ),
   tile: (g) => [g.tensor(), g.shape({ limit: 6 })],
-  pad: alongAxis((g, axis, length, x) => [x.shape.map(() => [g.below(2), g.below(3)]), g.below(2)]),
+  pad: alongAxis((g, axis, length, x) => [
+    x.shape.map(() => [g.below(2), g.pick([0, 1, 2, 7])]),
+    x.size === 0 || g.oneIn(2) ? g.below(2) : { mode: g.pick(['reflect', 'edge', 'wrap']) },
+  ]),
   ...each('tril triu', (g) => [g.tensor(g.shape({ minRank: 2 })), g.between(-5, 5)]),
 
   get: alongAxis((g, axis, length, x) => coordinates(g, x, g.between(0, x.rank)), { least: 1 }),
@@ -181,6 +187,7 @@ export const NUMERIC_CALLS = {
   transpose: alongAxis((g, axis, length, x) => [g.oneIn(3) ? undefined : g.shuffled(x.shape.keys())]),
   swapAxes: alongAxis((g, axis, length, x) => [axis, g.index(x.rank)]),
   narrow: alongAxis((g, axis, length) => [axis, length >> 1, g.below((length >> 1) + 1)]),
+  unfold: alongAxis((g, axis, length) => [axis, g.between(0, length), g.size(1)]),
   squeeze: (g) => [g.tensor([1, ...g.shape()]), g.pick([0, undefined])],
   split: alongAxis((g, axis, length) => [
     g.oneIn(2) ? length || 1 : [length >> 1, length - (length >> 1)],

@@ -8,6 +8,9 @@ export const INTEGERS = DTYPES.filter((dtype) => dtype.includes('int'));
 const SIZES = [0, 1, 1, 2, 2, 3, 3, 4, 5, 7, 8, 9, 16, 17, 33, 65];
 const ARRANGEMENTS = Object.values(LAYOUTS);
 
+/** An entry of a table of calls for each of the names. */
+export const each = (names, make) => Object.fromEntries(names.split(/\s+/).map((name) => [name, make]));
+
 /**
  * Draws arguments. The same seed gives the same values in each `form`: 'strided' (any layout),
  * 'contiguous', or 'float64' (contiguous too). Every value is exact in its dtype.

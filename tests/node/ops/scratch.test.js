@@ -13,6 +13,7 @@ async function growths(ht) {
   const cache = table.reshape([1, 2048, 16, 1024]).swapAxes(1, 2);
   const long = ht.ones([1, 1, 8192, 1], { dtype: 'bfloat16' });
   const blocks = table.quantize('q4_0');
+  const planes = table.reshape([8, 2048, 2048]);
   const operations = {
     linear: () => row.linear(table),
     'matmul of a vector': () => column.matmul(table),
@@ -26,6 +27,17 @@ async function growths(ht) {
     'attention on a strided cache': () => ht.attention(cache.slice(':', ':', ':1'), cache, cache),
     // All its scores would take 256 MiB.
     'attention on a long sequence': () => ht.attention(long, long, long, { causal: true }),
+    // All its patches would take 72 MiB.
+    conv2d: () => planes.conv2d(ht.ones([1, 8, 3, 3]), { stride: 4 }),
+    'conv2d with large weights': () =>
+      table
+        .slice(':1')
+        .reshape([32, 8, 8])
+        .conv2d(table.reshape([-1, 32, 8, 8])),
+    'depthwise conv2d': () => planes.conv2d(ht.ones([8, 1, 3, 3]), { stride: 4, groups: 8 }),
+    maxPool2d: () => planes.maxPool2d(5, { stride: 4, padding: 2 }),
+    resize: () => table.resize([2000, 300], { mode: 'bicubic', antialias: true }),
+    rfft: () => table.rfft({ n: 64 }),
     sum: () => columns.sum(1),
     variance: () => table.variance(),
     logSumExp: () => table.logSumExp(0),
@@ -63,6 +75,7 @@ const NEEDS = [
   ['x.logSumExp(0)', 'float32', [2, 1e7], 0],
   ['x.softmax(0)', 'float16', [2, 1e7], 0],
   ['x.layerNorm()', 'float64', [4e6, 2], 0],
+  ['x.transpose([2, 0, 1]).resize([224, 224], { antialias: true })', 'uint8', [3000, 4000, 4], 0],
   ['x.sort()', 'uint8', [2, 2e7], 0],
   ['x.argSort()', 'float32', [2, 4e6], 32e6],
   ['x.topK(2e6)', 'float32', [2, 2e6], 64e6],

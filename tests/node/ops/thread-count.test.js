@@ -42,6 +42,22 @@ async function digests(ht, threads) {
     },
     sample: (count) => operand(count, 301).sample({ topP: 0.9, topK: pick(0, 50), seed: count }),
     rope: (count) => operand(5, count, 128).rope({ interleaved: pick(true, false) }),
+    conv: (count) => {
+      const groups = pick(1, 1, 2, 20);
+      const weight = operand(pick(20, 60), 20 / groups, ...pick([1, 1], [3, 3], [2, 5]));
+      const x = operand(pick(1, 2), 20, pick(3, 31), count >> 3);
+      return x.conv2d(weight, operand(weight.shape[0]), { groups, padding: 'same', stride: pick(1, 2) });
+    },
+    convTranspose: (count) => operand(24, count).convTranspose1d(operand(24, 31, 8), { stride: pick(2, 3) }),
+    pool: (count) => operand(19, 41, count)[pick('maxPool2d', 'avgPool2d')](pick(2, 3, 35), { stride: 2 }),
+    resize: (count) => {
+      const x = operand(pick(1, 5), count, 400)
+        .mul(255)
+        .to(pick('uint8', 'float32', 'float16'));
+      return x.resize([wide(), pick(31, 523)], { mode: 'bicubic', antialias: pick(true, false) });
+    },
+    fourier: (count) =>
+      operand(...pick([101, count], [3, 20 * count], [2, 512 * count]), 2)[pick('fft', 'irfft')](),
     reduction: (count) => operand(count, 521)[pick('sum', 'std', 'logSumExp', 'cumsum')](pick(0, 1, null)),
     lines: (count) => operand(count, 301).to('float32')[pick('softmax', 'normalize')](pick(0, 1)),
     elementwise: (count) => operand(count, 301).to('float32')[pick('exp', 'sin', 'gelu', 'rmsNorm')](),

@@ -1,4 +1,11 @@
-import { checkInteger, checkIntegers, checkList, checkOptions, refuse, splitOptions } from '../../core/checks.js';
+import {
+  checkInteger,
+  checkIntegers,
+  checkList,
+  checkOptions,
+  refuse,
+  splitOptions,
+} from '../../core/checks.js';
 import type { DType } from '../../core/dtypes.js';
 import * as native from '../native.generated.js';
 import type { Floating } from '../result-types.js';
@@ -102,7 +109,13 @@ function slideOf(op: string, axes: Axes, options: ConvOptions, defaultStride: Pe
   };
 }
 
-function conv<D extends DType>(axes: Axes, x: Tensor, weight: Tensor, third: Bias<ConvOptions>, last?: ConvOptions): Tensor<D> {
+function conv<D extends DType>(
+  axes: Axes,
+  x: Tensor,
+  weight: Tensor,
+  third: Bias<ConvOptions>,
+  last?: ConvOptions,
+): Tensor<D> {
   const op = axes === 1 ? 'conv1d' : 'conv2d';
   const [[bias], options] = splitOptions(op, [third], last, CONV_KEYS);
   const { groups = 1 } = options;
@@ -110,7 +123,11 @@ function conv<D extends DType>(axes: Axes, x: Tensor, weight: Tensor, third: Bia
 }
 
 function convTranspose<D extends DType>(
-  axes: Axes, x: Tensor, weight: Tensor, third: Bias<ConvTransposeOptions>, last?: ConvTransposeOptions,
+  axes: Axes,
+  x: Tensor,
+  weight: Tensor,
+  third: Bias<ConvTransposeOptions>,
+  last?: ConvTransposeOptions,
 ): Tensor<D> {
   const op = axes === 1 ? 'convTranspose1d' : 'convTranspose2d';
   const [[bias], options] = splitOptions(op, [third], last, TRANSPOSED_KEYS);
@@ -141,22 +158,42 @@ function avgPool<D extends DType>(axes: Axes, x: Tensor, size: PerAxis, given?: 
  */
 class ImageMethods {
   /** Slides a `weight` of `[out, in / groups, size]` along `[batch?, in, length]`. */
-  conv1d<D extends DType>(this: Tensor<D>, weight: Tensor, bias?: Tensor | null | ConvOptions, options?: ConvOptions): Tensor<Floating<D>> {
+  conv1d<D extends DType>(
+    this: Tensor<D>,
+    weight: Tensor,
+    bias?: Tensor | null | ConvOptions,
+    options?: ConvOptions,
+  ): Tensor<Floating<D>> {
     return conv(1, this, weight, bias, options);
   }
 
   /** Slides a `weight` of `[out, in / groups, rows, columns]` over `[batch?, in, height, width]`. */
-  conv2d<D extends DType>(this: Tensor<D>, weight: Tensor, bias?: Tensor | null | ConvOptions, options?: ConvOptions): Tensor<Floating<D>> {
+  conv2d<D extends DType>(
+    this: Tensor<D>,
+    weight: Tensor,
+    bias?: Tensor | null | ConvOptions,
+    options?: ConvOptions,
+  ): Tensor<Floating<D>> {
     return conv(2, this, weight, bias, options);
   }
 
   /** The transpose of `conv1d`, where a stride lengthens. `weight` is `[in, out / groups, size]`. */
-  convTranspose1d<D extends DType>(this: Tensor<D>, weight: Tensor, bias?: Tensor | null | ConvTransposeOptions, options?: ConvTransposeOptions): Tensor<Floating<D>> {
+  convTranspose1d<D extends DType>(
+    this: Tensor<D>,
+    weight: Tensor,
+    bias?: Tensor | null | ConvTransposeOptions,
+    options?: ConvTransposeOptions,
+  ): Tensor<Floating<D>> {
     return convTranspose(1, this, weight, bias, options);
   }
 
   /** The transpose of `conv2d`, where a stride enlarges. `weight` is `[in, out / groups, rows, columns]`. */
-  convTranspose2d<D extends DType>(this: Tensor<D>, weight: Tensor, bias?: Tensor | null | ConvTransposeOptions, options?: ConvTransposeOptions): Tensor<Floating<D>> {
+  convTranspose2d<D extends DType>(
+    this: Tensor<D>,
+    weight: Tensor,
+    bias?: Tensor | null | ConvTransposeOptions,
+    options?: ConvTransposeOptions,
+  ): Tensor<Floating<D>> {
     return convTranspose(2, this, weight, bias, options);
   }
 
@@ -190,7 +227,11 @@ class ImageMethods {
     options?: ResizeOptions<Mode>,
   ): Tensor<Mode extends 'nearest' ? D : D extends 'uint8' ? D : Floating<D>> {
     const op = 'resize';
-    const { mode = 'bilinear', antialias = false, alignCorners = false } = checkOptions(op, options, ['mode', 'antialias', 'alignCorners']);
+    const {
+      mode = 'bilinear',
+      antialias = false,
+      alignCorners = false,
+    } = checkOptions(op, options, ['mode', 'antialias', 'alignCorners']);
     return native.resize(op, this, size, mode, antialias, alignCorners);
   }
 }
