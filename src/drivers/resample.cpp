@@ -8,78 +8,110 @@
 #include "drivers/slots.h"
 
 namespace ht {
+namespace {
 
 using kernels::kBlendBytes;
-using kernels::Taps;
+
+constexpr size_t kTileColumns = 256;
 
 // Rows are blended first, straight from the image. Enough of them to fill the vectors are then laid side by
 // side, so that the second pass is the same sum whatever its number of taps.
+class FloatResampler {
+ public:
+  FloatResampler(const Tensor& out, const Tensor& x, const ResizeOptions& options)
+      : from_(x),
+        to_(out),
+        compute_(computeType(out.dtype())),
+        lanes_(kBlendBytes / byteSize(compute_)),
+        image_(Matrix::of(x)),
+        out_(Matrix::dense(out.data(), out.dtype(), to_.width)),
+        planes_(x.shape(), {&x}, 2),
+        isPlain_(x.dtype() == compute_ && image_.hasContiguousRows()),
+        blend_(kernels::blendKernels(byteSize(compute_))),
+        down_(from_.height, to_.height, options),
+        across_(from_.width, to_.width, options),
+        columns_(std::clamp<uint64_t>(uint64_t{kTileColumns} * to_.width / from_.width, 1, kTileColumns)),
+        pitch_(lanes_) {
+    down_.convertWeights(compute_);
+    across_.convertWeights(compute_);
+    forEachPiece(to_.width, columns_,
+                 [&](size_t column, size_t count) { pitch_ = std::max(pitch_, inputsOf(column, count)); });
+  }
+
+  // A line is a row of the result, in any plane.
+  void run() const {
+    const size_t lines = planes_.iterations() * to_.height;
+    const size_t tiles = divideUp(to_.width, columns_);
+    const size_t chunks = divideUp(lines, lanes_) * tiles;
+    const int64_t staged = int64_t{down_.widest()} * (isPlain_ ? lanes_ : std::min(pitch_, kTileColumns));
+    const Slots slots(chunks,
+                      (((2 * int64_t{pitch_}) + columns_) * kBlendBytes) + (staged * byteSize(compute_)));
+    const double cost = 0.1 * lines * ((1.0 * from_.width * (down_.widest() + 2)) + across_.weights.size());
+    slots.run(chunks, cost, [&](size_t chunk, size_t slot) {
+      const size_t line = chunk / tiles * lanes_;
+      const size_t column = chunk % tiles * columns_;
+      runTile(line, std::min(lanes_, lines - line), column, std::min(columns_, to_.width - column),
+              slots.data(slot));
+    });
+  }
+
+ private:
+  [[nodiscard]] size_t inputsOf(size_t column, size_t count) const {
+    return across_.taps()[column + count - 1].end() - across_.taps()[column].first;
+  }
+
+  void runTile(size_t line, size_t lines, size_t column, size_t columns, std::byte* scratch) const {
+    const size_t origin = across_.taps()[column].first;
+    const size_t inputs = inputsOf(column, columns);
+    const Matrix blended = Matrix::dense(scratch, compute_, pitch_);
+    const Matrix sideBySide = Matrix::dense(blended.at(lanes_, 0).data, compute_, lanes_);
+    const Matrix results = sideBySide.at(pitch_, 0);
+    for (size_t i = 0; i < lines; ++i)
+      blendDown(line + i, origin, inputs, blended.at(i, 0), results.at(columns_, 0).data);
+    copyMatrix(blended, sideBySide.transposed(), lines, inputs);
+    const Matrix weights = Matrix::of(across_.weights).at(column, 0);
+    blend_.across(sideBySide.data, origin, across_.taps() + column, weights.data, weights.rowStep,
+                  results.data, columns);
+    copyMatrix(results.transposed(), out_.at(line, column), lines, columns);
+  }
+
+  void blendDown(size_t line, size_t origin, size_t inputs, const Matrix& to, std::byte* spare) const {
+    const size_t row = line % to_.height;
+    const kernels::Taps taps = down_.taps()[row];
+    const Matrix source = image_.movedBy(planes_.offsets(line / to_.height)[0]).at(taps.first, origin);
+    const std::byte* weights = Matrix::of(down_.weights).at(row, 0).data;
+    forEachPiece(inputs, isPlain_ ? inputs : kTileColumns, [&](size_t start, size_t length) {
+      // A short last piece goes back over the one before it.
+      const size_t width = std::max(length, lanes_);
+      start = std::min(start, std::max(inputs, width) - width);
+      Matrix part = source.at(0, start);
+      if (!isPlain_ || inputs < lanes_) {
+        part = Matrix::dense(spare, compute_, width);
+        copyMatrix(source.at(0, start), part, taps.count, std::min(width, inputs));
+      }
+      blend_.down(part.data, part.rowStep, weights, taps.count, to.at(0, start).data, width * to.columnStep);
+    });
+  }
+
+  Sides from_;
+  Sides to_;
+  DType compute_;
+  size_t lanes_;
+  Matrix image_;
+  Matrix out_;
+  LoopNest planes_;
+  bool isPlain_;
+  const kernels::BlendKernels& blend_;
+  Filter down_;
+  Filter across_;
+  size_t columns_;  // Of a tile's results,
+  size_t pitch_;    // and the most of its inputs.
+};
+
+}  // namespace
+
 void resampleFloats(const Tensor& out, const Tensor& x, const ResizeOptions& options) {
-  constexpr size_t kTileColumns = 256;
-  const Sides from(x);
-  const Sides to(out);
-  const DType compute = computeType(out.dtype());
-  const size_t bytes = byteSize(compute);
-  const size_t lanes = kBlendBytes / bytes;
-  Filter down(from.height, to.height, options);
-  Filter across(from.width, to.width, options);
-  down.convertWeights(compute);
-  across.convertWeights(compute);
-  const kernels::BlendKernels& blend = kernels::blendKernels(bytes);
-
-  const size_t columns = std::clamp<size_t>(uint64_t{kTileColumns} * to.width / from.width, 1, kTileColumns);
-  const size_t tiles = divideUp(to.width, columns);
-  const auto inputsOf = [&](size_t column, size_t count) {
-    return across.taps()[column + count - 1].end() - across.taps()[column].first;
-  };
-  size_t pitch = lanes;
-  forEachPiece(to.width, columns,
-               [&](size_t column, size_t count) { pitch = std::max(pitch, inputsOf(column, count)); });
-  const Matrix image = Matrix::of(x);
-  const bool isPlain = x.dtype() == compute && image.hasContiguousRows();
-  const int64_t stagedBytes =
-      int64_t{down.widest()} * (isPlain ? lanes : std::min(pitch, kTileColumns)) * bytes;
-
-  const LoopNest planes(x.shape(), {&x}, 2);
-  const size_t lines = out.size() / to.width;
-  const size_t chunks = divideUp(lines, lanes) * tiles;
-  const Slots slots(chunks, ((2 * int64_t{pitch} + columns) * kBlendBytes) + stagedBytes);
-  const double cost = 0.1 * lines * ((1.0 * from.width * (down.widest() + 2)) + across.weights.size());
-  slots.run(chunks, cost, [&](size_t chunk, size_t slot) {
-    const size_t column = chunk % tiles * columns;
-    const size_t count = std::min(columns, to.width - column);
-    const size_t origin = across.taps()[column].first;
-    const size_t inputs = inputsOf(column, count);
-    const size_t first = chunk / tiles * lanes;
-    const size_t rows = std::min(lanes, lines - first);
-    const Matrix blended = Matrix::dense(slots.data(slot), compute, pitch);
-    const Matrix sideBySide = Matrix::dense(blended.at(lanes, 0).data, compute, lanes);
-    const Matrix results = sideBySide.at(pitch, 0);
-    for (size_t i = 0; i < rows; ++i) {
-      const size_t row = (first + i) % to.height;
-      const Taps taps = down.taps()[row];
-      const Matrix source = image.movedBy(planes.offsets((first + i) / to.height)[0]).at(taps.first, origin);
-      const size_t piece = isPlain ? inputs : kTileColumns;
-      forEachPiece(inputs, piece, [&](size_t start, size_t length) {
-        // A short last piece goes back over the one before it.
-        const size_t width = std::max(length, lanes);
-        start = std::min(start, std::max(inputs, width) - width);
-        Matrix part = source.at(0, start);
-        if (!isPlain || inputs < lanes) {
-          part = Matrix::dense(results.at(columns, 0).data, compute, width);
-          copyMatrix(source.at(0, start), part, taps.count, std::min(width, inputs));
-        }
-        blend.down(part.data, part.rowStep, Matrix::of(down.weights).at(row, 0).data, taps.count,
-                   blended.at(i, start).data, width * bytes);
-      });
-    }
-    copyMatrix(blended, sideBySide.transposed(), rows, inputs);
-    const Matrix weights = Matrix::of(across.weights).at(column, 0);
-    blend.across(sideBySide.data, origin, across.taps() + column, weights.data, weights.rowStep, results.data,
-                 count);
-    copyMatrix(results.transposed(), Matrix::dense(out.data(), out.dtype(), to.width).at(first, column), rows,
-               count);
-  });
+  FloatResampler(out, x, options).run();
 }
 
 void resampleNearest(const Tensor& out, const Tensor& x) {

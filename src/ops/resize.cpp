@@ -17,6 +17,9 @@ Tensor resize(const Tensor& x, const Dims& sizes, const ResizeOptions& options) 
   if (sizes.size() != 2 || std::min(sizes[0], sizes[1]) < 0)
     fail(ErrorCode::kArgument, {"the size must be [height, width], got ", sizes});
   if (x.rank() < 2) fail(ErrorCode::kShape, {"needs [..., height, width], got ", x.shape()});
+  // Only a broadcast view can be longer, and the sizes of the filters' buffers would wrap.
+  if (!x.empty() && std::max(x.shape()[x.rank() - 2], x.shape().back()) > INT32_MAX)
+    fail(ErrorCode::kShape, {"the height and width of ", x.shape(), " must be at most 2^31 - 1"});
   Dims shape = x.shape();
   std::ranges::copy(sizes, shape.end() - 2);
   if (x.empty() && checkShape(shape) > 0)

@@ -15,6 +15,7 @@ import { bundleForPage } from '../support/page-bundle.js';
 await ht.init();
 const tiny = expectedOf('tiny');
 const heard = tiny['tiny-whisper'];
+const english = await recording('english');
 
 afterAll(() => expect(ht.memory().totalCount).toBe(0));
 
@@ -33,15 +34,15 @@ describe('Whisper', () => {
 
   test.each(['english', 'spanish', 'long'])(
     "gives transformers' spectrogram and tokens for the %s recording",
-    (name) => {
-      const sound = recording(name, heard.repeats);
-      expect(spectrogramError(model, sound, heard[name])).toBeLessThan(1e-3);
+    async (name) => {
+      const sound = await recording(name, heard.repeats);
+      expect(spectrogramError(model, sound, heard[name])).toBeLessThan(1e-4);
       expect([...model.transcribe(...sound)]).toEqual(heard[name].pieces);
     },
   );
 
   test('hears the mean of the channels, and skips silence', () => {
-    const [[samples], rate] = recording('english');
+    const [[samples], rate] = english;
     const silence = new Float32Array(samples.length);
     expect([...model.transcribe([silence, samples.map((value) => 2 * value)], rate)]).toEqual(
       heard.english.pieces,
@@ -57,7 +58,7 @@ describe('Whisper', () => {
   test('holds its matrices in blocks if asked', async () => {
     const small = await Whisper.load(examplePath('tiny-whisper'), { weights: 'q8_0' });
     expect(small.numBytes).toBeLessThan(0.8 * model.numBytes);
-    expect([...small.transcribe(...recording('english'))][0].tokens.slice(0, 3)).toEqual(
+    expect([...small.transcribe(...english)][0].tokens.slice(0, 3)).toEqual(
       heard.english.pieces[0].tokens.slice(0, 3),
     );
     small.dispose();
@@ -88,7 +89,7 @@ describeInChromium('in a page', () => {
     const browser = await launchChromium();
     try {
       const { page, errors } = await openPage(browser, server.url);
-      const { logits, pieces } = await page.evaluate(runJob, recording('english')[1]);
+      const { logits, pieces } = await page.evaluate(runJob, english[1]);
       expect(logits).toEqual(tiny['tiny-resnet'].logits.map((value) => expect.closeTo(value, 4)));
       expect({ pieces, errors }).toEqual({ pieces: heard.english.pieces, errors: [] });
     } finally {

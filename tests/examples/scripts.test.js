@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -13,6 +13,9 @@ afterAll(() => rmSync(scratch, { recursive: true }));
 writeFileSync(join(scratch, 'notes.txt'), 'The cat sat on the mat. Rain fell.\n\u001b[31mRed alert\n');
 writeFileSync(join(scratch, 'empty.txt'), '\n');
 writeFileSync(join(scratch, 'photo.jpg'), Uint8Array.of(0xff, 0xd8, 0xff));
+
+const wav = readFileSync(examplePath('english.wav'));
+writeFileSync(join(scratch, 'empty.wav'), wav.subarray(0, 44));
 
 function run(script, args, input) {
   const path = fileURLToPath(new URL(`../../examples/${script}.js`, import.meta.url));
@@ -91,11 +94,19 @@ test("transcribe-speech prints transformers' text, a piece to a line", () => {
   expect(stderr).toMatch(/^4\.1 s of speech \(en\) in/);
 });
 
+test('transcribe-speech reads past a chunk of odd length, as recorders write them', () => {
+  const file = Buffer.concat([wav.subarray(0, 36), Buffer.from('iXML\x03\0\0\0abc\0'), wav.subarray(36)]);
+  file.writeUInt32LE(file.length - 8, 4);
+  writeFileSync(join(scratch, 'tagged.wav'), file);
+  const [{ text }] = tiny['tiny-whisper'].english.pieces;
+  expect(run('transcribe-speech', ['tagged.wav', ...whisper]).stdout).toBe(`${text}\n`);
+});
+
 test.each([
   ['classify-picture', ['photo.jpg', ...resnet], 'Cannot read photo.jpg as a picture'],
   ['classify-picture', ['photo.jpg', ...bert], "not one of timm's plain ResNets"],
   ['transcribe-speech', ['notes.txt', ...whisper], 'Cannot read notes.txt as a WAV file'],
-  ['transcribe-speech', ['empty.txt', ...whisper], 'holds no samples'],
+  ['transcribe-speech', ['empty.wav', ...whisper], 'holds no samples'],
   ['transcribe-speech', [examplePath('english.wav'), ...llama], 'not a Whisper'],
   ['transcribe-speech', [examplePath('english.wav'), '--language', 'xx', ...whisper], 'It has de, en, es'],
   ['transcribe-speech', [examplePath('english.wav'), '--dtype', 'int8'], '--dtype must be one of'],

@@ -40,8 +40,8 @@ test.each([
     const model = await Whisper.load(WHISPER, { weights });
     report(`Whisper in ${weights}`, `${(model.numBytes / 1e6).toFixed(0)} MB`);
     for (const name of names) {
-      const sound = recording(name, heard.repeats);
-      expect(spectrogramError(model, sound, heard[name])).toBeLessThan(1e-3);
+      const sound = await recording(name, heard.repeats);
+      expect(spectrogramError(model, sound, heard[name])).toBeLessThan(1e-4);
       expect([...model.transcribe(...sound)]).toEqual(heard[name].pieces);
     }
     model.dispose();

@@ -1,9 +1,9 @@
 // Checks of the example networks against tests/fixtures/examples, for tiny models and real ones.
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import decodeWav from '@audio/decode-wav';
 import * as ht from 'halftensor';
 import sharp from 'sharp';
+import { readWav } from '../../examples/node/wav.js';
 
 export const examplePath = (name) => fileURLToPath(new URL(`../fixtures/examples/${name}`, import.meta.url));
 export const expectedOf = (name) => JSON.parse(readFileSync(examplePath(`${name}.json`), 'utf8'));
@@ -26,21 +26,16 @@ export async function logitErrors(model, expected) {
 }
 
 /** `long` is the English one again and again, with a quarter of a second after each. */
-export function recording(name, repeats) {
-  const { channelData, sampleRate } = decodeWav(
-    readFileSync(examplePath(`${name === 'long' ? 'english' : name}.wav`)),
-  );
-  if (name !== 'long') return [channelData, sampleRate];
-  const period = channelData[0].length + (sampleRate >> 2);
+export async function recording(name, repeats) {
+  const { channels, rate } = await readWav(examplePath(`${name === 'long' ? 'english' : name}.wav`));
+  if (name !== 'long') return [channels, rate];
+  const period = channels[0].length + (rate >> 2);
   const samples = new Float32Array(repeats * period);
-  for (let i = 0; i < repeats; i++) samples.set(channelData[0], i * period);
-  return [[samples], sampleRate];
+  for (let i = 0; i < repeats; i++) samples.set(channels[0], i * period);
+  return [[samples], rate];
 }
 
-/**
- * Of the sample of the first piece's spectrogram that the fixture has. Nearly all of it comes from the WAV decoder,
- * which divides positive samples by 32,767 where Python's divides by 32,768.
- */
+/** Of the sample of the first piece's spectrogram that the fixture has. */
 export function spectrogramError(model, [[samples], rate], { pieces, spectrogram }) {
   return ht.scope(() => {
     const ours = model.spectrogram(ht.tensor(samples.subarray(0, Math.round(pieces[0].end * rate))), rate);

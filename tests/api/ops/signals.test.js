@@ -29,6 +29,15 @@ test.each([
   ['SHAPE', /over 2\^31 - 1/, () => image().convTranspose2d(ones(4, 1, 1, 1), { stride: 2 ** 30 })],
   ['SHAPE', /maxPool2d.*\[6,6\].*\[1,4,5,6\]/, () => image().maxPool2d(6)],
   ['SHAPE', /padding \[2,2\] of \[1,4,5,6\].*spans 2/, () => image().avgPool2d(2, { padding: 2 })],
+  [
+    'SHAPE',
+    /at most 2\^31 - 1/,
+    () =>
+      ones(1)
+        .to('uint8')
+        .broadcastTo([1, 2 ** 32 - 1])
+        .resize([1, 1]),
+  ],
   ['SHAPE', /resize.*\[5\]/, () => ones(5).resize([2, 2])],
   ['SHAPE', /\[2,2\] from the empty \[0,3\]/, () => ones(0, 3).resize([2, 2])],
   ['SHAPE', /\[8\]; rfft takes real/, () => ones(8).fft()],
@@ -142,6 +151,18 @@ test('a NaN anywhere wins in each window that holds it, and in no other', () => 
       });
     }
   }
+});
+
+test.each([
+  ['float16', -Infinity],
+  ['float64', -Infinity],
+  ['float8_e4m3fn', -448],
+  ['int8', -128],
+  ['int32', -(2 ** 31)],
+  ['bool', false],
+])('a dilated window that steps over all of a %s input gives its lowest value', (dtype, lowest) => {
+  const pooled = ht.scope(() => ht.ones([1, 1], { dtype }).maxPool1d(2, { dilation: 2, padding: 1 }).item());
+  expect(pooled).toBe(lowest);
 });
 
 test('a line that is not finite leaves its neighbours alone', () => {

@@ -47,8 +47,10 @@ function pooling(g, name) {
   const more = g.options({ ceilMode: true, ...(!isMax && { countIncludePad: false }) });
   // With 'same', any dilation fits.
   const dilated = isMax && g.oneIn(3) && { dilation: g.between(2, 3), padding: 'same' };
+  // A window may then hold only padding, and this float has no -Infinity for it.
+  const dtypes = DTYPES.filter((dtype) => !dilated || dtype !== 'float8_e4m3fn');
   return [
-    g.tensor([...batchOf(g), g.pick([0, 1, 1, 3]), ...lengths]),
+    g.tensor([...batchOf(g), g.pick([0, 1, 1, 3]), ...lengths], { dtypes }),
     sizes,
     { ...options, ...more, ...dilated },
   ];
