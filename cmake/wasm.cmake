@@ -6,7 +6,7 @@ file(GLOB binding_sources CONFIGURE_DEPENDS bindings/embind/*.cpp)
 file(GLOB_RECURSE op_sources CONFIGURE_DEPENDS src/drivers/*.cpp src/ops/*.cpp)
 # These only check, plan and drive, so they are compiled for size.
 set(thin_sources ${op_sources})
-set(thin_names assemble compare convert convolve elementwise fourier matmul normalize pool quantize reduce resize
+set(thin_names assemble compare convert convolve elementwise fourier matmul pool quantize reduce resize
   sliding transform)
 list(JOIN thin_names | thin_pattern)
 list(FILTER thin_sources INCLUDE REGEX "/(${thin_pattern})\\.cpp$")

@@ -144,8 +144,8 @@ class SplitTransform final : public Transform {
   }
 
  private:
-  // Moved together, so that each row's part is two whole cache lines.
-  static constexpr size_t kBundles = 4;
+  // Moved together, so that each row's part is four whole cache lines.
+  static constexpr size_t kBundles = 8;
 
   size_t rows_;  // At most columns_.
   size_t columns_;

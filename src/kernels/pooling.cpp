@@ -16,13 +16,26 @@ using namespace simd;
 class Rows {
  public:
   explicit Rows(const MergePass& pass)
-      : to(pass.to), pass_(pass), a_(pass.from[0]), b_(pass.from[1]), c_(pass.from[2]) {}
+      : to(pass.to),
+        steps_{pass.fromSteps[0], pass.fromSteps[1], pass.fromSteps[2], pass.toStep},
+        a_(pass.from[0]),
+        b_(pass.from[1]),
+        c_(pass.from[2]) {}
+
+  // Moving the pointers spares each load the addition of an index.
+  void skip(ptrdiff_t inputs, ptrdiff_t results) {
+    a_ += inputs;
+    b_ += inputs;
+    c_ += inputs;
+    to += results;
+    asm("" : "+r"(a_), "+r"(b_), "+r"(c_));
+  }
 
   void advance() {
-    a_ = offsetBy(a_, pass_.fromSteps[0]);
-    b_ = offsetBy(b_, pass_.fromSteps[1]);
-    c_ = offsetBy(c_, pass_.fromSteps[2]);
-    to = offsetBy(to, pass_.toStep);
+    a_ = offsetBy(a_, steps_[0]);
+    b_ = offsetBy(b_, steps_[1]);
+    c_ = offsetBy(c_, steps_[2]);
+    to = offsetBy(to, steps_[3]);
   }
 
   // `trace` is NaN if an input is. Infinities may make it so too, which costs only time.
@@ -44,7 +57,7 @@ class Rows {
   float* to;
 
  private:
-  const MergePass& pass_;
+  size_t steps_[4];
   const float* a_;
   const float* b_;
   const float* c_;
@@ -87,6 +100,8 @@ template <bool kIsWide>
 [[gnu::noinline]] bool halve(const MergePass& pass, const Halving halving) {
   Rows rows(pass);
   const size_t pairs = std::min(pass.columns, halving.inputs / 2);
+  const auto overlap = static_cast<ptrdiff_t>(4 - (pairs % 4));
+  const bool overhangs = pairs < pass.columns;
   F32 watch{};
   const auto largestAt = [&](ptrdiff_t column) {
     const auto [value, trace] = rows.at<Merge::kQuickLargest>(column);
@@ -95,26 +110,30 @@ template <bool kIsWide>
   };
   // The last lane of `before` is the column before the vector's first.
   F32 before{};
-  const auto mergeAt = [&](size_t i) {
-    const auto [low, lowTrace] = rows.at<Merge::kQuickLargest>(2 * i);
-    const auto [high, highTrace] = rows.at<Merge::kQuickLargest>((2 * i) + 4);
-    watch += lowTrace + highTrace;
+  const auto mergeNext = [&](Rows& next) {
+    const auto [low, lowTrace] = next.at<Merge::kQuickLargest>(0);
+    const auto [high, highTrace] = next.at<Merge::kQuickLargest>(4);
+    watch = madd(lowTrace, highTrace, watch);
     auto [even, odd] = splitEvenOdd({low, high});
     settle(odd);
     if (kIsWide) even = quickMax(even, __builtin_shufflevector(before, odd, 3, 4, 5, 6));
-    store(rows.to + i, quickMax(even, odd));
+    store(next.to, quickMax(even, odd));
     before = odd;
+    next.skip(8, 4);
   };
   for (size_t left = pass.rows; left > 0; --left, rows.advance()) {
     if (kIsWide) before = splat(halving.hasMinusOne ? largestAt(-1)[0] : -INFINITY);
-    size_t i = 0;
+    Rows next = rows;
+    const float* end = rows.to + (pairs / 4 * 4);
 #pragma clang loop unroll(disable)
-    for (; i + 4 <= pairs; i += 4) mergeAt(i);
-    if (i < pairs) {
-      if (kIsWide) before = splat(largestAt((2 * pairs) - 9)[0]);
-      mergeAt(pairs - 4);
+    do mergeNext(next);
+    while (next.to != end);
+    if (overlap < 4) {
+      next.skip(-2 * overlap, -overlap);
+      if (kIsWide) before = splat(next.at<Merge::kQuickLargest>(-1).value[0]);
+      mergeNext(next);
     }
-    if (pairs < pass.columns)
+    if (overhangs)
       rows.to[pairs] = quickMax(largestAt(halving.inputs - 4), kIsWide ? before : splat(-INFINITY))[3];
   }
   return anyNaN(watch);
