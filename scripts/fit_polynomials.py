@@ -1,5 +1,6 @@
-"""Prints the polynomial coefficients of src/simd/math.h, highest power first. Needs NumPy and SciPy."""
+"""Prints the polynomial coefficients of src/simd/, highest power first. Needs NumPy, SciPy and mpmath."""
 
+import mpmath as mp
 import numpy as np
 from scipy import special
 
@@ -20,6 +21,13 @@ def fit(name, target, weight, low, high, degree):
         rest = rest - float(coefficients[-1]) * x**power
     listed = ", ".join(f"{c!s}F" for c in reversed(coefficients))
     print(f"{name}: {listed}  (error {np.abs(rest * scale).max() * 2**24:.2f} x 2^-24)")
+
+
+def fit_float64(name, target, low, high, degree):
+    """Interpolates at Chebyshev's points, which is within a bit of the best fit."""
+    with mp.workdps(60):
+        coefficients, error = mp.chebyfit(target, [low, high], degree + 1, error=True)
+    print(f"{name}: {', '.join(repr(float(c)) for c in coefficients)}  (error {float(error):.1e})")
 
 
 def of_square(function):
@@ -47,3 +55,8 @@ fit(
     5.75,
     8,
 )
+fit_float64("float64 exp", lambda r: (mp.expm1(r) - r) / r**2, -0.3467, 0.34671, 9)
+fit_float64("float64 log", lambda z: 2 * (mp.atanh(mp.sqrt(z)) / mp.sqrt(z) - 1) / z, 1e-20, 0.02944, 6)
+fit_float64("float64 atan", lambda z: (mp.atan(mp.sqrt(z)) / mp.sqrt(z) - 1) / z, 1e-20, 0.17158, 10)
+fit_float64("pow, log2", lambda z: 2 * mp.atanh(mp.sqrt(z)) / mp.sqrt(z) / mp.ln2, 1e-20, 0.02944, 5)
+fit_float64("pow, exp2", lambda r: mp.expm1(r * mp.ln2) / r, -0.5, 0.50001, 6)

@@ -3,7 +3,7 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { TaskError, announce, outputOf, root, run } from './lib/process.js';
 import { sourceFiles } from './lib/source-files.js';
-import { emscriptenEnvironment, tool } from './lib/toolchain.js';
+import { eigenHeaders, emscriptenEnvironment, tool } from './lib/toolchain.js';
 
 /**
  * @param {string} name
@@ -25,6 +25,7 @@ async function clangTidy(files) {
     ...[
       '-std=c++20',
       '-Isrc',
+      `-isystem${eigenHeaders()}`,
       '-pthread',
       '-fwasm-exceptions',
       '-msimd128',

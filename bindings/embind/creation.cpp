@@ -24,6 +24,8 @@ void bindCreation() {
            });
   function<randomUniform>("rand", {"dtype", "a shape", "seed"});
   function<randomNormal>("randn", {"dtype", "a shape", "seed"});
+  function<randomIntegers>("randint", {"dtype", "low", "high", "a shape", "seed"});
+  function<permutation>("permutation", {"the count", "seed"});
   function<concat>("concat", {"the parts", "the axis"});
   function<stack>("stack", {"the parts", "the axis"});
 }

@@ -22,7 +22,8 @@ void Crossing<Tensor>::give(Call& call, Tensor&& tensor) {
 }
 
 Operand Crossing<Operand>::take(Call& call) {
-  return call.take() != 0 ? Operand(call.takeTensor()) : Operand(Crossing<Scalar>::take(call));
+  const double kind = call.take();
+  return kind != 0 ? Operand(call.takeTensor(), kind == 2) : Operand(Crossing<Scalar>::take(call));
 }
 
 Dims Crossing<Dims>::take(Call& call) {

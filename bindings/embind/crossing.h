@@ -101,7 +101,7 @@ struct Crossing<Handle> {
   static Handle& take(Call& call) { return call.takeHandle(); }
 };
 
-// Whether it is a tensor, and then the tensor or the scalar.
+// 0 and a scalar, 1 and a tensor, or 2 and a tensor that yields.
 template <>
 struct Crossing<Operand> {
   static constexpr const char* kKind = "operand";

@@ -9,6 +9,7 @@
 #include "ops/elementwise.h"
 #include "ops/gather.h"
 #include "ops/histogram.h"
+#include "ops/linalg.h"
 #include "ops/matmul.h"
 #include "ops/normalize.h"
 #include "ops/order.h"
@@ -32,6 +33,10 @@ constexpr std::tuple kFields<Histogram>{Field{"counts", &Histogram::counts},
 template <>
 constexpr std::tuple kFields<Interval>{Field{"low", &Interval::low}, Field{"high", &Interval::high}};
 
+template <>
+constexpr std::tuple kFields<Factors>{Field{"first", &Factors::first}, Field{"second", &Factors::second},
+                                      Field{"third", &Factors::third}};
+
 namespace {
 
 void bindElementwise() {
@@ -48,19 +53,26 @@ void bindElementwise() {
   method<clip>("clip", {"min", "max"});
   function<where>("where", {"the condition", "a", "b"});
   method<equals>("equals", {"the other operand"});
-  method<allClose>("allClose", {"the other operand", "rtol", "atol"});
+  method<allClose>("allClose", {"the other operand", "rtol", "atol", "equalNaN"});
+  method<nanToNum>("nanToNum", {"nan", "posInf", "negInf"});
+  method<fillWhere>("fillWhere", {"the mask", "the value"});
 }
 
 void bindReductions() {
-  method("reduce", {"name", "the axes", "keepDims", "dtype", "ddof"},
+  method("reduce", {"name", "the axes", "keepDims", "dtype", "ddof", "skipNaN"},
          [](const Tensor& x, Reduction reduction, const std::optional<Dims>& axes, bool keepDims,
-            std::optional<DType> dtype,
-            double ddof) { return reduce(reduction, x, axesOf(x, axes), {keepDims, dtype, ddof}); });
-  method("cumsum", {"the axis", "dtype"},
-         [](const Tensor& x, std::optional<int64_t> axis, std::optional<DType> dtype) {
-           return axis ? cumsum(x, axisOf(x, *axis), dtype)
-                       : cumsum(reshape(x, {static_cast<int64_t>(x.size())}), 0, dtype);
+            std::optional<DType> dtype, double ddof, bool skipNaN) {
+           return reduce(reduction, x, axesOf(x, axes), {keepDims, dtype, ddof, skipNaN});
          });
+  method("scan", {"name", "the axis", "dtype"},
+         [](const Tensor& x, Scan kind, std::optional<int64_t> axis, std::optional<DType> dtype) {
+           return axis ? scan(kind, x, axisOf(x, *axis), dtype) : scan(kind, flatten(x, 0, -1), 0, dtype);
+         });
+  method("quantile", {"q", "the axes", "keepDims", "dtype", "skipNaN"},
+         [](const Tensor& x, const Tensor& q, const std::optional<Dims>& axes, bool keepDims,
+            std::optional<DType> dtype,
+            bool skipNaN) { return quantile(x, q, axesOf(x, axes), {keepDims, dtype, 0, skipNaN}); });
+  method<searchSorted>("searchSorted", {"the values", "pastEquals"});
   method("normalize", {"the axis"},
          [](const Tensor& x, int64_t axis) { return unitLength(x, axisOf(x, axis)); });
   method<histogram>("histogram", {"bins", "range"});
@@ -82,12 +94,12 @@ void bindAssembly() {
          [](const Tensor& x, const Tensor& indices, int64_t axis) {
            return takeAlongAxis(x, indices, axisOf(x, axis));
          });
-  method("put", {"the indices", "the values", "axis", "accumulate"},
-         [](const Tensor& x, const Tensor& indices, const Tensor& values, int64_t axis, bool accumulate) {
-           put(x, indices, values, axisOf(x, axis), accumulate);
-         });
+  method("put", {"the indices", "the values", "axis", "accumulate", "alongAxis"},
+         [](const Tensor& x, const Tensor& indices, const Tensor& values, int64_t axis, bool accumulate,
+            bool alongAxis) { put(x, indices, values, axisOf(x, axis), accumulate, alongAxis); });
   method<packBits>("packBits");
   method<unpackBits>("unpackBits", {"count"});
+  method<selectWhere>("selectWhere", {"the mask"});
   method<nonzero>("nonzero");
   method<tile>("tile", {"the repeats"});
   method<pad>("pad", {"the widths", "the value"});
@@ -98,6 +110,9 @@ void bindAssembly() {
 void bindProducts() {
   method<matmul>("matmul", {"the other operand", "dtype"});
   method<linear>("linear", {"the weight", "the bias"});
+  method<solve>("solve", {"b"});
+  method<leastSquares>("leastSquares", {"b", "rcond"});
+  method<factorize>("factorize", {"name"});
   method("search", {"the queries", "k", "metric", "the mask"},
          [](const Tensor& rows, const Tensor& queries, uint64_t k, Metric metric, const Tensor* mask) {
            return search(rows, queries, k, metric, mask);

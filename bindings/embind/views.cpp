@@ -35,6 +35,7 @@ void bindViews() {
   method("transpose", {"the axes"}, [](const Tensor& x, const std::optional<Dims>& axes) {
     return axes ? permute(x, *axes) : reverseAxes(x);
   });
+  method<diagonal>("diagonal", {"offset", "axis1", "axis2"});
   method<swapAxes>("swapAxes", {"an axis", "an axis"});
   method("squeeze", {"the axes"}, [](const Tensor& x, const std::optional<Dims>& axes) {
     return squeeze(x, axes ? axesOf(x, axes) : axesOfSizeOne(x));

@@ -16,9 +16,20 @@ export {
 export { scope } from './lifetime/scope.js';
 export { type Features, type InitOptions, type WasmSource, features, init } from './loader/index.js';
 export * from './tensor/create.js';
+export { einsum } from './tensor/einsum.js';
 export * from './tensor/functions.js';
+export * from './tensor/linalg.js';
 export * from './tensor/methods/index.js';
 export { type QuantizedOptions, QuantizedTensor } from './tensor/quantized.js';
 export { Tensor } from './tensor/tensor.js';
-export type { Axes, Metric, Nested, Ranked, SearchOptions } from './tensor/types.js';
+export type {
+  ArrayValues,
+  Axes,
+  Metric,
+  Nested,
+  Ranked,
+  SearchOptions,
+  Several,
+  TensorLike,
+} from './tensor/types.js';
 export * from './tensorflow/index.js';

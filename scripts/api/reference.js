@@ -26,6 +26,7 @@ const PAGES = {
     ],
   },
   operations: { title: 'Tensor: operations', paths: ['tensor/methods/'] },
+  linalg: { title: 'Linear algebra and `einsum`', paths: ['tensor/linalg', 'tensor/einsum'] },
   quantized: { title: 'Quantised tensors', paths: ['tensor/quantized', 'core/blocks'] },
   files: { title: 'Files and hand-offs', paths: ['io/', 'interop/'] },
   tensorflow: {

@@ -5,6 +5,7 @@ import { build } from 'esbuild';
 import { exclusively } from '../lib/lock.js';
 import { TaskError, root } from '../lib/process.js';
 import { manifest, replaceFiles } from './files.js';
+import { squeezed } from './squeeze.js';
 import { runtimeOf } from './runtime.js';
 import { STATELESS, SUBPATHS } from './subpaths.js';
 
@@ -145,7 +146,7 @@ async function bundlerAndPageFiles(common, names, { files, serverGlue }) {
   const eitherLibrary = { path: '#library', names };
   const options = { minify: true };
   return {
-    'library.js': (await bundleEntry('entries/library.ts', common, options)).text,
+    'library.js': await squeezed((await bundleEntry('entries/library.ts', common, options)).text),
     'binaries.js': binaries.source,
     'browser.js': await thinEntry('entries/web.ts', { path: './library.js', names }, web, options),
     'embedded.js': await thinEntry('entries/inline.ts', eitherLibrary, inline, options),
@@ -154,7 +155,7 @@ async function bundlerAndPageFiles(common, names, { files, serverGlue }) {
       platform: 'node',
     }),
     // For pages with no bundler, the two entries with the library inside.
-    'web.js': (await bundleEntry('entries/web.ts', web, options)).text,
+    'web.js': await squeezed((await bundleEntry('entries/web.ts', web, options)).text),
     'inline.js': (await bundleEntry('entries/inline.ts', { ...inline, '#binaries': binaries }, options)).text,
   };
 }

@@ -4,10 +4,11 @@ import { join } from 'node:path';
 import loadWabt from 'wabt';
 import { exclusively } from '../lib/lock.js';
 import { TaskError, announce, outputOf, root, run, runQuietly } from '../lib/process.js';
-import { emscriptenEnvironment, provision, tool } from '../lib/toolchain.js';
+import { eigenHeaders, emscriptenEnvironment, provision, tool } from '../lib/toolchain.js';
 import { writeBindings } from './bindings/index.js';
 import { replaceFiles } from './files.js';
 import { orderFunctions } from './function-order.js';
+import { spellAlike } from './spelling.js';
 import { avoidWebKitFaults } from './webkit.js';
 
 /**
@@ -15,7 +16,7 @@ import { avoidWebKitFaults } from './webkit.js';
  * @param {import('./variants.js').Variant} variant
  */
 export async function buildCore(variant) {
-  const env = emscriptenEnvironment();
+  const env = { ...emscriptenEnvironment(), HALFTENSOR_EIGEN: eigenHeaders() };
   await exclusively(variant.cmakeFolder, async () => {
     if (!existsSync(join(variant.cmakeFolder, 'build.ninja'))) {
       announce('configuring; the first link also compiles the system libraries, which takes a few minutes');
@@ -54,7 +55,7 @@ async function rewrite(binary) {
   const module = wabt.readWasm(binary, features);
   module.generateNames();
   module.applyNames();
-  const text = avoidWebKitFaults(orderFunctions(module.toText({})));
+  const text = avoidWebKitFaults(orderFunctions(spellAlike(module.toText({}))));
   return Buffer.from(wabt.parseWat('core.wat', text, features).toBinary({}).buffer);
 }
 

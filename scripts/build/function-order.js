@@ -3,7 +3,7 @@
 /** Functions are compared by their runs of this many instructions. */
 const RUN = 3;
 /** About what gzip sees, in instructions. */
-const WINDOW = 12_000;
+const WINDOW = 16_000;
 /** A run that is in more functions than this is always in sight. */
 const MOST_HOLDERS = 400;
 
@@ -46,7 +46,7 @@ function order(texts) {
     }
     return change * func.length;
   };
-  const score = (/** @type {Func} */ func) => func.inSight / (func.shared || 1);
+  const score = (/** @type {Func} */ func) => func.inSight / (func.shared || 1) ** 0.8;
   const placed = [];
   for (let oldest = 0, seen = 0; left.length > 0;) {
     const next = left.reduce((best, func) => (score(func) > score(best) ? func : best));

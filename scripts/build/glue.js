@@ -1,6 +1,7 @@
 // Adapts Emscripten's glue to each kind of entry.
 import { transform } from 'esbuild';
 import { TaskError } from '../lib/process.js';
+import { squeezed } from './squeeze.js';
 
 /** An ES module has none of these. Left in, they would have a bundler take the glue for CommonJS or AMD. */
 const WITHOUT_OTHER_MODULES = { exports: 'undefined', module: 'undefined', define: 'undefined' };
@@ -75,4 +76,4 @@ export function forBundledServer(glue) {
  * The glue has no use for its own address, and workerd has no `location` to ask.
  * @param {string} glue
  */
-export const forWeb = (glue) => asModule(edit(glue, 'self.location.href', '""'), {});
+export const forWeb = async (glue) => squeezed(await asModule(edit(glue, 'self.location.href', '""'), {}));

@@ -15,6 +15,8 @@ const PACKAGES = {
   emscripten: [`emscripten=${EMSCRIPTEN_VERSION}`, `nodejs>=${CURRENT_NODE_MAJOR}`, 'cmake', 'ninja'],
   // The Emscripten package pins Binaryen 117, which lacks options that it passes when optimising.
   binaryen: ['binaryen=121'],
+  // Headers only. src/drivers/eigen.h depends on some of this version's insides.
+  eigen: ['eigen=5.0'],
   // From 22 on, clang-tidy skips the system headers, which makes it several times faster.
   clang: ['clang-tools=22', 'clangxx=22', 'compiler-rt=22', 'gtest', 'cmake', 'ninja'],
   node20: ['nodejs=20'],

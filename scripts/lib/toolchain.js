@@ -28,6 +28,9 @@ export function tool(prefix, program) {
   return join(provision(prefix), 'bin', program);
 }
 
+/** The folder from which Eigen's headers are included. */
+export const eigenHeaders = () => join(provision('eigen'), 'include/eigen3');
+
 /** A Node that runs the relaxed SIMD binary. */
 export function currentNode() {
   return nodeMajor >= CURRENT_NODE_MAJOR ? process.execPath : tool('emscripten', 'node');

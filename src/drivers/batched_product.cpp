@@ -7,6 +7,7 @@
 #include "drivers/copy.h"
 #include "drivers/loop_nest.h"
 #include "drivers/product.h"
+#include "drivers/small_product.h"
 #include "kernels/gemm.h"
 
 namespace ht {
@@ -63,6 +64,7 @@ void multiplyEach(const Product& first, Method method, size_t count, ProductSour
 void multiplyBatches(const Tensor& out, const Tensor& a, const Tensor& b, const Tensor* bias, DType compute) {
   if (out.empty()) return;
   if (a.empty()) return copyElements(out, bias != nullptr ? *bias : scalarTensor(0, out.dtype()));
+  if (suitsSmallProducts(out, a, compute)) return multiplySmallBatches(out, a, b, bias, compute);
   Matrix left = Matrix::of(a);
   Matrix right = Matrix::of(b).transposed();
   Matrix results = Matrix::of(out);

@@ -49,7 +49,8 @@ class Route {
         floatToInteger ? to != computeType(to) : rounding.saturate && to == DType::kFloat64;
     if (rounding.saturate && !floatToInteger && !clampsLast) addClamp(wide);
     if (wide != computeType(to)) {
-      const bool roundsAgain = isFloat(to) && to != computeType(to);
+      // Short integers are exact in float32.
+      const bool roundsAgain = isFloat(to) && to != computeType(to) && byteSize(from) > 2;
       add(roundsAgain ? forType(kernels::kRoundToOdd, wide) : forType(forType(kernels::kCast, wide), to));
     }
     if (clampsLast) addClamp(computeType(to));

@@ -10,6 +10,7 @@
 #include "drivers/loop_nest.h"
 #include "drivers/map.h"
 #include "kernels/gemv.h"
+#include "kernels/positions.h"
 #include "tensor/views.h"
 
 namespace ht {
@@ -24,6 +25,12 @@ constexpr size_t kMaxSegments = 64;
 
 // Rows folded one after another before their total joins the pairwise tree.
 constexpr size_t kRowsPerLeaf = 16;
+
+// Lines along memory that are shorter than this are turned over, and folded side by side.
+constexpr size_t kShortLine = 128;
+
+// Elements of those that are turned at a time.
+constexpr size_t kTurnedSize = 4 * kBlockSize;
 
 // Combines totals pairwise as they arrive, the way a binary counter carries.
 class Cascade {
@@ -54,8 +61,8 @@ class Cascade {
   size_t bytes_;
   size_t pushed_ = 0;
   // One level per bit of the count, and fewer than 2^32 elements make fewer than 2^22 totals of a whole
-  // block.
-  alignas(16) std::byte levels_[23 * sizeof(Block)];
+  // block. Two more take the other rows of a leaf that is added up in place.
+  alignas(16) std::byte levels_[25 * sizeof(Block)];
 };
 
 LoopNest keptLoops(const Tensor& x, AxisSet axes) {
@@ -97,9 +104,12 @@ class Folder {
         results_(kept_.iterations()),
         across_(kept_.takeInner()),
         along_(folded_.takeInner()) {
-    sideBySide_ =
-        across_.size >= 8 && (along_.size < 32 || magnitude(across_.steps[0]) < magnitude(along_.steps[0]));
-    width_ = sideBySide_ ? std::min(across_.size, kBlockSize) : 1;
+    const bool linesLieAcross = magnitude(across_.steps[0]) < magnitude(along_.steps[0]);
+    sideBySide_ = across_.size >= 8 && (along_.size < kShortLine || linesLieAcross);
+    turns_ = sideBySide_ && !linesLieAcross;
+    const size_t widest =
+        turns_ ? std::min(kBlockSize, kTurnedSize / std::min(along_.size, kRowsPerLeaf)) : kBlockSize;
+    width_ = sideBySide_ ? std::min(across_.size, widest) : 1;
     groupsAcross_ = divideUp(across_.size, width_);
     groups_ = kept_.iterations() * groupsAcross_;
     const size_t shortest = std::max(kChunkSize / width_, divideUp(count_, kMaxSegments));
@@ -124,6 +134,7 @@ class Folder {
     Block values;
     Block parameters[2];
     Block mapped;
+    alignas(16) std::byte turned[kTurnedSize * 8];
     const void* in[3];
   };
 
@@ -137,7 +148,8 @@ class Folder {
     std::byte* origin = offsetBy(x_.data(), kept_.offsets(outer)[0] + (column * across_.steps[0]));
 
     Inputs inputs;
-    stageParameters(inputs, result, sideBySide_ ? width : std::min(length, kBlockSize));
+    stageParameters(inputs, result,
+                    sideBySide_ || how_.prelude.positions ? width : std::min(length, kBlockSize));
     Cascade cascade(reducer_.combine, width, byteSize(how_.dtype));
     for (size_t position = begin; position < begin + length;) {
       const size_t index = position % along_.size;
@@ -174,9 +186,9 @@ class Folder {
     if (prelude.kernel == nullptr) return stage(row, 1, count, how_.dtype, &inputs.values);
     inputs.in[0] = stage(row, 1, count, prelude.dtype, &inputs.values);
     if (prelude.positions) {
-      auto* positions = inputs.parameters[1].as<uint32_t>();
-      const uint32_t step = sideBySide_ ? 0 : 1;
-      for (size_t i = 0; i < count; ++i) positions[i] = position + (i * step);
+      uint32_t current = position;
+      stage({reinterpret_cast<std::byte*>(&current), DType::kInt32}, 1, std::max<size_t>(count, 2),
+            DType::kInt32, &inputs.parameters[1]);
     }
     prelude.kernel(inputs.in, &inputs.mapped, count);
     return &inputs.mapped;
@@ -197,11 +209,26 @@ class Folder {
                : nullptr;
   }
 
+  // The least position is the first, so the rest of the run need not be read.
+  void findInRun(const Matrix& run, size_t count, size_t position, Inputs& inputs, Cascade& cascade) const {
+    const DType dtype = how_.prelude.dtype;
+    uint32_t first = INT32_MAX;
+    for (size_t start = 0; start < count && first == INT32_MAX; start += kBlockSize) {
+      const size_t length = std::min(kBlockSize, count - start);
+      const size_t found = forType(kernels::kFind, dtype)(
+          stage(run.at(0, start), 1, length, dtype, &inputs.values), length, inputs.in[1]);
+      if (found < length) first = position + start + found;
+    }
+    *reinterpret_cast<uint32_t*>(cascade.next()) = first;
+    cascade.push();
+  }
+
   void foldRun(const Matrix& run, size_t count, size_t position, Inputs& inputs, Cascade& cascade) const {
     if (const kernels::FoldKernel direct = directFold(run)) {
       direct(run.data, count, cascade.next());
       return cascade.push();
     }
+    if (how_.prelude.positions) return findInRun(run, count, position, inputs, cascade);
     forEachPiece(count, kBlockSize, [&](size_t start, size_t length) {
       reducer_.fold(prepare(run.at(0, start), length, position + start, inputs), length, cascade.next());
       cascade.push();
@@ -211,20 +238,27 @@ class Folder {
   void foldRows(const Matrix& rows, size_t count, size_t width, size_t position, Inputs& inputs,
                 Cascade& cascade) const {
     static constexpr std::array<float, kRowsPerLeaf> kOnes = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
-    const auto stored = summedAs(rows);
     forEachPiece(count, kRowsPerLeaf, [&](size_t first, size_t leaf) {
-      if (stored) {
+      Matrix part = rows.at(first, 0);
+      // The kernel of sums pads to four rows.
+      const bool isFew = leaf < 4 && how_.prelude.kernel == nullptr;
+      if (turns_) {
+        const DType dtype = how_.prelude.kernel != nullptr ? how_.prelude.dtype : how_.dtype;
+        part = Matrix::dense(isFew ? cascade.next() : inputs.turned, dtype, width);
+        copyMatrix(rows.at(first, 0), part, leaf, width);
+      }
+      if (const auto stored = summedAs(part); stored && !(isFew && part.dtype == DType::kFloat32)) {
         // Its padding falls in the levels above, which are free.
-        kernels::combineRows({rows.at(first, 0).data, *stored, rows.rowStep, leaf, width}, kOnes.data(),
+        kernels::combineRows({part.data, *stored, part.rowStep, leaf, width}, kOnes.data(),
                              reinterpret_cast<float*>(cascade.next()));
         return cascade.push();
       }
-      for (size_t row = first; row < first + leaf; ++row) {
-        const void* values = prepare(rows.at(row, 0), width, position + row, inputs);
-        if (row == first) {
-          convertRun(how_.dtype, values, how_.dtype, cascade.next(), width);
-        } else {
+      for (size_t row = 0; row < leaf; ++row) {
+        const void* values = prepare(part.at(row, 0), width, position + first + row, inputs);
+        if (row > 0) {
           reducer_.combine(cascade.next(), values, width);
+        } else if (values != cascade.next()) {
+          convertRun(how_.dtype, values, how_.dtype, cascade.next(), width);
         }
       }
       cascade.push();
@@ -241,6 +275,7 @@ class Folder {
   LoopNest::Loop across_;
   LoopNest::Loop along_;
   bool sideBySide_;
+  bool turns_;
   size_t width_;
   size_t groupsAcross_;
   size_t groups_;

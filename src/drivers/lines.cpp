@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "drivers/map.h"
 #include "drivers/slots.h"
 #include "tensor/views.h"
 
@@ -34,6 +35,29 @@ void forEachLine(const Tensor& x, const Tensor& out, size_t axis, double nanosec
       body(from.movedBy(offsets[0]), to.movedBy(offsets[1]), slots.data(slot));
     }
   });
+}
+
+void forEachBundle(const Tensor& x, const Tensor& out, size_t axis, size_t widest,
+                   double nanosecondsPerElement,
+                   FunctionRef<void(const Matrix&, const Matrix&, size_t)> body) {
+  constexpr size_t kChunkSize = 16384;
+  if (out.empty()) return;
+  LoopNest nest = loopsAround(axis, x, out);
+  const LoopNest::Loop across = nest.takeInner();
+  widest = std::min(widest, across.size);
+  const size_t bundles = divideUp(across.size, widest);
+  const Matrix from{x.data(), x.dtype(), x.step(axis), across.steps[0]};
+  const Matrix to{out.data(), out.dtype(), out.step(axis), across.steps[1]};
+  const size_t taskSize = x.shape()[axis] * widest;
+  parallelPieces(nest.iterations() * bundles, kChunkSize / taskSize, nanosecondsPerElement * taskSize,
+                 [&](size_t first, size_t count) {
+                   for (size_t task = first; task < first + count; ++task) {
+                     const Offsets offsets = nest.offsets(task / bundles);
+                     const size_t column = task % bundles * widest;
+                     body(from.movedBy(offsets[0]).at(0, column), to.movedBy(offsets[1]).at(0, column),
+                          std::min(widest, across.size - column));
+                   }
+                 });
 }
 
 void forEachSlab(const Tensor& x, const Tensor& out, AxisSet axes,

@@ -17,6 +17,12 @@ using LineBody = FunctionRef<void(const Matrix&, const Matrix&, std::byte*)>;
 void forEachLine(const Tensor& x, const Tensor& out, size_t axis, double nanosecondsPerElement, LineBody body,
                  int64_t scratchBytes = 0);
 
+// Calls body(lines of x, lines of out, their number) for up to `widest` neighbouring lines at a time, in
+// parallel. Each is a column of its matrix. The two tensors have one shape.
+void forEachBundle(const Tensor& x, const Tensor& out, size_t axis, size_t widest,
+                   double nanosecondsPerElement,
+                   FunctionRef<void(const Matrix&, const Matrix&, size_t)> body);
+
 // Lines whose statistics are worth holding at once: they fit the cache, and are enough to share among
 // threads.
 inline constexpr size_t kSlabLines = size_t{1} << 17;

@@ -11,7 +11,8 @@ namespace {
 
 // Elements that a thread takes at a time.
 constexpr size_t kTileSize = 16384;
-constexpr size_t kCrosswiseSide = 128;
+constexpr size_t kCrosswiseSide = 64;
+constexpr size_t kLongRow = 256;
 
 // With `columns` taken out: the loop along which a transposed operand is contiguous, if there is one; else
 // the next innermost, unless that would make tiny tiles.
@@ -30,6 +31,20 @@ size_t chooseRows(const LoopNest& nest, const LoopNest::Loop& columns,
 
 bool anyCrosswise(std::span<const Matrix> tiles) { return std::ranges::any_of(tiles, liesCrosswise); }
 
+void mapTile(kernels::MapKernel kernel, std::span<const Matrix> tiles, const DType* dtypes, size_t rows,
+             size_t columns);
+
+// Turns one input over for the whole tile, so that the others can go row by row.
+[[gnu::noinline]] void mapTurned(kernels::MapKernel kernel, std::span<const Matrix> tiles,
+                                 const DType* dtypes, size_t rows, size_t columns, size_t input) {
+  alignas(64) std::byte turned[kTileSize * 8];
+  Matrix parts[kMaxOperands];
+  std::ranges::copy(tiles, parts);
+  parts[input] = Matrix::dense(turned, tiles[input].dtype, columns);
+  copyMatrix(tiles[input], parts[input], rows, columns);
+  mapTile(kernel, std::span(parts, tiles.size()), dtypes, rows, columns);
+}
+
 // tiles[0] is the output.
 void mapTile(kernels::MapKernel kernel, std::span<const Matrix> tiles, const DType* dtypes, size_t rows,
              size_t columns) {
@@ -43,6 +58,10 @@ void mapTile(kernels::MapKernel kernel, std::span<const Matrix> tiles, const DTy
     return kernel(in, tiles[0].data, rows * columns);
   }
 
+  for (size_t i = 1; i <= inputs && rows * columns > kBlockSize; ++i) {
+    if (liesCrosswise(tiles[i])) return mapTurned(kernel, tiles, dtypes, rows, columns, i);
+  }
+
   // A broadcast operand asks for the same block again and again, and is staged once.
   struct Source {
     const std::byte* data = nullptr;
@@ -51,20 +70,40 @@ void mapTile(kernels::MapKernel kernel, std::span<const Matrix> tiles, const DTy
     bool operator==(const Source&) const = default;
   } staged[kernels::kMaxInputs];
   Block blocks[kMaxOperands];
-  forEachBlock(rows, columns, anyCrosswise(tiles),
-               [&](size_t row, size_t column, size_t height, size_t width) {
-                 for (size_t i = 0; i < inputs; ++i) {
-                   const Matrix from = tiles[i + 1].at(row, column);
-                   if (staged[i] == Source{from.data, height, width}) continue;
-                   staged[i] = {from.data, height, width};
-                   in[i] = stage(from, height, width, dtypes[i + 1], &blocks[i + 1]);
-                 }
-                 const Matrix out = tiles[0].at(row, column);
-                 if (out.dtype == dtypes[0] && out.isDense(height, width))
-                   return kernel(in, out.data, height * width);
-                 kernel(in, blocks, height * width);
-                 copyMatrix(Matrix::dense(blocks, dtypes[0], width), out, height, width);
-               });
+  const auto mapBlock = [&](size_t row, size_t column, size_t height, size_t width) {
+    for (size_t i = 0; i < inputs; ++i) {
+      const Matrix from = tiles[i + 1].at(row, column);
+      if (staged[i] == Source{from.data, height, width}) continue;
+      staged[i] = {from.data, height, width};
+      in[i] = stage(from, height, width, dtypes[i + 1], &blocks[i + 1]);
+    }
+    const Matrix out = tiles[0].at(row, column);
+    if (out.dtype == dtypes[0] && out.isDense(height, width)) return kernel(in, out.data, height * width);
+    kernel(in, blocks, height * width);
+    copyMatrix(Matrix::dense(blocks, dtypes[0], width), out, height, width);
+  };
+  const bool crosswise = anyCrosswise(tiles);
+  // Long rows need no gathering into blocks.
+  const size_t band = columns >= kLongRow && !crosswise ? 1 : rows;
+  forEachPiece(rows, band, [&](size_t top, size_t count) {
+    forEachBlock(count, columns, crosswise, [&](size_t row, size_t column, size_t height, size_t width) {
+      mapBlock(top + row, column, height, width);
+    });
+  });
+}
+
+void forEachStagedTile(Staged out, std::initializer_list<Staged> inputs, double cost,
+                       FunctionRef<void(std::span<const Matrix>, const DType*, size_t, size_t)> body) {
+  const Tensor* operands[kMaxOperands] = {&out.tensor};
+  DType dtypes[kMaxOperands] = {out.dtype};
+  size_t count = 1;
+  for (const Staged& input : inputs) {
+    operands[count] = &input.tensor;
+    dtypes[count++] = input.dtype;
+  }
+  forEachTile(std::span(operands, count), cost, [&](const Matrix* tiles, size_t rows, size_t columns) {
+    body(std::span(tiles, count), dtypes, rows, columns);
+  });
 }
 
 }  // namespace
@@ -112,32 +151,27 @@ void forEachTile(std::span<const Tensor* const> operands, double cost, TileBody 
 }
 
 void map(kernels::MapKernel kernel, Staged out, std::initializer_list<Staged> inputs, double cost) {
-  const Tensor* operands[kMaxOperands] = {&out.tensor};
-  DType dtypes[kMaxOperands] = {out.dtype};
-  size_t count = 1;
-  for (const Staged& input : inputs) {
-    operands[count] = &input.tensor;
-    dtypes[count++] = input.dtype;
-  }
-  forEachTile(std::span(operands, count), cost, [&](const Matrix* tiles, size_t rows, size_t columns) {
-    mapTile(kernel, std::span(tiles, count), dtypes, rows, columns);
-  });
+  forEachStagedTile(out, inputs, cost,
+                    [&](std::span<const Matrix> tiles, const DType* dtypes, size_t rows, size_t columns) {
+                      mapTile(kernel, tiles, dtypes, rows, columns);
+                    });
 }
 
-void mapInto(kernels::MapKernel kernel, Staged out, DType result, const Staged (&inputs)[2], double cost) {
-  const Tensor* const operands[] = {&out.tensor, &inputs[0].tensor, &inputs[1].tensor};
-  const DType dtypes[] = {out.dtype, inputs[0].dtype, inputs[1].dtype};
-  forEachTile(operands, cost, [&](const Matrix* tiles, size_t rows, size_t columns) {
-    // A kernel must not write over what it reads.
-    Block results;
-    const bool crosswise = anyCrosswise(std::span(tiles, 3));
-    forEachBlock(rows, columns, crosswise, [&](size_t row, size_t column, size_t height, size_t width) {
-      const Matrix parts[] = {Matrix::dense(&results, result, width), tiles[1].at(row, column),
-                              tiles[2].at(row, column)};
-      mapTile(kernel, parts, dtypes, height, width);
-      copyMatrix(parts[0], tiles[0].at(row, column), height, width);
-    });
-  });
+void mapInto(kernels::MapKernel kernel, Staged out, DType result, std::initializer_list<Staged> inputs,
+             double cost) {
+  forEachStagedTile(out, inputs, cost,
+                    [&](std::span<const Matrix> tiles, const DType* dtypes, size_t rows, size_t columns) {
+                      // A kernel must not write over what it reads.
+                      Block results;
+                      forEachBlock(rows, columns, anyCrosswise(tiles),
+                                   [&](size_t row, size_t column, size_t height, size_t width) {
+                                     Matrix parts[kMaxOperands] = {Matrix::dense(&results, result, width)};
+                                     for (size_t i = 1; i < tiles.size(); ++i)
+                                       parts[i] = tiles[i].at(row, column);
+                                     mapTile(kernel, std::span(parts, tiles.size()), dtypes, height, width);
+                                     copyMatrix(parts[0], tiles[0].at(row, column), height, width);
+                                   });
+                    });
 }
 
 }  // namespace ht

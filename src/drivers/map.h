@@ -33,7 +33,8 @@ struct Staged {
 // The inputs broadcast to `out` and do not overlap it.
 void map(kernels::MapKernel kernel, Staged out, std::initializer_list<Staged> inputs, double cost = kCheap);
 
-// The same for two inputs, of which either may be `out` itself. Results are rounded to `result` on their way.
-void mapInto(kernels::MapKernel kernel, Staged out, DType result, const Staged (&inputs)[2], double cost);
+// The same, where any input may be `out` itself. Results are rounded to `result` on their way.
+void mapInto(kernels::MapKernel kernel, Staged out, DType result, std::initializer_list<Staged> inputs,
+             double cost);
 
 }  // namespace ht

@@ -11,6 +11,12 @@ void copyThroughBlocks(const Matrix& from, const Matrix& to, size_t rows, size_t
   Block converted;
   const auto copyBlock = [&](size_t row, size_t column, size_t height, size_t width) {
     const void* source = from.at(row, column).data;
+    // Wider elements are turned over sooner.
+    if (byteSize(from.dtype) < 4 && byteSize(to.dtype) >= 4 && from.transposed().isDense(width, height)) {
+      convertRun(from.dtype, source, to.dtype, &converted, height * width, rounding);
+      return kernels::copyGrid(Matrix::dense(&converted, to.dtype, height).transposed().grid(),
+                               to.at(row, column).grid(), height, width, byteSize(to.dtype));
+    }
     if (!from.isDense(height, width)) {
       kernels::copyGrid(from.at(row, column).grid(), Matrix::dense(&gathered, from.dtype, width).grid(),
                         height, width, byteSize(from.dtype));

@@ -113,7 +113,9 @@ class Pooler {
         .results = floats(buffer(2), tile.columns),
         .divisors = floats(buffer(3), tile.columns),
         .staged = floats(buffer(4), pitch_)};
-    std::fill(scratch, buffer(1), pooling_.padding);
+    float padding = pooling_.padding;
+    copyMatrix({reinterpret_cast<std::byte*>(&padding), DType::kFloat32}, floats(scratch, 0), 1,
+               buffer(1) - scratch);
     const bool sums = pooling_.rowCounts != nullptr;
     for (size_t row = 0; sums && row < tile.rows; ++row) {
       for (size_t i = 0; i < tile.columns; ++i)

@@ -6,17 +6,15 @@
 #include <limits>
 
 #include "kernels/arithmetic.h"
+#include "kernels/division.h"
 #include "kernels/elementwise.h"
 #include "kernels/loops.h"
+#include "kernels/power.h"
+#include "kernels/real.h"
 #include "simd/math.h"
 
 namespace ht::kernels {
 namespace {
-
-template <size_t kArity, class Functor>
-constexpr MapKernels ofArity(Functor /*functor*/) {
-  return loops<Functor, kArity>();
-}
 
 // For bool bytes, of which any but 0 is true. The kernel stands in the entry of bool's compute type.
 template <class Functor>
@@ -53,49 +51,30 @@ constexpr MapKernels streamed(MapKernels kernels) noexcept {
   return kernels;
 }
 
-template <class T>
-struct Division {
-  T quotient;
-  T remainder;
-};
+// The kernels of integers, with those of floats in front.
+template <class Functor>
+constexpr MapKernels withFloats(MapKernel float32, MapKernel float64, Functor functor) {
+  MapKernels kernels = ofArity<2>(functor);
+  kernels[static_cast<size_t>(Compute::kFloat32)] = float32;
+  kernels[static_cast<size_t>(Compute::kFloat64)] = float64;
+  return kernels;
+}
 
-// Rounds the quotient down, so the remainder has the divisor's sign.
+// As in NumPy, a negative count is as a huge one.
 template <Integer T>
-Division<T> divideDown(T a, T b) {
-  if (b == 0) return {0, 0};
-  if (std::is_signed_v<T> && b == static_cast<T>(-1))
-    return {static_cast<T>(-wrapping(a)), 0};  // MIN / -1 traps.
-  const T remainder = a % b;
-  const bool below = remainder != 0 && (remainder < 0) != (b < 0);
-  return {(a / b) - (below ? 1 : 0), remainder + (below ? b : 0)};
+bool shiftsAllOut(T count) {
+  return wrapping(count) >= 8 * sizeof(T);
 }
 
-// From the exact remainder, since floor(a / b) is one too high when the quotient rounds up to an integer.
-template <Real T>
-Division<T> divideDown(T a, T b) {
-  const auto rest = static_cast<T>(std::fmod(double{a}, double{b}));
-  if (b == 0) return {a / b, rest};
-  const bool below = rest != 0 && (rest < 0) != (b < 0);
-  const T quotient = ((a - rest) / b) - (below ? 1 : 0);
-  const T whole = std::floor(quotient);
-  return {quotient == 0 ? std::copysign(T{0}, a / b) : whole + (quotient - whole > T{0.5} ? 1 : 0),
-          rest == 0 ? std::copysign(T{0}, b) : rest + (below ? b : 0)};
-}
-
-template <Integer T>
-T power(T base, T exponent) {
-  if (exponent < 0 && base != 1 && base != static_cast<T>(-1)) return 0;
-  auto result = wrapping(T{1});
-  auto square = wrapping(base);
-  for (auto bits = wrapping(exponent); bits != 0; bits >>= 1, square *= square) {
-    if (bits & 1) result *= square;
-  }
-  return result;
-}
-
-template <Real T>
-T power(T base, T exponent) {
-  return exponent == 2 ? base * base : static_cast<T>(std::pow(double{base}, double{exponent}));
+// Scaled by a power of two where a square could overflow or vanish. An infinity outranks NaN.
+simd::F64 hypotenuse(simd::F64 a, simd::F64 b) {
+  using namespace simd;
+  const F64 most = quickMax(abs(a), abs(b));
+  const F64 scale =
+      most > pinned(0x1p500) ? pinned(0x1p-600) : (most < pinned(0x1p-400) ? pinned(0x1p600) : pinned(1.0));
+  const F64 infinity = constant<F64>(INFINITY);
+  const F64 length = sqrt(((a * scale) * (a * scale)) + ((b * scale) * (b * scale))) / scale;
+  return ((abs(a) == infinity) | (abs(b) == infinity)) ? infinity : length;
 }
 
 template <class T>
@@ -129,12 +108,6 @@ T scaledDeviation(T x, T centre, T scale) {
   return ((x * half) - (centre * half)) / (scale * half);
 }
 
-template <class T>
-concept ExpInput = Double<T> || FloatVector<T>;
-
-using simd::exp;
-using std::exp;
-
 }  // namespace
 
 constexpr MapKernels kAdd = streamed<std::plus<>>(loops<Add, 2>());
@@ -148,7 +121,8 @@ constexpr MapKernels kClip =
 constexpr MapKernels kEqual = ofArity<2>([]<Number T>(T a, T b) { return a == b; });
 constexpr MapKernels kLess = ofArity<2>([]<Number T>(T a, T b) { return a < b; });
 constexpr MapKernels kLessEqual = ofArity<2>([]<Number T>(T a, T b) { return a <= b; });
-constexpr MapKernels kIsClose = ofArity<5>([]<Double T>(T a, T b, T difference, T rtol, T atol) {
+constexpr MapKernels kIsClose = ofArity<6>([]<Double T>(T a, T b, T difference, T rtol, T atol, T equalNaN) {
+  if (std::isnan(b)) return std::isnan(a) && equalNaN != 0;
   return std::isinf(b) ? a == b : std::abs(difference) <= atol + (rtol * std::abs(b));
 });
 
@@ -180,9 +154,10 @@ constexpr MapKernels kScaledSquaredDeviation = ofArity<3>([]<Real T>(T x, T cent
 constexpr MapKernels kFiniteOr =
     ofArity<2>([]<Real T>(T x, T substitute) { return std::isfinite(x) ? x : substitute; });
 constexpr MapKernels kAbsDeviation = ofArity<2>([]<Real T>(T x, T centre) { return std::abs(x - centre); });
-constexpr MapKernels kExpDeviation = ofArity<2>([]<ExpInput T>(T x, T centre) { return exp(x - centre); });
+constexpr MapKernels kExpDeviation =
+    ofArity<2>([]<RealVector V>(V x, V centre) { return simd::exp(x - centre); });
 constexpr MapKernels kSoftmaxStep =
-    ofArity<3>([]<ExpInput T>(T x, T largest, T sum) { return exp(x - largest) / sum; });
+    ofArity<3>([]<RealVector V>(V x, V largest, V sum) { return simd::exp(x - largest) / sum; });
 constexpr MapKernels kLogSoftmaxStep =
     ofArity<3>([]<Real T>(T x, T largest, T logSum) { return x - largest - logSum; });
 constexpr MapKernels kStandardize =
@@ -194,13 +169,22 @@ constexpr MapKernels kRescale =
     ofArity<4>([]<Real T>(T x, T mean, T factor, T bias) { return ((x - mean) * factor) + bias; });
 
 constexpr MapKernels kLeakyRelu = ofArity<2>([]<Real T>(T x, T slope) { return x * (x > 0 ? 1 : slope); });
-constexpr MapKernels kElu = ofArity<2>([]<ExpInput T>(T x, T alpha) -> T {
-  if constexpr (Double<T>) {
-    return x > 0 ? x : alpha * std::expm1(x);
-  } else {
-    return x < T{} ? alpha * simd::expm1OfNegative(x) : x;
-  }
+constexpr MapKernels kElu =
+    ofArity<2>([]<RealVector V>(V x, V alpha) { return x < V{} ? alpha * simd::expm1(x) : x; });
+
+constexpr MapKernels kFiniteStandIn = ofArity<4>([]<RealVector V>(V x, V forNaN, V highest, V lowest) {
+  const V infinity = simd::constant<V>(INFINITY);
+  return simd::abs(x) < infinity ? x : (x == infinity ? highest : (x == -infinity ? lowest : forNaN));
 });
+
+// NOLINTBEGIN(misc-redundant-expression): only NaN differs from itself.
+constexpr MapKernels kNumberOr =
+    ofArity<2>([]<DoubleVector V>(V x, V substitute) { return x == x ? x : substitute; });
+constexpr MapKernels kOneIfNumber =
+    ofArity<1>([]<DoubleVector V>(V x) { return x == x ? simd::pinned(1.0) : V{}; });
+constexpr MapKernels kSquaredDeviationIfNumber =
+    ofArity<2>([]<DoubleVector V>(V x, V centre) { return x == x ? (x - centre) * (x - centre) : V{}; });
+// NOLINTEND(misc-redundant-expression)
 
 // PyTorch's steps. From 2^digits on, the scaled value has no fraction to lose, and they would only disturb
 // it.
@@ -228,19 +212,32 @@ constexpr ElementwiseOp kBinaryOps[] = {
     {"sub", Rule::kSameButBool, kCheap, kSub, &kSubHalves},
     {"mul", Rule::kSame, kCheap, kMul},
     {"div", Rule::kReal, kCheap, kDiv},
+    {"rsub", Rule::kSameButBool, kCheap, kSub, &kSubHalves, true},
+    {"rdiv", Rule::kReal, kCheap, kDiv, nullptr, true},
     {"floorDiv", Rule::kBoolAsInt8, kCostly,
-     ofArity<2>([]<Number T>(T a, T b) { return divideDown(a, b).quotient; })},
+     withFloats(floorDiv32, floorDiv64, []<Integer T>(T a, T b) { return divideDown(a, b).quotient; })},
     {"mod", Rule::kBoolAsInt8, kCostly,
-     ofArity<2>([]<Number T>(T a, T b) { return divideDown(a, b).remainder; })},
-    {"pow", Rule::kBoolAsInt8, kCostly, ofArity<2>([]<Number T>(T a, T b) { return power(a, b); })},
+     withFloats(mod32, mod64, []<Integer T>(T a, T b) { return divideDown(a, b).remainder; })},
+    {"pow", Rule::kBoolAsInt8, kCostly,
+     withFloats(power32, power64, []<Integer T>(T a, T b) { return power(a, b); }), nullptr, false,
+     powerKernel},
+    {"atan2", Rule::kReal, kCostly, {nullptr, atan2Of64}},
+    {"hypot", Rule::kReal, kCostly, ofArity<2>([]<DoubleVector V>(V a, V b) { return hypotenuse(a, b); })},
+    {"bitwiseAnd", Rule::kBits, kCheap, ofArity<2>([]<Integer T>(T a, T b) { return a & b; })},
+    {"bitwiseOr", Rule::kBits, kCheap, ofArity<2>([]<Integer T>(T a, T b) { return a | b; })},
+    {"bitwiseXor", Rule::kBits, kCheap, ofArity<2>([]<Integer T>(T a, T b) { return a ^ b; })},
+    {"shiftLeft", Rule::kShift, kCheap,
+     ofArity<2>([]<Integer T>(T a, T count) -> T { return shiftsAllOut(count) ? 0 : wrapping(a) << count; })},
+    {"shiftRight", Rule::kShift, kCheap,
+     ofArity<2>([]<Integer T>(T a, T count) -> T { return shiftsAllOut(count) ? -T{a < 0} : a >> count; })},
     {"maximum", Rule::kSame, kCheap, loops<Maximum, 2>()},
     {"minimum", Rule::kSame, kCheap, loops<Minimum, 2>()},
     {"equal", Rule::kPredicate, kCheap, kEqual},
     {"notEqual", Rule::kPredicate, kCheap, ofArity<2>([]<Number T>(T a, T b) { return a != b; })},
     {"less", Rule::kPredicate, kCheap, kLess},
     {"lessEqual", Rule::kPredicate, kCheap, kLessEqual},
-    {"greater", Rule::kSwappedPredicate, kCheap, kLess},
-    {"greaterEqual", Rule::kSwappedPredicate, kCheap, kLessEqual},
+    {"greater", Rule::kPredicate, kCheap, kLess, nullptr, true},
+    {"greaterEqual", Rule::kPredicate, kCheap, kLessEqual, nullptr, true},
     {"logicalAnd", Rule::kLogical, kCheap,
      onBytes([](uint8_t a, uint8_t b) -> bool { return (a != 0) & (b != 0); })},
     {"logicalOr", Rule::kLogical, kCheap, onBytes([](uint8_t a, uint8_t b) { return (a | b) != 0; })},

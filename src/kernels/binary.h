@@ -15,7 +15,7 @@ extern const MapKernels kClip;
 // Gives bool.
 extern const MapKernels kEqual;
 
-// (a, b, a - b, rtol, atol), by NumPy's rule.
+// (a, b, a - b, rtol, atol, 1 if NaN equals NaN), by NumPy's rule.
 extern const MapKernels kIsClose;
 
 // (condition, a, b) on bool bytes and elements of the given size.
@@ -39,6 +39,14 @@ extern const MapKernels kRescale;
 
 // (x, the factor of the negative side)
 extern const MapKernels kLeakyRelu, kElu;
+
+// (x, what stands for NaN, for infinity, for -infinity)
+extern const MapKernels kFiniteStandIn;
+
+// The steps of statistics that skip NaN, in float64 alone.
+extern const MapKernels kNumberOr;                  // (x, substitute)
+extern const MapKernels kOneIfNumber;               // (x)
+extern const MapKernels kSquaredDeviationIfNumber;  // (x, centre)
 
 // (x, 10^n): x to n decimals, or to a multiple of 10^n.
 extern const MapKernels kRoundToFraction, kRoundToMultiple;

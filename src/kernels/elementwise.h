@@ -19,16 +19,20 @@ enum class Rule : uint8_t {
   kOwn,          // Like kSame, but float8 stays.
   kWhole,        // Integers are their own result.
   kPredicate,    // Gives bool.
-  kSwappedPredicate,
-  kLogical,  // Reads and gives bool.
+  kLogical,      // Reads and gives bool.
+  kBits,         // Floats are refused.
+  kShift,        // Like kBits, with bool as int8.
+  kCount,        // Like kBits, and gives uint8.
 };
 
 struct ElementwiseOp {
   const char* name;
   Rule rule;
   double cost;
-  MapKernels kernels;
-  const HalfKernels* halves = nullptr;  // A shorter way, for two tensors of one 16-bit float.
+  MapKernels kernels;                                  // With none for float32, that of float64 serves.
+  const HalfKernels* halves = nullptr;                 // A shorter way, for two tensors of one 16-bit float.
+  bool swapped = false;                                // The kernels take the operands in the other order.
+  MapKernel (*withScalar)(Compute, double) = nullptr;  // A shorter way for some numbers, or null.
 };
 
 std::span<const ElementwiseOp> unaryOps();

@@ -9,7 +9,8 @@
 namespace ht::kernels {
 
 // out[i] = f(in[0][i], in[1][i], ...) over contiguous runs. `out` overlaps no input.
-using MapKernel = void (*)(const void* const* in, void* out, size_t count);
+using MapFunction = void(const void* const* in, void* out, size_t count);
+using MapKernel = MapFunction*;
 inline constexpr size_t kMaxInputs = 6;
 
 // A kernel's nanoseconds per element, roughly. They only decide whether threads are worth waking.

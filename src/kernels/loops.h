@@ -26,26 +26,29 @@ void scalarLoop(const void* const* in, void* __restrict out, size_t count) {
 
 // Pads the last few values to a vector and runs the kernel on that, so they round as the others did.
 void finishVectorLoop(MapKernel kernel, const void* const* in, size_t inputs, void* out, size_t done,
-                      size_t count);
+                      size_t count, size_t elementBytes);
 
-// For a functor of float32 vectors.
-template <class Functor, size_t... kInput>
-void vectorLoop(const void* const* in, void* out, size_t count) {
-  const float* const inputs[] = {static_cast<const float*>(in[kInput])...};
+// For a functor of vectors.
+template <class Functor, class T, size_t... kInput>
+[[gnu::flatten]] void vectorLoop(const void* const* in, void* out, size_t count) {
+  const T* const inputs[] = {static_cast<const T*>(in[kInput])...};
   size_t i = 0;
-  for (; i + 4 <= count; i += 4)
-    simd::store(static_cast<float*>(out) + i, Functor{}(simd::load(inputs[kInput] + i)...));
-  if (i < count) finishVectorLoop(vectorLoop<Functor, kInput...>, in, sizeof...(kInput), out, i, count);
+#pragma clang loop unroll(disable)
+  for (; i + simd::kLanes<T> <= count; i += simd::kLanes<T>)
+    simd::store(static_cast<T*>(out) + i, Functor{}(simd::load(inputs[kInput] + i)...));
+  if (i < count)
+    finishVectorLoop(vectorLoop<Functor, T, kInput...>, in, sizeof...(kInput), out, i, count, sizeof(T));
 }
 
 template <class T, size_t>
 using Repeated = T;
 
-// Null if the functor does not take T. A functor that takes float32 vectors gets those.
+// Null if the functor does not take T. A functor that takes vectors of floats gets those.
 template <class Functor, class T, size_t... kInput>
 constexpr MapKernel loopFor(std::index_sequence<kInput...> /*inputs*/) {
-  if constexpr (std::is_same_v<T, float> && std::is_invocable_v<Functor, Repeated<simd::F32, kInput>...>) {
-    return vectorLoop<Functor, kInput...>;
+  if constexpr (std::is_floating_point_v<T> &&
+                std::is_invocable_v<Functor, Repeated<simd::Vec<T>, kInput>...>) {
+    return vectorLoop<Functor, T, kInput...>;
   } else if constexpr (std::is_invocable_v<Functor, Repeated<T, kInput>...>) {
     return scalarLoop<Functor, T, kInput...>;
   } else {
@@ -61,6 +64,11 @@ constexpr MapKernels loops() {
           loopFor<Functor, uint64_t>(kInputs)};
 }
 
+template <size_t kArity, class Functor>
+constexpr MapKernels ofArity(Functor /*functor*/) {
+  return loops<Functor, kArity>();
+}
+
 // Functors say what they take with these, since a plain parameter would accept other types by conversion.
 template <class T>
 concept Number = std::is_arithmetic_v<T>;
@@ -72,6 +80,10 @@ template <class T>
 concept Double = std::is_same_v<T, double>;
 template <class T>
 concept FloatVector = std::is_same_v<T, simd::F32>;
+template <class T>
+concept DoubleVector = std::is_same_v<T, simd::F64>;
+template <class T>
+concept RealVector = FloatVector<T> || DoubleVector<T>;
 
 // Integers wrap, which C++ only allows in unsigned types.
 template <class T>

@@ -6,12 +6,17 @@
 // Uniform element i is the top `precision` bits of word i over 2^precision; above 32 bits, of words 2i (high)
 // and 2i + 1. Normal elements 2j and 2j + 1 are r cos(t) and r sin(t) in float64, where u and v are the
 // 53-bit uniform elements 2j and 2j + 1, r = sqrt(-2 log(1 - u)) and t = 2 pi v.
+//
+// Integer i of a range is floor(range * f), where the words of block i, first word highest, are the 128 bits
+// of the fraction f. A permutation starts empty. Then for each i, its element j moves to place i, and i
+// takes place j, where j is integer i of the range i + 1.
 
 #include "kernels/random.h"
 
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 namespace ht::kernels {
 namespace {
@@ -37,6 +42,18 @@ double fraction(uint32_t high, uint32_t low, int precision) {
   return static_cast<double>(static_cast<int64_t>(bits >> (64 - precision) << (53 - precision))) * 0x1p-53;
 }
 
+// Long multiplication, from the lowest word up. The range is at most 2^54, so no sum overflows.
+uint64_t below(uint64_t range, uint32_t block, uint64_t seed) {
+  const Words words = philox(block, seed);
+  uint64_t carried = 0;
+#pragma clang loop unroll(disable)
+  for (size_t i = words.size(); i-- > 0;) {
+    const uint64_t low = ((range & UINT32_MAX) * words[i]) + (carried & UINT32_MAX);
+    carried = ((range >> 32) * words[i]) + (carried >> 32) + (low >> 32);
+  }
+  return carried;
+}
+
 }  // namespace
 
 void fillUniform(double* out, size_t start, size_t count, uint64_t seed, int precision) {
@@ -60,6 +77,17 @@ void fillNormal(double* out, size_t start, size_t count, uint64_t seed) {
       angle = 2 * std::numbers::pi * fraction(words[2], words[3], 53);
     }
     out[i] = radius * (even ? std::cos(angle) : std::sin(angle));
+  }
+}
+
+void fillIntegers(int64_t* out, size_t start, size_t count, uint64_t seed, int64_t low, uint64_t range) {
+  for (size_t i = 0; i < count; ++i) out[i] = low + static_cast<int64_t>(below(range, start + i, seed));
+}
+
+void fillPermutation(uint32_t* out, size_t count, uint64_t seed) {
+  for (size_t i = 0; i < count; ++i) {
+    out[i] = i;
+    std::swap(out[i], out[below(i + 1, i, seed)]);
   }
 }
 

@@ -72,7 +72,19 @@ double rankedValue(uint64_t key, bool descending) {
   return std::bit_cast<double>(bits < 0 ? bits ^ INT64_MAX : bits);
 }
 
-void sortCandidates(Candidate* candidates, size_t count) { std::sort(candidates, candidates + count); }
+// Shell's sort, with gaps that shrink by 2.25: a twentieth of the code of std::sort, and as quick for a few.
+void sortCandidates(Candidate* candidates, size_t count) {
+  for (size_t gap = count; gap > 1;) {
+    gap = gap < 12 ? 1 : (gap / 9 * 4) | 1;
+    for (size_t i = gap; i < count; ++i) {
+      const Candidate moving = candidates[i];
+      size_t hole = i;
+      for (; hole >= gap && moving < candidates[hole - gap]; hole -= gap)
+        candidates[hole] = candidates[hole - gap];
+      candidates[hole] = moving;
+    }
+  }
+}
 
 void TopK::insert(Candidate candidate) {
   if (isFull()) return siftDown(kept_, size_, 0, candidate);

@@ -8,23 +8,27 @@
 
 namespace ht::kernels {
 
+// The loops that rank are compiled for size, which would leave a call for each value. Hence `always_inline`.
+
 // A smaller key is better, and the lower index breaks a tie, so the order is total and any split of the work
 // finds the same winners.
 struct Candidate {
   uint64_t key;
   uint32_t index;
 
-  bool operator<(const Candidate& other) const {
+  [[gnu::always_inline]] bool operator<(const Candidate& other) const {
     return key != other.key ? key < other.key : index < other.index;
   }
 };
 
 // Keys that order as the values do, with both zeros equal and NaN last either way.
-inline uint64_t rankKey(uint64_t value, bool descending) { return descending ? ~value : value; }
-inline uint64_t rankKey(int64_t value, bool descending) {
+[[gnu::always_inline]] inline uint64_t rankKey(uint64_t value, bool descending) {
+  return descending ? ~value : value;
+}
+[[gnu::always_inline]] inline uint64_t rankKey(int64_t value, bool descending) {
   return rankKey(static_cast<uint64_t>(value) ^ (uint64_t{1} << 63), descending);
 }
-inline uint64_t rankKey(double value, bool descending) {
+[[gnu::always_inline]] inline uint64_t rankKey(double value, bool descending) {
   if (std::isnan(value)) return UINT64_MAX;
   const auto bits = std::bit_cast<int64_t>(value + 0.0);
   return rankKey(bits < 0 ? bits ^ INT64_MAX : bits, descending);
@@ -49,7 +53,7 @@ class TopK {
  public:
   TopK(Candidate* storage, size_t capacity) : kept_(storage), capacity_(capacity) {}
 
-  void offer(Candidate candidate) {
+  [[gnu::always_inline]] void offer(Candidate candidate) {
     if (!isFull() || candidate < worst()) insert(candidate);
   }
 

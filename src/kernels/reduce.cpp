@@ -1,10 +1,12 @@
 #include "kernels/reduce.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
 #include "kernels/arithmetic.h"
 #include "kernels/subnormals.h"
+#include "simd/math.h"
 #include "simd/readers.h"
 
 namespace ht::kernels {
@@ -51,12 +53,66 @@ T fold(const T* values, size_t count) {
   return result;
 }
 
+// IEEE's maximum is eight instructions on x86. The quick one drops NaN and takes either zero, so those two
+// are tracked beside it: the greatest is negative only if all are, and the least if any is.
+template <class Functor>
+double foldExtreme(const double* values, size_t count) {
+  constexpr bool kLargest = std::is_same_v<Functor, Maximum>;
+  if (count < 16) return fold<Functor>(values, count);
+  const auto better = [](F64 a, F64 b) { return kLargest ? quickMax(a, b) : quickMin(a, b); };
+  const auto signOf = [](U32 a, U32 b) { return kLargest ? a & b : a | b; };
+  F64 best = load(values);
+  U32 signs = as<U32>(best);
+  U32 numbers = ~U32{};
+#pragma clang loop unroll(disable)
+  for (size_t done = 0; done < count; done += 8) {
+    const double* next = values + std::min(done, count - 8);
+    const F64 x[] = {load(next), load(next + 2), load(next + 4), load(next + 6)};
+    best = better(best, better(better(x[0], x[1]), better(x[2], x[3])));
+    signs = signOf(signs, signOf(signOf(as<U32>(x[0]), as<U32>(x[1])), signOf(as<U32>(x[2]), as<U32>(x[3]))));
+    // NOLINTNEXTLINE(misc-redundant-expression)
+    numbers &= as<U32>((x[0] == x[0]) & (x[1] == x[1]) & (x[2] == x[2]) & (x[3] == x[3]));
+  }
+  if (any(~numbers)) return NAN;
+  best = withSignOf(abs(best), as<F64>(signs));
+  return Functor{}(double{best[0]}, double{best[1]});
+}
+
+// As integers, positive floats rise and negative ones fall, with NaN past infinity on either side. So the
+// greatest with a sign and without are the ends of the two sides, and the least serves where a side is empty.
+float floatExtreme(const float* values, size_t count, bool largest) {
+  const auto* bits = reinterpret_cast<const int32_t*>(values);
+  I32 highest = splat(bits[0]);
+  I32 least = highest;
+  U32 deepest = as<U32>(highest);
+#pragma clang loop unroll(disable)
+  for (size_t done = 0; done < count; done += 16) {
+    const int32_t* next = bits + std::min(done, count - 16);
+    const I32 x[] = {load(next), load(next + 4), load(next + 8), load(next + 12)};
+    highest = max(highest, max(max(x[0], x[1]), max(x[2], x[3])));
+    least = min(least, min(min(x[0], x[1]), min(x[2], x[3])));
+    deepest = max(deepest, max(max(as<U32>(x[0]), as<U32>(x[1])), max(as<U32>(x[2]), as<U32>(x[3]))));
+  }
+  if (any((highest > as<int32_t>(kInfinity)) | (deepest > as<uint32_t>(-kInfinity)))) return NAN;
+  const F32 lanes =
+      as<F32>(largest ? (highest < 0 ? least : highest) : (as<I32>(deepest) < 0 ? as<I32>(deepest) : least));
+  const auto better = [&](float a, float b) { return largest ? Maximum{}(a, b) : Minimum{}(a, b); };
+  return better(better(lanes[0], lanes[1]), better(lanes[2], lanes[3]));
+}
+
+template <class Functor>
+float foldExtreme(const float* values, size_t count) {
+  return count < 16 ? fold<Functor>(values, count)
+                    : floatExtreme(values, count, std::is_same_v<Functor, Maximum>);
+}
+
 // Float16Reader's values are small but exact, so their sum rounds just as the true one would.
+// Unless `apart` is 0, a second run as long lies that far on, and the count is a multiple of 16.
 template <class Reader>
-float sumStored(const typename Reader::Element* values, size_t count) {
-  if (count > kLeaf) {
+float sumRuns(const typename Reader::Element* values, size_t count, size_t apart) {
+  if (count > (apart != 0 ? kLeaf / 2 : kLeaf)) {
     const size_t half = firstHalf(count);
-    return sumStored<Reader>(values, half) + sumStored<Reader>(values + half, count - half);
+    return sumRuns<Reader>(values, half, apart) + sumRuns<Reader>(values + half, count - half, apart);
   }
   Reader reader;
   constexpr size_t kSums = Misreads<Reader> ? 2 : 4;  // Decoding float16 takes registers.
@@ -67,9 +123,12 @@ float sumStored(const typename Reader::Element* values, size_t count) {
     settle(sum.second);
   };
   size_t done = 0;
-  for (; done + 32 <= count; done += 32) {
+  const size_t step = apart != 0 ? 16 : 32;
+  const auto* others = values + (apart != 0 ? apart : 16);
+  for (; done + step <= count; done += step) {
 #pragma unroll
-    for (size_t i = 0; i < 4; ++i) add(sums[i % kSums], reader.read(values + done + (8 * i)));
+    for (size_t i = 0; i < 4; ++i)
+      add(sums[i % kSums], reader.read((i < 2 ? values : others) + done + (8 * (i % 2))));
   }
   for (; done + 8 <= count; done += 8) add(sums[0], reader.read(values + done));
   if (done < count) add(sums[1], reader.readPartial(values + done, count - done));
@@ -78,9 +137,20 @@ float sumStored(const typename Reader::Element* values, size_t count) {
   add(sums[0], sums[2]);
   float total = sumLanes(sums[0].first + sums[0].second) * Reader::kScale;
   float value = 0;
-  for (size_t i = 0; reader.misread() && (i = nextNonFinite<Float16>(values, i, count, value)) < count; ++i)
-    total += value;
+  // Infinity and NaN may be added twice.
+  for (const auto* run : {values, values + apart}) {
+    for (size_t i = 0; reader.misread() && (i = nextNonFinite<Float16>(run, i, count, value)) < count; ++i)
+      total += value;
+  }
   return total;
+}
+
+// Memory delivers two distant runs sooner than one.
+template <class Reader>
+float sumStored(const typename Reader::Element* values, size_t count) {
+  const size_t half = count >= 16 * kLeaf ? count / 32 * 16 : 0;
+  const float rest = sumRuns<Reader>(values + (2 * half), count - (2 * half), 0);
+  return half == 0 ? rest : sumRuns<Reader>(values, half, half) + rest;
 }
 
 template <class T, auto kFold, class Result = T>
@@ -107,7 +177,16 @@ bool anyAbove(const void* values, size_t count, uint64_t limit) {
 }
 
 template <class Functor, class T>
-constexpr Reducer kReducer{.fold = erased<T, fold<Functor, T>>, .combine = combine<Functor, T>};
+constexpr FoldKernel foldKernel() {
+  if constexpr (Real<T> && (std::is_same_v<Functor, Maximum> || std::is_same_v<Functor, Minimum>)) {
+    return erased<T, static_cast<T (*)(const T*, size_t)>(foldExtreme<Functor>)>;
+  } else {
+    return erased<T, fold<Functor, T>>;
+  }
+}
+
+template <class Functor, class T>
+constexpr Reducer kReducer{.fold = foldKernel<Functor, T>(), .combine = combine<Functor, T>};
 
 template <class Functor>
 constexpr PerCompute<Reducer> kReducers = {kReducer<Functor, float>, kReducer<Functor, double>,
@@ -119,7 +198,9 @@ constexpr PerCompute<Reducer> kReducers = {kReducer<Functor, float>, kReducer<Fu
 const PerCompute<Reducer> kSum = {Reducer{.fold = erased<float, sum>, .combine = combine<Add, float>},
                                   kReducer<Add, double>, kReducer<Add, int32_t>, kReducer<Add, int64_t>,
                                   kReducer<Add, int64_t>};
-const PerCompute<Reducer> kProduct = kReducers<Multiply>;
+const PerCompute<Reducer> kProduct = {kReducer<Multiply, float>, kReducer<Multiply, double>,
+                                      kReducer<Multiply, int32_t>, kReducer<Multiply, int64_t>,
+                                      kReducer<Multiply, int64_t>};
 const PerCompute<Reducer> kLargest = kReducers<Maximum>;
 const PerCompute<Reducer> kSmallest = kReducers<Minimum>;
 
@@ -138,29 +219,6 @@ bool anyMagnitudeAbove(const void* values, size_t count, size_t elementBytes, ui
   auto* kernel = elementBytes == 8 ? anyAbove<uint64_t> : anyAbove<uint32_t>;
   if (elementBytes < 4) kernel = elementBytes == 2 ? anyAbove<uint16_t> : anyAbove<uint8_t>;
   return kernel(values, count, limit);
-}
-
-// Each addition's rounding error is recovered exactly and kept apart (Knuth's two-sum).
-void accumulate(double* __restrict block, size_t rows, size_t columns, double* __restrict totals,
-                double* __restrict errors) {
-  for (size_t row = 0; row < rows; ++row, block += columns) {
-#pragma clang loop unroll(disable)
-    for (size_t i = 0; i < columns; ++i) {
-      const double total = totals[i] + block[i];
-      const double added = total - totals[i];
-      const double error = (totals[i] - (total - added)) + (block[i] - added);
-      errors[i] += std::isfinite(total) ? error : 0;
-      totals[i] = total;
-      block[i] = total + errors[i];
-    }
-  }
-}
-
-void accumulate(uint64_t* __restrict block, size_t rows, size_t columns, uint64_t* __restrict totals) {
-  for (size_t row = 0; row < rows; ++row, block += columns) {
-#pragma clang loop unroll(disable)
-    for (size_t i = 0; i < columns; ++i) block[i] = totals[i] += block[i];
-  }
 }
 
 }  // namespace ht::kernels

@@ -28,9 +28,4 @@ float sum(const float* values, size_t count);
 // Whether the bits of some float, without its sign, are above `limit`.
 bool anyMagnitudeAbove(const void* values, size_t count, size_t elementBytes, uint64_t limit);
 
-// Running sums down the columns of a contiguous block, in place. `totals` and `errors` carry over between
-// blocks.
-void accumulate(double* block, size_t rows, size_t columns, double* totals, double* errors);
-void accumulate(uint64_t* block, size_t rows, size_t columns, uint64_t* totals);
-
 }  // namespace ht::kernels

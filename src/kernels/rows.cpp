@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "kernels/real.h"
 #include "kernels/reduce.h"
 #include "kernels/subnormals.h"
 #include "simd/half.h"
@@ -188,14 +189,26 @@ void attentionWeights(float* row, size_t count) {
   }
 }
 
+void softmaxRow(const double* row, double* out, size_t count) {
+  constexpr auto kType = static_cast<size_t>(Compute::kFloat64);
+  constexpr size_t kPiece = 256;
+  double largest = 0;
+  kLargest[kType].fold(row, count, &largest);
+  double shifted[kPiece];
+  const void* const exponents[] = {shifted};
+  for (size_t start = 0; start < count; start += kPiece) {
+    const size_t length = std::min(kPiece, count - start);
+    for (size_t i = 0; i < length; ++i) shifted[i] = row[start + i] - largest;
+    exp64(exponents, out + start, length);
+  }
+  double total = 0;
+  kSum[kType].fold(out, count, &total);
+  for (size_t i = 0; i < count; ++i) out[i] /= total;
+}
+
 void attentionWeights(double* row, size_t count) {
   if (isFullyMasked(row, count)) return std::fill(row, row + count, 0.0);
-  const double largest = *std::max_element(row, row + count);
-  for (size_t i = 0; i < count; ++i) row[i] = std::exp(row[i] - largest);
-  double total = 0;
-  kSum[static_cast<size_t>(Compute::kFloat64)].fold(row, count, &total);
-#pragma clang loop unroll(disable) vectorize(disable)
-  for (size_t i = 0; i < count; ++i) row[i] /= total;
+  softmaxRow(row, row, count);
 }
 
 bool rescaleStoredRow(Stored stored, const uint16_t* row, uint16_t* out, size_t count, const RowNorm& norm) {

@@ -9,6 +9,7 @@
 namespace ht::kernels {
 
 void softmaxRow(const float* row, float* out, size_t count);
+void softmaxRow(const double* row, double* out, size_t count);
 
 // `out` must not be `row`.
 void logSoftmaxRow(const float* row, float* out, size_t count);

@@ -1,11 +1,13 @@
 #include "kernels/unary.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numbers>
 
 #include "kernels/elementwise.h"
 #include "kernels/loops.h"
+#include "kernels/real.h"
 #include "simd/math.h"
 
 namespace ht::kernels {
@@ -14,45 +16,15 @@ namespace {
 using simd::F32;
 
 template <class Functor>
-constexpr MapKernels unary(Functor /*functor*/) {
-  return loops<Functor, 1>();
+constexpr MapKernels unary(Functor functor) {
+  return ofArity<1>(functor);
 }
 
-// float64 from libm, and float32 from our own vector code.
-template <double (*kScalar)(double), F32 (*kVector)(F32)>
-struct RealFunction {
-  double operator()(Double auto x) const { return kScalar(x); }
-  [[gnu::always_inline]] F32 operator()(FloatVector auto x) const {
-    [[clang::always_inline]] return kVector(x);
-  }
-};
+template <F32 (*kFunction)(F32)>
+constexpr MapKernel kOfFloats = unary([](FloatVector auto x) { return kFunction(x); })[0];
 
-template <double (*kScalar)(double), F32 (*kVector)(F32)>
-constexpr MapKernels kReal = loops<RealFunction<kScalar, kVector>, 1>();
-
-// Both from libm's float64, which saves shipping its float32 twin.
 template <double (*kFunction)(double)>
-constexpr MapKernels kFromLibm = unary([]<Real T>(T x) { return static_cast<T>(kFunction(x)); });
-
-// The range is checked once for a piece, which spares the loop a branch and the rare path's registers.
-void expOfFloats(const void* const* in, void* out, size_t count) {
-  constexpr size_t kPiece = 256;
-  for (size_t start = 0; start < count; start += kPiece) {
-    const float* x = static_cast<const float*>(in[0]) + start;
-    float* results = static_cast<float*>(out) + start;
-    const size_t length = std::min(kPiece, count - start);
-    simd::U32 largest{};  // Of the bits without their sign, where NaN is above every number.
-    size_t i = 0;
-    for (; i + 4 <= length; i += 4) {
-      const F32 value = simd::load(x + i);
-      largest = simd::max(largest, simd::as<simd::U32>(value) << 1);
-      simd::store(results + i, simd::expInRange(value));
-    }
-    if (simd::any(largest >= simd::as<uint32_t>(87.0F) << 1)) i = 0;
-    const void* const rest[] = {x + i};
-    if (i < length) kReal<std::exp, simd::exp>[0](rest, results + i, length - i);
-  }
-}
+constexpr MapKernel kFromLibm = unary([](Double auto x) { return kFunction(x); })[1];
 
 constexpr MapKernels kAbs = unary([]<Number T>(T x) -> T {
   if constexpr (Real<T>) return std::abs(x);
@@ -65,27 +37,23 @@ constexpr MapKernels kSign = unary([]<Number T>(T x) -> T {
   return x == 0 ? 0 : x;
 });
 
-double sigmoid(double x) {
-  const double e = std::exp(-std::abs(x));
-  return (x > 0 ? 1 : e) / (1 + e);
-}
+// Of the magnitude, as in NumPy.
+constexpr MapKernels kBitCount =
+    unary([](Integer auto x) -> decltype(x) { return std::popcount(x < 0 ? -wrapping(x) : wrapping(x)); });
 
-double silu(double x) { return x * sigmoid(x); }
+double tangent(double x) { return std::sin(x) / std::cos(x); }
+
 F32 silu(F32 x) { return x * simd::sigmoid(x); }
 
 constexpr double kSqrtHalf = std::numbers::sqrt2 / 2;
 double gelu(double x) { return 0.5 * x * std::erfc(-x * kSqrtHalf); }
 F32 gelu(F32 x) { return x * simd::normalDistribution(x); }
 
-// (1 + tanh(u)) / 2 is sigmoid(2u), with u = sqrt(2/pi) (x + 0.044715 x^3).
-constexpr double kLinear = 2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
-constexpr double kCubic = kLinear * 0.044715;
-double geluTanh(double x) { return x * sigmoid(x * (kLinear + (kCubic * x * x))); }
-F32 geluTanh(F32 x) { return x * simd::sigmoid(x * simd::polynomial(x * x, float{kCubic}, float{kLinear})); }
+F32 geluTanh(F32 x) {
+  return x * simd::sigmoid(x * simd::polynomial(x * x, float{kGeluCubic}, float{kGeluLinear}));
+}
 
-// As in PyTorch, x stands for itself above 20, which only float64 can tell.
-double softplus(double x) { return x > 20 ? x : std::log1p(std::exp(x)); }
-F32 softplus(F32 x) { return simd::quickMax(x, F32{}) + simd::log1pOfFraction(simd::exp(-simd::abs(x))); }
+F32 softplus(F32 x) { return simd::quickMax(x, F32{}) + simd::log1p(simd::exp(-simd::abs(x))); }
 
 template <Real T>
 T hardSigmoid(T x) {
@@ -96,7 +64,8 @@ T hardSigmoid(T x) {
 
 constexpr MapKernels kSquare = unary([]<Number T>(T x) { return static_cast<T>(wrapping(x) * wrapping(x)); });
 constexpr MapKernels kSqrt = unary([](Real auto x) { return std::sqrt(x); });
-constexpr MapKernels kLog = kReal<std::log, simd::log>;
+constexpr MapKernels kExp = {exp32, exp64};
+constexpr MapKernels kLog = {log32, log64};
 constexpr MapKernels kTruthValue = unary([](Number auto x) -> int32_t { return x != 0 ? 1 : 0; });
 
 constexpr ElementwiseOp kUnaryOps[] = {
@@ -107,15 +76,26 @@ constexpr ElementwiseOp kUnaryOps[] = {
     {"sqrt", Rule::kReal, kCheap, kSqrt},
     {"rsqrt", Rule::kReal, kCostly, unary([](Real auto x) { return 1 / std::sqrt(x); })},
     {"reciprocal", Rule::kReal, kCheap, unary([](Real auto x) { return 1 / x; })},
-    {"exp", Rule::kReal, kCostly, {expOfFloats, kReal<std::exp, simd::exp>[1]}},
-    {"expm1", Rule::kReal, kCostly, kFromLibm<std::expm1>},
+    {"exp", Rule::kReal, kCostly, kExp},
+    {"expm1", Rule::kReal, kCostly, {kOfFloats<simd::expm1>, expm1Of64}},
+    {"exp2", Rule::kReal, kCostly, {nullptr, exp2Of64}},
     {"log", Rule::kReal, kCostly, kLog},
-    {"log1p", Rule::kReal, kCostly, kFromLibm<std::log1p>},
-    {"log2", Rule::kReal, kCostly, kFromLibm<std::log2>},
-    {"sin", Rule::kReal, kCostly, kReal<std::sin, simd::sine<0>>},
-    {"cos", Rule::kReal, kCostly, kReal<std::cos, simd::sine<1>>},
-    {"tanh", Rule::kReal, kCostly, kReal<std::tanh, simd::tanh>},
-    {"erf", Rule::kReal, kCostly, kReal<std::erf, simd::erf>},
+    {"log1p", Rule::kReal, kCostly, {kOfFloats<simd::log1p>, log1pOf64}},
+    {"log2", Rule::kReal, kCostly, unary([](RealVector auto x) { return simd::log2(x); })},
+    {"log10", Rule::kReal, kCostly, {log10Of32, kFromLibm<std::log10>}},
+    {"sin", Rule::kReal, kCostly, {sin32, kFromLibm<std::sin>}},
+    {"cos", Rule::kReal, kCostly, {cos32, kFromLibm<std::cos>}},
+    {"tan", Rule::kReal, kCostly, {tan32, kFromLibm<tangent>}},
+    {"asin", Rule::kReal, kCostly, {nullptr, asin64}},
+    {"acos", Rule::kReal, kCostly, {nullptr, acos64}},
+    {"atan", Rule::kReal, kCostly, {nullptr, atan64}},
+    {"sinh", Rule::kReal, kCostly, {nullptr, sinh64}},
+    {"cosh", Rule::kReal, kCostly, {nullptr, cosh64}},
+    {"tanh", Rule::kReal, kCostly, {kOfFloats<simd::tanh>, tanh64}},
+    {"asinh", Rule::kReal, kCostly, {nullptr, asinh64}},
+    {"acosh", Rule::kReal, kCostly, {nullptr, acosh64}},
+    {"atanh", Rule::kReal, kCostly, {nullptr, atanh64}},
+    {"erf", Rule::kReal, kCostly, {kOfFloats<simd::erf>, kFromLibm<std::erf>}},
     {"floor", Rule::kWhole, kCheap, unary([](Real auto x) { return std::floor(x); })},
     {"ceil", Rule::kWhole, kCheap, unary([](Real auto x) { return std::ceil(x); })},
     {"round", Rule::kWhole, kCheap, unary([](Real auto x) { return std::nearbyint(x); })},
@@ -124,12 +104,14 @@ constexpr ElementwiseOp kUnaryOps[] = {
     {"isInf", Rule::kPredicate, kCheap, unary([](Real auto x) { return std::isinf(x); })},
     {"isFinite", Rule::kPredicate, kCheap, unary([](Real auto x) { return std::isfinite(x); })},
     {"logicalNot", Rule::kPredicate, kCheap, unary([](Real auto x) { return x == 0; })},
+    {"bitwiseNot", Rule::kBits, kCheap, unary([]<Integer T>(T x) -> T { return ~x; })},
+    {"bitCount", Rule::kCount, kCheap, kBitCount},
     {"relu", Rule::kOwn, kCheap, unary([]<Number T>(T x) -> T { return x < 0 ? 0 : x; })},
-    {"sigmoid", Rule::kActivation, kCostly, kReal<sigmoid, simd::sigmoid>},
-    {"silu", Rule::kActivation, kCostly, kReal<silu, silu>},
-    {"gelu", Rule::kActivation, kCostly, kReal<gelu, gelu>},
-    {"geluTanh", Rule::kActivation, kCostly, kReal<geluTanh, geluTanh>},
-    {"softplus", Rule::kActivation, kCostly, kReal<softplus, softplus>},
+    {"sigmoid", Rule::kActivation, kCostly, {kOfFloats<simd::sigmoid>, sigmoid64}},
+    {"silu", Rule::kActivation, kCostly, {kOfFloats<silu>, silu64}},
+    {"gelu", Rule::kActivation, kCostly, {kOfFloats<gelu>, kFromLibm<gelu>}},
+    {"geluTanh", Rule::kActivation, kCostly, {kOfFloats<geluTanh>, geluTanh64}},
+    {"softplus", Rule::kActivation, kCostly, {kOfFloats<softplus>, softplus64}},
     {"hardSigmoid", Rule::kActivation, kCheap, unary([](Real auto x) { return hardSigmoid(x); })},
     {"hardSwish", Rule::kActivation, kCheap, unary([](Real auto x) { return x * hardSigmoid(x); })},
 };

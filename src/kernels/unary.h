@@ -8,7 +8,7 @@ namespace ht::kernels {
 extern const MapKernels kSquare;
 
 // Floats only.
-extern const MapKernels kSqrt, kLog;
+extern const MapKernels kSqrt, kExp, kLog;
 
 // int32 1 for anything but zero, else 0.
 extern const MapKernels kTruthValue;

@@ -23,13 +23,12 @@ bool holdsEverywhere(kernels::MapKernel predicate, const Tensor& a, const Tensor
       if (!everywhere) return;
       const Matrix left = tiles[0].at(row, column);
       const Matrix right = tiles[1].at(row, column);
-      const void* in[5] = {stage(left, height, width, dtype, &blocks[0]),
+      const void* in[6] = {stage(left, height, width, dtype, &blocks[0]),
                            stage(right, height, width, dtype, &blocks[1])};
       if (tolerances != nullptr) {
         stageDifferences(left, right, height, width, blocks[2].as<double>());
         in[2] = &blocks[2];
-        in[3] = &tolerances[0];
-        in[4] = &tolerances[1];
+        for (size_t i = 0; i < 3; ++i) in[3 + i] = &tolerances[i];
       }
       predicate(in, &results, height * width);
       if (std::ranges::count(std::span(results.as<uint8_t>(), height * width), 0) > 0) everywhere = false;
@@ -48,12 +47,13 @@ bool equals(const Tensor& a, const Tensor& b) {
   return holdsEverywhere(isText ? kernels::equalText : forType(kernels::kEqual, dtype), a, b, dtype);
 }
 
-bool allClose(const Tensor& a, const Tensor& b, double rtol, double atol) {
+bool allClose(const Tensor& a, const Tensor& b, double rtol, double atol, bool equalNaN) {
   a.requireNumeric();
   b.requireNumeric();
-  Block tolerances[2];
+  Block tolerances[3];
   std::fill_n(tolerances[0].as<double>(), kBlockSize, rtol);
   std::fill_n(tolerances[1].as<double>(), kBlockSize, atol);
+  std::fill_n(tolerances[2].as<double>(), kBlockSize, equalNaN ? 1 : 0);
   return holdsEverywhere(forType(kernels::kIsClose, DType::kFloat64),
                          broadcastTo(a, broadcastShapes(a.shape(), b.shape())), b, DType::kFloat64,
                          tolerances);

@@ -8,6 +8,6 @@ namespace ht {
 bool equals(const Tensor& a, const Tensor& b);
 
 // |a - b| <= atol + rtol * |b| everywhere, broadcasting.
-bool allClose(const Tensor& a, const Tensor& b, double rtol, double atol);
+bool allClose(const Tensor& a, const Tensor& b, double rtol, double atol, bool equalNaN = false);
 
 }  // namespace ht

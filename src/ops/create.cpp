@@ -134,4 +134,23 @@ Tensor randomNormal(DType dtype, const Dims& shape, uint64_t seed) {
   });
 }
 
+Tensor randomIntegers(DType dtype, int64_t low, int64_t high, const Dims& shape, uint64_t seed) {
+  if (!isInteger(dtype)) fail(ErrorCode::kDType, {"needs an integer dtype, got ", name(dtype)});
+  if (low >= high) fail(ErrorCode::kArgument, {"low must be less than high, got ", low, " and ", high});
+  for (const int64_t end : {low, high - 1}) Scalar{.value = static_cast<double>(end)}.requireFits(dtype);
+  Tensor out(dtype, shape);
+  parallelPieces(out.size(), kBlockSize, 15, [&](size_t start, size_t count) {
+    Block block;
+    kernels::fillIntegers(block.as<int64_t>(), start, count, seed, low, high - low);
+    writeRange(out, start, count, DType::kInt64, &block);
+  });
+  return out;
+}
+
+Tensor permutation(uint64_t count, uint64_t seed) {
+  Tensor out(DType::kInt32, {static_cast<int64_t>(count)});
+  kernels::fillPermutation(out.data<uint32_t>(), count, seed);
+  return out;
+}
+
 }  // namespace ht

@@ -8,8 +8,11 @@
 #include "drivers/difference.h"
 #include "drivers/map.h"
 #include "kernels/binary.h"
+#include "kernels/power.h"
 #include "ops/convert.h"
 #include "ops/create.h"
+#include "ops/gather.h"
+#include "tensor/views.h"
 
 namespace ht {
 namespace {
@@ -41,6 +44,14 @@ Types typesFor(Rule rule, DType promoted) {
       if (isInteger(promoted) && byteSize(promoted) >= 4)
         return {DType::kFloat32, DType::kFloat64, DType::kFloat64};
       return computedIn(floatType(promoted));
+    case Rule::kBits:
+    case Rule::kShift:
+    case Rule::kCount: {
+      if (isFloat(promoted)) fail(ErrorCode::kDType, {"needs integers or bool, got ", name(promoted)});
+      Types types = typesFor(rule == Rule::kShift ? Rule::kBoolAsInt8 : Rule::kSame, promoted);
+      if (rule == Rule::kCount) types.result = DType::kUint8;
+      return types;
+    }
     case Rule::kPredicate:
       return {.result = DType::kBool, .in = computeType(promoted), .out = DType::kBool};
     case Rule::kLogical:
@@ -50,7 +61,14 @@ Types typesFor(Rule rule, DType promoted) {
   }
 }
 
+Types typesFor(const ElementwiseOp& op, DType promoted) {
+  Types types = typesFor(op.rule, promoted);
+  if (forType(op.kernels, types.in) == nullptr) types.in = types.out = DType::kFloat64;
+  return types;
+}
+
 DType promoteWith(DType dtype, const Operand& other) {
+  if (other.yields && isFloat(dtype)) return promote(dtype, dtype);
   return other.tensor != nullptr ? promote(dtype, other.tensor->dtype()) : other.scalar.promoteWith(dtype);
 }
 
@@ -127,9 +145,8 @@ Tensor compare(const ElementwiseOp& op, const Tensor& a, const Operand& operand)
   const Tensor b = operand.tensor != nullptr ? *operand.tensor : comparand(operand.scalar, a.dtype());
   const std::optional<DType> dtype = exactType(a.dtype(), b.dtype());
   Tensor out(DType::kBool, broadcastShapes(a.shape(), b.shape()));
-  const bool swapped = op.rule == Rule::kSwappedPredicate;
-  const Tensor& left = swapped ? b : a;
-  const Tensor& right = swapped ? a : b;
+  const Tensor& left = op.swapped ? b : a;
+  const Tensor& right = op.swapped ? a : b;
   if (dtype) {
     map(forType(op.kernels, *dtype), {out, DType::kBool}, {{left, *dtype}, {right, *dtype}}, op.cost);
   } else {
@@ -146,23 +163,45 @@ Tensor unary(const ElementwiseOp& op, const Tensor& x) {
   const bool keepsFloat8 = op.rule == Rule::kActivation || op.rule == Rule::kOwn;
   DType dtype = keepsFloat8 ? x.dtype() : promote(x.dtype(), x.dtype());
   if (op.rule == Rule::kPredicate) dtype = floatType(dtype);  // Rounding keeps an integer finite, and not 0.
-  return run(op.kernels, typesFor(op.rule, dtype), x, op.cost);
+  return run(op.kernels, typesFor(op, dtype), x, op.cost);
 }
 
 Tensor binary(const ElementwiseOp& op, const Tensor& a, const Operand& b, const Tensor* out) {
   a.requireNumeric();
   if (b.tensor != nullptr) b.tensor->requireNumeric();
-  if (op.rule == Rule::kPredicate || op.rule == Rule::kSwappedPredicate) return compare(op, a, b);
+  if (op.rule == Rule::kPredicate) return compare(op, a, b);
+  Types types = typesFor(op, op.rule == Rule::kLogical ? DType::kBool : promoteWith(a.dtype(), b));
+  kernels::MapKernel kernel = forType(op.kernels, types.in);
+  const auto runWith = [&](const Tensor& other) {
+    return run(kernel, types, op.swapped ? other : a, op.swapped ? a : other, op.cost, out);
+  };
+  if (b.tensor == nullptr) {
+    const kernels::MapKernel shorter =
+        op.withScalar != nullptr ? op.withScalar(computeOf(types.in), b.scalar.value) : nullptr;
+    if (shorter != nullptr) kernel = shorter;
+    return runWith(tensorOf(b, types.result, types.in));
+  }
   const DType stored = a.dtype();
   if (op.halves != nullptr && (stored == DType::kFloat16 || stored == DType::kBFloat16) &&
-      b.tensor != nullptr && b.tensor->dtype() == stored) {
-    const kernels::MapKernel kernel = stored == DType::kFloat16 ? op.halves->float16 : op.halves->bfloat16;
-    return run(kernel, {stored, stored, stored}, a, *b.tensor, op.cost, out);
+      b.tensor->dtype() == stored) {
+    kernel = stored == DType::kFloat16 ? op.halves->float16 : op.halves->bfloat16;
+    types = {stored, stored, stored};
   }
-  const Types types = typesFor(op.rule, op.rule == Rule::kLogical ? DType::kBool : promoteWith(a.dtype(), b));
-  const kernels::MapKernel kernel = forType(op.kernels, types.in);
-  if (b.tensor != nullptr) return run(kernel, types, a, *b.tensor, op.cost, out);
-  return run(kernel, types, a, tensorOf(b, types.result, types.in), op.cost, out);
+  return runWith(*b.tensor);
+}
+
+Tensor nanToNum(const Tensor& x, double forNaN, std::optional<double> highest, std::optional<double> lowest) {
+  x.requireNumeric();
+  if (!isFloat(x.dtype())) return convert(x, x.dtype());
+  const DType wide = computeType(x.dtype());
+  const double largest = facts(x.dtype()).largest;
+  Tensor out(x.dtype(), x.shape());
+  map(forType(kernels::kFiniteStandIn, wide), {out, wide},
+      {{x, wide},
+       {scalarTensor(forNaN, x.dtype()), wide},
+       {scalarTensor(highest.value_or(largest), x.dtype()), wide},
+       {scalarTensor(lowest.value_or(-largest), x.dtype()), wide}});
+  return out;
 }
 
 Tensor leak(const Tensor& x, Leak kind, double factor) {
@@ -175,7 +214,7 @@ Tensor leak(const Tensor& x, Leak kind, double factor) {
 
 Tensor roundToDecimals(const Tensor& x, int64_t decimals) {
   Types types = computedIn(promote(x.dtype(), x.dtype()));
-  const double power = std::pow(10.0, std::abs(static_cast<double>(decimals)));
+  const double power = kernels::realPower(10, std::abs(static_cast<double>(decimals)));
   if (isFloat(x.dtype())) {
     if (power > facts(types.in).largest) types.in = types.out = DType::kFloat64;
   } else if (decimals >= 0) {
@@ -216,7 +255,9 @@ Tensor clip(const Tensor& x, const std::optional<Operand>& low, const std::optio
 Tensor where(const Tensor& condition, const Operand& a, const Operand& b) {
   condition.requireNumeric();
   DType dtype = promote(a.scalar.defaultType(), b.scalar.defaultType());
-  if (a.tensor != nullptr && b.tensor != nullptr) {
+  if (a.yields != b.yields && a.tensor != nullptr && b.tensor != nullptr) {
+    dtype = a.yields ? promoteWith(b.tensor->dtype(), a) : promoteWith(a.tensor->dtype(), b);
+  } else if (a.tensor != nullptr && b.tensor != nullptr) {
     dtype = commonType(a.tensor->dtype(), b.tensor->dtype());
   } else if (a.tensor != nullptr || b.tensor != nullptr) {
     dtype = a.tensor != nullptr ? promoteWith(a.tensor->dtype(), b) : promoteWith(b.tensor->dtype(), a);
@@ -227,6 +268,20 @@ Tensor where(const Tensor& condition, const Operand& a, const Operand& b) {
   map(kernels::selectKernel(byteSize(dtype)), {out, dtype},
       {{condition, DType::kBool}, {ifTrue, dtype}, {ifFalse, dtype}});
   return withOwnText(std::move(out));
+}
+
+void fillWhere(const Tensor& target, const Tensor& mask, const Operand& value) {
+  target.requireWritable();
+  const DType dtype = target.dtype();
+  const Tensor values = tensorOf(value, dtype, dtype);
+  requireConvertible(values.dtype(), dtype);
+  requireMask(mask);
+  for (const Tensor* input : {&mask, &values}) broadcastTo(*input, target.shape());
+  mapInto(kernels::selectKernel(byteSize(dtype)), {target, dtype}, dtype,
+          {{readableBeside(target, mask), DType::kBool},
+           {readableBeside(target, values), dtype},
+           {target, dtype}},
+          kCheap);
 }
 
 Tensor apply(const kernels::MapKernels& kernels, DType dtype, const Tensor& x) {

@@ -14,10 +14,6 @@
 namespace ht {
 namespace {
 
-Dims leadingAxes(const Tensor& matrices) {
-  return Dims(DimsView(matrices.shape()).first(matrices.rank() - 2));
-}
-
 void multiplyInRange(const Tensor& out, const Tensor& a, const Tensor& b, const Tensor* bias, DType compute) {
   multiplyBatches(out, a, b, bias, compute);
   if (overflowedOnTheWay(out, a, b, bias, a.shape().back(), compute))
@@ -43,6 +39,10 @@ bool overflowedOnTheWay(const Tensor& out, const Tensor& a, const Tensor& b, con
   const double largestSum = facts(a.dtype()).largest * facts(b.dtype()).largest * depth;
   if (compute != DType::kFloat32 || largestSum < facts(compute).largest || allFinite(out)) return false;
   return allFinite(a) && allFinite(b) && (bias == nullptr || allFinite(*bias));
+}
+
+Dims leadingAxes(const Tensor& matrices) {
+  return Dims(DimsView(matrices.shape()).first(matrices.rank() - 2));
 }
 
 DType layerCompute(std::initializer_list<const Tensor*> operands) {

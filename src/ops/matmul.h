@@ -16,6 +16,9 @@ Tensor matmul(const Tensor& a, const Tensor& b, std::optional<DType> dtype);
 Tensor linear(const Tensor& x, const Tensor& weight, const Tensor* bias);
 Tensor linearQuantized(const Tensor& x, const QuantizedTensor& weight, const Tensor* bias);
 
+// All but the last two.
+Dims leadingAxes(const Tensor& matrices);
+
 // What a layer computes in. Its operands must be numbers, or null.
 DType layerCompute(std::initializer_list<const Tensor*> operands);
 

@@ -23,13 +23,6 @@
 namespace ht {
 namespace {
 
-Tensor foldMapped(const Tensor& x, AxisSet axes, const kernels::PerCompute<kernels::Reducer>& reducers,
-                  const kernels::MapKernels& kernels, DType dtype, const Tensor* first,
-                  const Tensor* second = nullptr) {
-  const Prelude prelude{.kernel = forType(kernels, dtype), .dtype = dtype, .first = first, .second = second};
-  return fold(x, axes, {.reducers = reducers, .dtype = dtype, .prelude = prelude});
-}
-
 // Above this, squares that underflowed are too small to have changed the sum.
 double safeSum(DType dtype) { return dtype == DType::kFloat32 ? 0x1p-80 : 0x1p-900; }
 
@@ -68,6 +61,13 @@ double unboundedProduct(const Tensor& x, size_t start, size_t count) {
 
 }  // namespace
 
+Tensor foldMapped(const Tensor& x, AxisSet axes, const kernels::PerCompute<kernels::Reducer>& reducers,
+                  const kernels::MapKernels& kernels, DType dtype, const Tensor* first,
+                  const Tensor* second) {
+  const Prelude prelude{.kernel = forType(kernels, dtype), .dtype = dtype, .first = first, .second = second};
+  return fold(x, axes, {.reducers = reducers, .dtype = dtype, .prelude = prelude});
+}
+
 void clampInPlace(const Tensor& values, double low, double high) {
   forType(kernels::kClamp, values.dtype())(values.data(), values.data(), values.size(), low, high);
 }
@@ -93,13 +93,7 @@ Tensor sumOver(const Tensor& x, AxisSet axes, DType dtype, double divisor) {
 Tensor product(const Tensor& x, AxisSet axes, DType dtype) {
   Tensor products = fold(x, axes, {.reducers = kernels::kProduct, .dtype = dtype, .identity = 1});
   const auto count = static_cast<size_t>(foldedCount(x, axes));
-  Dims linesLast;
-  for (const bool folded : {false, true}) {
-    for (size_t axis = 0; axis < x.rank(); ++axis) {
-      if (contains(axes, axis) == folded) linesLast.append(axis);
-    }
-  }
-  const Tensor lines = permute(x, linesLast);
+  const Tensor lines = moveToEnd(x, axes);
   const auto redo = [&]<class T>(T* results) {
     for (size_t i = 0; i < products.size(); ++i) {
       if (!std::isnormal(results[i])) results[i] = unboundedProduct(lines, i * count, count);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/reduce.h"
 #include "tensor/tensor.h"
 
 // Statistics that stay accurate over the whole range of floats. Each keeps the reduced axes at size 1 and
@@ -22,6 +23,11 @@ struct Squares {
 
 // A null centre is 0. A scale other than 1 is above half of `leastScale`.
 Squares sumOfSquares(const Tensor& x, AxisSet axes, DType dtype, const Tensor* centre, double leastScale = 0);
+
+// Folds kernel(x, first, second), where the last two have a value for each result.
+Tensor foldMapped(const Tensor& x, AxisSet axes, const kernels::PerCompute<kernels::Reducer>& reducers,
+                  const kernels::MapKernels& kernels, DType dtype, const Tensor* first,
+                  const Tensor* second = nullptr);
 
 Tensor largest(const Tensor& x, AxisSet axes, DType dtype);
 Tensor sumOfExponentials(const Tensor& x, AxisSet axes, const Tensor& shift);

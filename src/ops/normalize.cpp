@@ -1,5 +1,6 @@
 #include "ops/normalize.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/error.h"
@@ -19,6 +20,15 @@ namespace {
 
 // Lines up to this long are widened whole and finished in the cache. The rest take a pass per statistic.
 constexpr size_t kLongestRow = 16384;
+
+// Many lines up to this long go side by side, since a row kernel would spend its time on starting and ending.
+constexpr size_t kShortLine = 32;
+constexpr size_t kManyLines = 16;
+
+bool hasManyShortLines(const Tensor& out, size_t axis, size_t longest) {
+  const auto length = static_cast<size_t>(out.shape()[axis]);
+  return length <= longest && out.size() >= kManyLines * length;
+}
 
 bool suitsRowKernels(const Tensor& out, size_t axis) {
   return computeType(out.dtype()) == DType::kFloat32 && out.strides()[axis] == 1 &&
@@ -81,7 +91,8 @@ Tensor standardize(const Tensor& x, size_t axis, const kernels::RowNorm& norm, c
                    const Tensor* bias) {
   Tensor out = resultFor(x);
   if (out.empty()) return out;
-  if (suitsRowKernels(out, axis)) {
+  if (suitsRowKernels(out, axis) &&
+      !(hasManyShortLines(out, axis, kShortLine / 4) && out.size() > kLongestRow)) {
     standardizeRows(x, out, axis, norm, weight, bias);
   } else {
     forEachSlab(x, out, onlyAxis(axis), [&](const Tensor& from, const Tensor& to) {
@@ -98,6 +109,50 @@ void softmaxInPasses(const Tensor& x, const Tensor& out, size_t axis, bool logar
   if (logarithm) sum = apply(kernels::kLog, wide, sum);
   map(forType(logarithm ? kernels::kLogSoftmaxStep : kernels::kSoftmaxStep, wide), {out, wide},
       {{x, wide}, {shift, wide}, {sum, wide}}, kCostly);
+}
+
+// Lines are columns here, so each step is a kernel over whole rows.
+void softmaxSideBySide(const Tensor& x, const Tensor& out, size_t axis, bool logarithm) {
+  constexpr size_t kStaged = 2 * kBlockSize;
+  const DType wide = computeType(out.dtype());
+  const auto length = static_cast<size_t>(x.shape()[axis]);
+  forEachBundle(x, out, axis, kStaged / std::max<size_t>(length, 2), kCostly,
+                [&](const Matrix& from, const Matrix& to, size_t width) {
+                  alignas(16) std::byte buffers[3][kStaged * 8];
+                  Block largest;
+                  Block sum;
+                  Block logSum;
+                  const Matrix values = Matrix::dense(buffers[0], wide, width);
+                  const Matrix shifted = Matrix::dense(buffers[1], wide, width);
+                  const Matrix powers = Matrix::dense(buffers[2], wide, width);
+                  const auto foldRows = [&](const kernels::PerCompute<kernels::Reducer>& reducers,
+                                            const Matrix& rows, Block& total) {
+                    convertRun(wide, rows.data, wide, &total, width);
+                    for (size_t row = 1; row < length; ++row)
+                      forType(reducers, wide).combine(&total, rows.at(row, 0).data, width);
+                  };
+                  const auto mapRows = [&](const kernels::MapKernels& step, const Matrix& rows,
+                                           const Block& other, const Matrix& results) {
+                    for (size_t row = 0; row < length; ++row) {
+                      const void* const in[] = {rows.at(row, 0).data, &other};
+                      forType(step, wide)(in, results.at(row, 0).data, width);
+                    }
+                  };
+                  copyMatrix(from, values, length, width);
+                  foldRows(kernels::kLargest, values, largest);
+                  mapRows(kernels::kSub, values, largest, shifted);
+                  const void* const exponents[] = {shifted.data};
+                  forType(kernels::kExp, wide)(exponents, powers.data, length * width);
+                  foldRows(kernels::kSum, powers, sum);
+                  if (logarithm) {
+                    const void* const sums[] = {&sum};
+                    forType(kernels::kLog, wide)(sums, &logSum, width);
+                    mapRows(kernels::kSub, shifted, logSum, values);
+                  } else {
+                    mapRows(kernels::kDiv, powers, sum, values);
+                  }
+                  copyMatrix(values, to, length, width);
+                });
 }
 
 void requireChannels(const Tensor& x) {
@@ -123,11 +178,21 @@ Tensor asChannels(const Tensor& x) { return reshape(x, {x.shape()[0], x.shape()[
 Tensor softmax(const Tensor& x, size_t axis, bool logarithm) {
   Tensor out = resultFor(x);
   if (out.empty()) return out;
-  if (suitsRowKernels(out, axis)) {
-    const auto kernel = logarithm ? kernels::logSoftmaxRow : kernels::softmaxRow;
-    const auto length = static_cast<size_t>(x.shape()[axis]);
+  if (hasManyShortLines(out, axis, kShortLine)) {
+    softmaxSideBySide(x, out, axis, logarithm);
+    return out;
+  }
+  const auto length = static_cast<size_t>(x.shape()[axis]);
+  const bool inDoubles = !logarithm && x.dtype() == DType::kFloat64 && x.strides()[axis] == 1 &&
+                         out.strides()[axis] == 1 && length <= kLongestRow;
+  if (inDoubles || suitsRowKernels(out, axis)) {
     forEachLine(x, out, axis, kCostly, [&](const Matrix& from, const Matrix& to, std::byte* /*scratch*/) {
-      mapRow(from, to, length, [&](const float* row, float* result) { kernel(row, result, length); });
+      if (inDoubles)
+        return kernels::softmaxRow(reinterpret_cast<double*>(from.data), reinterpret_cast<double*>(to.data),
+                                   length);
+      mapRow(from, to, length, [&](const float* row, float* result) {
+        logarithm ? kernels::logSoftmaxRow(row, result, length) : kernels::softmaxRow(row, result, length);
+      });
     });
     return out;
   }

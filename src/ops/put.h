@@ -6,7 +6,8 @@
 
 namespace ht {
 
-// Writes or adds `values` to the slices that take() would read, in the order of the indices.
-void put(const Tensor& target, const Tensor& indices, const Tensor& values, size_t axis, bool accumulate);
+// Writes or adds `values` to what take() would read, or takeAlongAxis(), in the order of the indices.
+void put(const Tensor& target, const Tensor& indices, const Tensor& values, size_t axis, bool accumulate,
+         bool alongAxis);
 
 }  // namespace ht

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <utility>
 
 #include "base/error.h"
@@ -13,6 +14,7 @@
 #include "kernels/unary.h"
 #include "ops/compare.h"
 #include "ops/convert.h"
+#include "ops/create.h"
 #include "ops/elementwise.h"
 #include "ops/moments.h"
 #include "tensor/views.h"
@@ -69,8 +71,38 @@ Tensor statistic(Reduction reduction, const Tensor& x, AxisSet axes, DType wide,
   return apply(kernels::kMul, wide, squares, scale);
 }
 
-Tensor extreme(const Tensor& x, AxisSet axes, bool greatest) {
+void requireElements(const Tensor& x, AxisSet axes) {
   if (foldedCount(x, axes) == 0) fail(ErrorCode::kShape, {"has no answer over an empty axis of ", x.shape()});
+}
+
+// In float64, which spares the narrower floats the second passes that `statistic` makes.
+Tensor reduceNumbers(Reduction reduction, const Tensor& x, AxisSet axes, double ddof) {
+  constexpr DType kWide = DType::kFloat64;
+  const bool selects = reduction == Reduction::kMax || reduction == Reduction::kMin;
+  const bool greatest = reduction == Reduction::kMax;
+  if (selects) requireElements(x, axes);
+  const Tensor neutral =
+      full(kWide, foldedShape(x, axes), {.value = !selects ? 0 : (greatest ? -INFINITY : INFINITY)});
+  const auto& reducers = !selects ? kernels::kSum : (greatest ? kernels::kLargest : kernels::kSmallest);
+  Tensor result = foldMapped(x, axes, reducers, kernels::kNumberOr, kWide, &neutral);
+  if (reduction == Reduction::kSum) return result;
+
+  Tensor count = foldMapped(x, axes, kernels::kSum, kernels::kOneIfNumber, kWide, nullptr);
+  if (!selects) result = apply(kernels::kDiv, kWide, result, count);
+  if (reduction == Reduction::kVariance || reduction == Reduction::kStd) {
+    count = apply(kernels::kSub, kWide, count, ddof);
+    clampInPlace(count, 0, INFINITY);
+    result =
+        apply(kernels::kDiv, kWide,
+              foldMapped(x, axes, kernels::kSum, kernels::kSquaredDeviationIfNumber, kWide, &result), count);
+    if (reduction == Reduction::kStd) result = apply(kernels::kSqrt, kWide, result);
+  }
+  // 0 / 0 makes NaN of a line with too few numbers.
+  return apply(kernels::kMul, kWide, result, apply(kernels::kDiv, kWide, count, count));
+}
+
+Tensor extreme(const Tensor& x, AxisSet axes, bool greatest) {
+  requireElements(x, axes);
   return fold(
       x, axes,
       {.reducers = greatest ? kernels::kLargest : kernels::kSmallest, .dtype = computeType(x.dtype())});
@@ -114,9 +146,7 @@ DType resultType(Reduction reduction, const Tensor& x, std::optional<DType> aske
     case Reduction::kArgMin:
       return DType::kInt32;
     default:
-      if (asked && !isFloat(*asked))
-        fail(ErrorCode::kDType, {"needs a float dtype for ", x.shape(), ", got ", name(*asked)});
-      return asked.value_or(computeType(floatType(x.dtype())));
+      return statisticType(x, asked);
   }
 }
 
@@ -147,13 +177,15 @@ Tensor reduceWide(Reduction reduction, const Tensor& x, AxisSet axes, DType resu
 // The steps of a reduction each make a value for every line, so many lines are taken a slab at a time.
 Tensor reduceKeepingAxes(Reduction reduction, const Tensor& x, AxisSet axes, const ReduceOptions& options) {
   const DType result = resultType(reduction, x, options.dtype);
+  const bool skips = options.skipNaN && isFloat(x.dtype()) && isFloat(result);
   const auto wideOf = [&](const Tensor& part) {
-    return reduceWide(reduction, part, axes, result, options.ddof);
+    return skips ? reduceNumbers(reduction, part, axes, options.ddof)
+                 : reduceWide(reduction, part, axes, result, options.ddof);
   };
   const bool isOneStep =
       (reduction == Reduction::kSum || reduction == Reduction::kMax || reduction == Reduction::kMin) &&
       result == accumulatorFor(x.dtype(), result);
-  if (isOneStep) return wideOf(x);
+  if (isOneStep && !skips) return wideOf(x);
   Dims shape = foldedShape(x, axes);
   if (elementCount(shape) <= int64_t{kSlabLines}) return convertIfNeeded(wideOf(x), result);
   Tensor out(result, std::move(shape));
@@ -172,6 +204,13 @@ DType totalType(const Tensor& x, std::optional<DType> asked) {
   const DType dtype = x.dtype();
   if (facts(dtype).kind == Kind::kSigned) return DType::kInt64;
   return facts(dtype).kind == Kind::kUnsigned ? DType::kUint64 : computeType(dtype);
+}
+
+DType statisticType(const Tensor& x, std::optional<DType> asked) {
+  const DType usual = computeType(floatType(x.dtype()));
+  if (asked && !isFloat(*asked))
+    fail(ErrorCode::kDType, {"needs a float dtype for ", x.shape(), ", got ", name(*asked)});
+  return asked.value_or(usual);
 }
 
 void requireIndexable(int64_t length, const Tensor& x) {

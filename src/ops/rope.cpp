@@ -9,6 +9,7 @@
 #include "drivers/copy.h"
 #include "drivers/loop_nest.h"
 #include "drivers/map.h"
+#include "kernels/power.h"
 #include "kernels/rotation.h"
 #include "tensor/views.h"
 
@@ -40,8 +41,9 @@ Tensor makeTable(const Turns& turns) {
   const Tensor table(DType::kFloat64, {turns.positions, 2, pairs}, Storage::Kind::kScratch);
   parallelPieces(pairs, 256 / turns.positions, 40.0 * turns.positions, [&](size_t start, size_t count) {
     for (size_t pair = start; pair < start + count; ++pair) {
-      const double frequency =
-          turns.hasBase ? std::pow(*frequencies, -static_cast<double>(pair) / pairs) : frequencies[pair];
+      const double frequency = turns.hasBase
+                                   ? kernels::realPower(*frequencies, -static_cast<double>(pair) / pairs)
+                                   : frequencies[pair];
       for (size_t row = 0; row < turns.positions; ++row) {
         double* entry = table.data<double>() + (2 * row * pairs) + pair;
         const double angle = positions[row] * frequency;

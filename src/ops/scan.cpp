@@ -1,61 +1,78 @@
 #include "ops/scan.h"
 
-#include <algorithm>
+#include <cmath>
 
 #include "drivers/lines.h"
-#include "drivers/map.h"
-#include "kernels/reduce.h"
+#include "kernels/scan.h"
 #include "ops/reduce.h"
 
 namespace ht {
 namespace {
 
-// Lines that are summed side by side.
+// Lines that are scanned side by side.
 constexpr size_t kWidest = 128;
 
-// Down the columns.
-void scanColumns(const Matrix& from, const Matrix& to, size_t length, size_t width) {
+// Lines along memory go one at a time from this length on.
+constexpr int64_t kLongLine = 32;
+
+struct Scanner {
+  const kernels::PerCompute<kernels::ScanKernel>& kernels;
+  double identity;
+};
+
+constexpr Scanner kScanners[] = {{kernels::kRunningSum, 0},
+                                 {kernels::kRunningProduct, 1},
+                                 {kernels::kRunningLargest, -INFINITY},
+                                 {kernels::kRunningSmallest, INFINITY}};
+
+constexpr Scanner kCompensated{kernels::kCompensatedSum, 0};
+
+void scanColumns(const Scanner& scanner, const Matrix& from, const Matrix& to, size_t length, size_t width) {
   DType wide = to.dtype == DType::kUint64 ? DType::kUint64 : DType::kInt64;
   if (isFloat(to.dtype)) wide = DType::kFloat64;
   Block block;
-  double totals[kWidest];
+  uint64_t totals[kWidest];
   double errors[kWidest];
-  uint64_t integerTotals[kWidest];
-  for (size_t i = 0; i < width; ++i) totals[i] = errors[i] = integerTotals[i] = 0;
+  convertRun(DType::kFloat64, &scanner.identity, wide, totals, 1);
+  for (size_t i = 0; i < width; ++i) {
+    totals[i] = totals[0];
+    errors[i] = 0;
+  }
   const Matrix staged = Matrix::dense(&block, wide, width);
   forEachPiece(length, kBlockSize / width, [&](size_t row, size_t rows) {
     copyMatrix(from.at(row, 0), staged, rows, width);
-    if (wide == DType::kFloat64) {
-      kernels::accumulate(block.as<double>(), rows, width, totals, errors);
-    } else {
-      kernels::accumulate(block.as<uint64_t>(), rows, width, integerTotals);
-    }
+    forType(scanner.kernels, wide)(&block, rows, width, totals, errors);
     copyMatrix(staged, to.at(row, 0), rows, width);
+  });
+}
+
+void sumFloats(const Matrix& from, const Matrix& to, size_t length) {
+  Block block;
+  double total = 0;
+  forEachPiece(length, kBlockSize, [&](size_t start, size_t count) {
+    kernels::runningSum(stageRow(from.at(0, start), count, DType::kFloat32, block.as<float>()),
+                        reinterpret_cast<float*>(to.at(0, start).data), count, total);
   });
 }
 
 }  // namespace
 
-Tensor cumsum(const Tensor& x, size_t axis, std::optional<DType> dtype) {
-  Tensor out(totalType(x, dtype), x.shape());
-  if (out.empty()) return out;
-  LoopNest nest = loopsAround(axis, x, out);
-  const LoopNest::Loop across = nest.takeInner();
-  const auto length = static_cast<size_t>(x.shape()[axis]);
-  const size_t widest = std::min(across.size, out.strides()[axis] == 1 ? 8 : kWidest);
-  const size_t groups = divideUp(across.size, widest);
-  const Matrix from{x.data(), x.dtype(), x.step(axis), across.steps[0]};
-  const Matrix to{out.data(), out.dtype(), out.step(axis), across.steps[1]};
-  const size_t taskSize = length * widest;
-  parallelPieces(nest.iterations() * groups, 16384 / taskSize, 2.0 * taskSize,
-                 [&](size_t first, size_t count) {
-                   for (size_t task = first; task < first + count; ++task) {
-                     const Offsets offsets = nest.offsets(task / groups);
-                     const size_t column = task % groups * widest;
-                     scanColumns(from.movedBy(offsets[0]).at(0, column), to.movedBy(offsets[1]).at(0, column),
-                                 length, std::min(widest, across.size - column));
-                   }
-                 });
+Tensor scan(Scan kind, const Tensor& x, size_t axis, std::optional<DType> dtype) {
+  x.requireNumeric();
+  Tensor out(kind == Scan::kCumsum || kind == Scan::kCumprod ? totalType(x, dtype) : x.dtype(), x.shape());
+  const int64_t length = x.shape()[axis];
+  // Only a float64 result shows the roundings of a float64 sum.
+  const Scanner& scanner = kind == Scan::kCumsum && out.dtype() == DType::kFloat64
+                               ? kCompensated
+                               : kScanners[static_cast<size_t>(kind)];
+  const bool byLines = out.strides()[axis] == 1 && length >= kLongLine;
+  const bool sumsFloats =
+      byLines && kind == Scan::kCumsum && out.dtype() == DType::kFloat32 && holds(DType::kFloat32, x.dtype());
+  forEachBundle(x, out, axis, byLines ? 1 : kWidest, sumsFloats ? 0.5 : 2,
+                [&](const Matrix& from, const Matrix& to, size_t width) {
+                  if (sumsFloats) return sumFloats(from.transposed(), to.transposed(), length);
+                  scanColumns(scanner, from, to, length, width);
+                });
   return out;
 }
 

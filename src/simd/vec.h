@@ -19,6 +19,7 @@ using I32 = Vec<int32_t>;
 using U32 = Vec<uint32_t>;
 using I16 = Vec<int16_t>;
 using U16 = Vec<uint16_t>;
+using U64 = Vec<uint64_t>;
 
 template <class T>
 inline constexpr size_t kLanes = 16 / sizeof(T);
@@ -119,6 +120,7 @@ inline F64 madd(F64 a, F64 b, F64 c) { return __builtin_wasm_relaxed_madd_f64x2(
 // One x86 instruction, against eight for the IEEE forms. If either operand is NaN, they give the first.
 inline F32 quickMin(F32 a, F32 b) { return __builtin_wasm_pmin_f32x4(a, b); }
 inline F32 quickMax(F32 a, F32 b) { return __builtin_wasm_pmax_f32x4(a, b); }
+inline F64 quickMin(F64 a, F64 b) { return __builtin_wasm_pmin_f64x2(a, b); }
 inline F64 quickMax(F64 a, F64 b) { return __builtin_wasm_pmax_f64x2(a, b); }
 
 template <class V>
@@ -130,6 +132,12 @@ template <class V>
 inline V max(V a, V b) {
   return __builtin_elementwise_max(a, b);
 }
+
+inline F32 sqrt(F32 a) { return __builtin_wasm_sqrt_f32x4(a); }
+inline F64 sqrt(F64 a) { return __builtin_wasm_sqrt_f64x2(a); }
+inline F64 floor(F64 a) { return __builtin_wasm_floor_f64x2(a); }
+inline F32 floor(F32 a) { return __builtin_wasm_floor_f32x4(a); }
+inline F64 nearest(F64 a) { return __builtin_wasm_nearest_f64x2(a); }
 
 // The low and the high four 16-bit lanes, each paired with `high`'s to make 32-bit ones.
 inline U32 joinLow(U16 low, U16 high) {

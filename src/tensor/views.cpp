@@ -157,6 +157,27 @@ std::optional<Tensor> reshapeInPlace(const Tensor& tensor, const Dims& shape) {
   return tensor.view(shape, std::move(strides));
 }
 
+Tensor diagonal(const Tensor& tensor, int64_t offset, int64_t firstAxis, int64_t secondAxis) {
+  Dims shape = tensor.shape();
+  Dims strides = tensor.strides();
+  if (shape.size() < 2) fail(ErrorCode::kShape, {"needs at least two axes, got ", shape});
+  resolveAxes({firstAxis, secondAxis}, shape);
+  const size_t down = resolveAxis(firstAxis, shape);
+  const size_t across = resolveAxis(secondAxis, shape);
+  const int64_t row = std::max<int64_t>(-offset, 0);
+  const int64_t column = std::max<int64_t>(offset, 0);
+  const int64_t length = std::max<int64_t>(std::min(shape[down] - row, shape[across] - column), 0);
+  const int64_t start =
+      length > 0 && !tensor.empty() ? (row * strides[down]) + (column * strides[across]) : 0;
+  shape.append(length);
+  strides.append(strides[down] + strides[across]);
+  for (const size_t axis : {std::max(down, across), std::min(down, across)}) {
+    shape.erase(axis);
+    strides.erase(axis);
+  }
+  return tensor.view(std::move(shape), std::move(strides), start);
+}
+
 Tensor permute(const Tensor& tensor, const Dims& axes) {
   if (resolveAxes(axes, tensor.shape()) != allAxes(tensor.rank())) {
     fail(ErrorCode::kIndex, {"axes ", axes, " must name every axis of ", tensor.shape()});
@@ -175,6 +196,16 @@ Tensor reverseAxes(const Tensor& tensor) {
   Dims axes;
   for (size_t axis = tensor.rank(); axis-- > 0;) axes.append(static_cast<int64_t>(axis));
   return permute(tensor, axes);
+}
+
+Tensor moveToEnd(const Tensor& tensor, AxisSet axes) {
+  Dims order;
+  for (const bool moved : {false, true}) {
+    for (size_t axis = 0; axis < tensor.rank(); ++axis) {
+      if (contains(axes, axis) == moved) order.append(axis);
+    }
+  }
+  return permute(tensor, order);
 }
 
 Tensor swapAxes(const Tensor& tensor, int64_t a, int64_t b) {

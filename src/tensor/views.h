@@ -40,8 +40,12 @@ Tensor unfold(const Tensor& tensor, size_t axis, int64_t size, int64_t step);
 // Empty if no strides can express the shape, which must hold the same count.
 std::optional<Tensor> reshapeInPlace(const Tensor& tensor, const Dims& shape);
 
+// The last axis of the result runs along the diagonal, which starts `offset` along the second axis.
+Tensor diagonal(const Tensor& tensor, int64_t offset, int64_t firstAxis, int64_t secondAxis);
+
 Tensor permute(const Tensor& tensor, const Dims& axes);
 Tensor reverseAxes(const Tensor& tensor);
+Tensor moveToEnd(const Tensor& tensor, AxisSet axes);
 Tensor swapAxes(const Tensor& tensor, int64_t a, int64_t b);
 Tensor squeeze(const Tensor& tensor, AxisSet axes);
 AxisSet axesOfSizeOne(const Tensor& tensor);

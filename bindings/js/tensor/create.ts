@@ -4,6 +4,7 @@ import { checkOptions, checkSeed, refuse, splitOptions } from '../core/checks.js
 import {
   type DType,
   type FloatDType,
+  type IntegerDType,
   type Scalar,
   byteSize,
   checkDType,
@@ -34,11 +35,14 @@ export interface TensorOptions<D extends DType = DType> extends DTypeOptions<D> 
   shape?: ShapeLike;
 }
 
-/** Options of `rand` and `randn`. */
-export interface RandomOptions<D extends FloatDType = FloatDType> extends DTypeOptions<D> {
+/** The option of every random call. */
+export interface SeedOptions {
   /** An integer from 0 to 2^53 - 1. It gives the same values in every release. By default it is random. */
   seed?: number;
 }
+
+/** Options of `rand` and `randn`. */
+export interface RandomOptions<D extends FloatDType = FloatDType> extends DTypeOptions<D>, SeedOptions {}
 
 /**
  * Copies and converts values. Plain numbers default to `float32`, bigints to `int64` and booleans to `bool`; a
@@ -191,4 +195,28 @@ export function randn<D extends FloatDType = 'float32'>(
 ): Tensor<NoInfer<D>> {
   refuseSurplus('randn', arguments, 2);
   return random('randn', shape, options);
+}
+
+/** Uniform integers from `low` up to but excluding `high`, of `int32` by default. Both are within ±2^53. */
+export function randint<D extends IntegerDType = 'int32'>(
+  low: number,
+  high: number,
+  shape: ShapeLike,
+  options?: SeedOptions & DTypeOptions<D>,
+): Tensor<NoInfer<D>> {
+  const op = 'randint';
+  refuseSurplus(op, arguments, 4);
+  const { seed, dtype = 'int32' } = checkOptions(op, options, ['seed', 'dtype']);
+  for (const end of [low, high]) {
+    if (!Number.isInteger(end) || Math.abs(end) > 2 ** 53)
+      refuse(op, 'low and high', 'integers within ±2^53', end);
+  }
+  return native.randint(op, dtype, low, high, readShape(op, shape), checkSeed(op, seed));
+}
+
+/** The integers from 0 to `count - 1`, shuffled. To shuffle rows, `take` them in this order. */
+export function permutation(count: number, options?: SeedOptions): Tensor<'int32'> {
+  const op = 'permutation';
+  refuseSurplus(op, arguments, 2);
+  return native.permutation(op, count, checkSeed(op, checkOptions(op, options, ['seed']).seed));
 }

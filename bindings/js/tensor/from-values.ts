@@ -1,12 +1,11 @@
 // Tensors from JavaScript's own values: scalars, nested arrays and typed arrays.
-import { type TypedArray, bytesOf, dtypeOfArray, newBytes, refuseAmbiguousBits } from '../core/arrays.js';
-import { checkIntegers, describe } from '../core/checks.js';
+import { bytesOf, dtypeOfArray, newBytes, refuseAmbiguousBits } from '../core/arrays.js';
+import { describe } from '../core/checks.js';
 import { MAX_RANK } from '../core/constants.generated.js';
 import { type DType, byteSize, isFloat, isMorePrecise } from '../core/dtypes.js';
 import { TensorError } from '../core/errors.js';
 import { checkElementCount } from '../core/partial-shape.js';
 import { elementCount } from '../core/sizes.js';
-import { scope } from '../lifetime/scope.js';
 import * as native from './native.generated.js';
 import { type Tensor, isTensor } from './tensor.js';
 import { arrayCount, build, checkItemCount, fromStringBytes, writeElements } from './transfer.js';
@@ -18,9 +17,15 @@ interface Leaves {
   strings: string[];
   /** The dtype that each leaf would have alone. */
   dtypes: Set<DType>;
+  /** All are numbers, and in no typed array. */
+  arePlain: boolean;
 }
 
-function isRow(value: unknown): value is ArrayLike<unknown> {
+/** Chooses the dtype of plain numbers. */
+type TypeOfNumbers = (numbers: Float64Array) => DType;
+
+/** Whether it is an array or a typed array. */
+export function isRow(value: unknown): value is ArrayLike<unknown> {
   return Array.isArray(value) || dtypeOfArray(value) !== undefined;
 }
 
@@ -48,6 +53,7 @@ function flatten(op: string, values: unknown, shape: readonly number[], count: n
     bigints: [],
     strings: [],
     dtypes: new Set(),
+    arePlain: false,
   };
   let position = 0;
   let sawNumber = false;
@@ -91,6 +97,7 @@ function flatten(op: string, values: unknown, shape: readonly number[], count: n
   }
 
   visit(shape.length === 0 ? [values] : values, 0);
+  leaves.arePlain = leaves.dtypes.size === 0;
   if (sawNumber) leaves.dtypes.add('float32');
   return leaves;
 }
@@ -110,6 +117,7 @@ function fromNested(
   values: unknown,
   asked: readonly number[] | undefined,
   askedType: DType | undefined,
+  typeOfNumbers?: TypeOfNumbers,
 ): Tensor {
   const nesting = shapeOfFirstItems(op, values);
   const count = elementCount(nesting);
@@ -118,7 +126,8 @@ function fromNested(
   // Arrays that share their rows can stand for more values than any heap holds.
   checkItemCount(op, count + arrayCount(nesting), nesting);
 
-  const { numbers, bigints, strings, dtypes } = flatten(op, values, nesting, count);
+  const { numbers, bigints, strings, dtypes, arePlain } = flatten(op, values, nesting, count);
+  if (arePlain) askedType ??= typeOfNumbers?.(numbers);
   const dtype = askedType ?? (strings.length > 0 ? 'string' : defaultType(dtypes));
   if (strings.length !== (dtype === 'string' ? count : 0)) {
     const problem =
@@ -165,9 +174,15 @@ function typedRows(values: unknown): { from: DType; rows: Uint8Array[]; nesting:
   return { from, rows, nesting: isList ? [rows.length, length] : [length] };
 }
 
-export function fromValues(op: string, values: unknown, shape?: readonly number[], dtype?: DType): Tensor {
+export function fromValues(
+  op: string,
+  values: unknown,
+  shape?: readonly number[],
+  dtype?: DType,
+  typeOfNumbers?: TypeOfNumbers,
+): Tensor {
   const typed = typedRows(values);
-  if (!typed) return fromNested(op, values, shape, dtype);
+  if (!typed) return fromNested(op, values, shape, dtype, typeOfNumbers);
 
   const { from, rows, nesting } = typed;
   if (dtype === 'string') throw new TensorError('DTYPE', `${op}: string cannot hold numbers`);
@@ -177,16 +192,4 @@ export function fromValues(op: string, values: unknown, shape?: readonly number[
   return build(op, dtype ?? from, shape ?? nesting, (target) =>
     rows.forEach((bytes, row) => writeElements(op, target, row * length, bytes, from)),
   );
-}
-
-/** Calls `use` with indices as a tensor, which lasts for that call if they came as an array. */
-export function withIndices<T>(
-  op: string,
-  indices: Tensor | TypedArray | readonly number[],
-  use: (indices: Tensor) => T,
-): T {
-  if (dtypeOfArray(indices)) return scope(() => use(fromValues(op, indices)));
-  if (!Array.isArray(indices)) return use(indices as Tensor);
-  const list = Float64Array.from(checkIntegers(op, 'the indices', indices));
-  return scope(() => use(fromValues(op, list, undefined, 'int64')));
 }

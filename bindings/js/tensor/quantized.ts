@@ -11,11 +11,12 @@ import { type ShapeLike, readShape } from '../core/partial-shape.js';
 import { elementCount } from '../core/sizes.js';
 import { Handle, INSPECT } from '../lifetime/handle.js';
 import { nativeBlocks, readBlocks, writeBlocks } from './blocks.js';
-import { withIndices } from './from-values.js';
+import { asIndices, borrowing } from './array-arguments.js';
 import * as native from './native.generated.js';
 import type { Chosen } from './result-types.js';
+import { searchWith } from './search.js';
 import type { Tensor } from './tensor.js';
-import type { Ranked, SearchOptions } from './types.js';
+import type { Ranked, SearchOptions, Several, TensorLike } from './types.js';
 
 const OWN_CALL = Symbol();
 
@@ -134,18 +135,24 @@ export class QuantizedTensor extends Handle {
   }
 
   /** As a tensor's `take`, decoding only what it picks. With axis 0, that looks up the rows of an embedding table. */
-  take(indices: Tensor | readonly number[], axis: number): Tensor<'float32'> {
+  take(indices: TensorLike, axis: number): Tensor<'float32'> {
     const op = 'take';
-    return withIndices(op, indices, (tensor) =>
-      native.takeDecoded<'float32'>(op, receiver(op, this), tensor, axis),
-    );
+    return borrowing([indices], () => {
+      const positions = asIndices(op, indices);
+      return native.takeDecoded<'float32'>(op, receiver(op, this), positions, axis);
+    });
   }
 
   /** As a tensor's `search`, and exact over the values that `dequantize` gives. It decodes a few rows at a time. */
-  search(queries: Tensor, k: number, options?: SearchOptions): Ranked<'float32'> {
+  search(queries: TensorLike, k: number, options?: SearchOptions): Several<Ranked<'float32'>> {
     const op = 'search';
-    const { metric = 'dot', mask } = checkOptions(op, options, ['metric', 'mask']);
-    return native.searchQuantized(op, receiver(op, this), queries, k, metric, mask) as Ranked<'float32'>;
+    return searchWith(
+      op,
+      this,
+      queries,
+      checkOptions(op, options, ['metric', 'mask']),
+      (tensor, metric, mask) => native.searchQuantized(op, receiver(op, this), tensor, k, metric, mask),
+    );
   }
 
   /** The shape and the format, for people to read. */

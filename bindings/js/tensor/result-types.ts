@@ -109,14 +109,37 @@ type WithScalar<D extends DType, S> = D extends FloatDType
       ? 'int64'
       : D;
 
-/** The dtype of arithmetic with a tensor or a scalar. */
+/** The dtype of arithmetic with a tensor, a scalar or an array. */
 export type Promoted<D extends DType, Other> = DType extends D
   ? DType
   : Other extends { readonly dtype: infer B extends DType }
     ? DType extends B
       ? DType
       : OfTensors<D, B>
-    : WithScalar<D, Other>;
+    : Other extends Rows<number>
+      ? WithScalar<D, number>
+      : Other extends object
+        ? DType extends DefaultOf<Other>
+          ? DType
+          : OfTensors<D, DefaultOf<Other>>
+        : WithScalar<D, Other>;
+
+/** The dtype of a tensor, or of an array by itself. */
+export type DTypeOf<T> = T extends { readonly dtype: infer D extends DType } ? D : DefaultOf<T>;
+
+/** The dtype of arithmetic on all of a list. Of several dtypes in a list of any length, only a run tells which it is. */
+export type PromotedAll<List extends readonly unknown[]> = List extends readonly [
+  infer First extends Rows<number>,
+  ...infer Others extends readonly [unknown, ...unknown[]],
+]
+  ? Promoted<PromotedAll<Others>, First>
+  : List extends readonly [...infer Rest extends readonly [unknown, ...unknown[]], infer Last]
+    ? Promoted<PromotedAll<Rest>, Last>
+    : Promoted<DTypeOf<List[number]>, { dtype: DTypeOf<List[number]> }>;
+
+/** The dtype of linear algebra on one operand or two. */
+export type Solved<A, B = A> =
+  Statistic<DTypeOf<A>> extends infer D ? (D extends 'float64' ? D : Statistic<DTypeOf<B>>) : never;
 
 /** The dtype that holds the elements of both: equal dtypes stay. */
 type Common<A extends DType, B extends DType> = DType extends A | B

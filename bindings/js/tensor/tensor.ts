@@ -61,6 +61,11 @@ export class Tensor<D extends DType = DType> extends Handle {
     return elementCount(this.#shape);
   }
 
+  /** A view with the axes reversed, as `transpose()` gives. Each use makes a handle. */
+  get T(): Tensor<D> {
+    return this.transpose();
+  }
+
   /**
    * Also keeps reactive frameworks such as Vue from wrapping it in a proxy, which private fields do not survive.
    * @internal
@@ -105,9 +110,29 @@ export function putTensor(op: string, name: string, value: unknown): void {
   put(nativeOf(op, value, name).address);
 }
 
+/**
+ * A tensor that was made of plain numbers. Beside a float, it has no more say in the dtype than one number has.
+ * @internal
+ */
+export class PlainNumbers {
+  readonly #tensor: Tensor;
+
+  constructor(tensor: Tensor) {
+    this.#tensor = tensor;
+  }
+
+  static tensorOf(value: object | null): Tensor | undefined {
+    return value && #tensor in value ? value.#tensor : undefined;
+  }
+}
+
 /** @internal */
 export function putOperand(op: string, name: string, value: unknown): void {
-  put(typeof value === 'object' ? 1 : 0);
-  if (typeof value === 'object') putTensor(op, name, value);
-  else putScalar(name, value);
+  if (typeof value !== 'object') {
+    put(0);
+    return putScalar(name, value);
+  }
+  const plain = isTensor(value) ? undefined : PlainNumbers.tensorOf(value);
+  put(plain ? 2 : 1);
+  putTensor(op, name, plain ?? value);
 }

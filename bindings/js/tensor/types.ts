@@ -1,8 +1,18 @@
-import type { DType } from '../core/dtypes.js';
+import type { TypedArray } from '../core/arrays.js';
+import type { DType, Scalar } from '../core/dtypes.js';
 import type { Tensor } from './tensor.js';
 
 /** A value, or arrays of it to any depth. */
 export type Nested<T> = T | Nested<T>[];
+
+/** A typed array, or arrays of them or of scalars to any depth. */
+export type ArrayValues = TypedArray | readonly (Scalar | ArrayValues)[];
+
+/** A tensor, or values that stand for one during a call. */
+export type TensorLike = Tensor | ArrayValues;
+
+/** A result of several tensors. `using` or `dispose()` frees them all. */
+export type Several<Tensors> = Tensors & Disposable & { dispose(): void };
 
 /** One axis or several; `null` or nothing is all of them. A negative axis counts from the end. */
 export type Axes = number | readonly number[] | null;
@@ -26,5 +36,5 @@ export interface SearchOptions {
   /** The default is `'dot'`. */
   metric?: Metric;
   /** `bool` of `[n]`, true for the rows to consider. One that keeps few saves time. */
-  mask?: Tensor | null;
+  mask?: TensorLike | null;
 }

@@ -64,7 +64,7 @@ const CROSSINGS = {
     wrap: (_, value) => `tensors.adopt(${value})`,
   },
   operand: {
-    type: () => 'tensors.Tensor | Scalar',
+    type: () => 'tensors.Tensor | tensors.PlainNumbers | Scalar',
     put: (_, value, label) => `tensors.putOperand(op, ${label}, ${value});`,
   },
   pointer: {

@@ -1,9 +1,21 @@
-import { checkChoice, checkIntegers, checkList, refuse, splitOptions } from '../../core/checks.js';
+import {
+  checkChoice,
+  checkCount,
+  checkInteger,
+  checkIntegers,
+  checkList,
+  refuse,
+  splitOptions,
+} from '../../core/checks.js';
 import type { DType, Scalar } from '../../core/dtypes.js';
+import { TensorError } from '../../core/errors.js';
 import { scope } from '../../lifetime/scope.js';
-import { fromValues, withIndices } from '../from-values.js';
+import { asIndices, asMask, borrowing } from '../array-arguments.js';
+import { fromValues } from '../from-values.js';
+import { listAxes } from '../indexing.js';
 import * as native from '../native.generated.js';
 import { type Tensor, addMethods, nativeOf } from '../tensor.js';
+import type { Axes, TensorLike } from '../types.js';
 
 /** Options of `pad`. */
 export interface PadOptions {
@@ -22,17 +34,38 @@ function widthPairs(op: string, widths: unknown): number[][] {
   });
 }
 
+/** Each of `length` positions, as often as its count says. */
+function repeatedPositions(op: string, counts: Tensor, length: number): Tensor {
+  nativeOf(op, counts, 'the counts');
+  if (!counts.dtype.includes('int'))
+    throw new TensorError(
+      'DTYPE',
+      `${op}: the counts must be integers, got ${counts.dtype} [${counts.shape}]`,
+    );
+  if (counts.less(0).any().item()) throw new TensorError('ARGUMENT', `${op}: the counts must be 0 or more`);
+  const ends = native.broadcastTo(op, counts, [length]).cumsum({ dtype: 'float64' });
+  const places = native.arange(op, 'float64', 0, length && ends.getFloat(-1), 1);
+  return native.searchSorted(op, ends, places, true);
+}
+
 /** New tensors made of this one's elements. */
 class AssembleMethods {
   /** The slices at integer `indices` along an axis, whose place the indices' shape takes. Negatives count from the end. */
-  take<D extends DType>(this: Tensor<D>, indices: Tensor | readonly number[], axis: number): Tensor<D> {
+  take<D extends DType>(this: Tensor<D>, indices: TensorLike, axis: number): Tensor<D> {
     const op = 'take';
-    return withIndices(op, indices, (tensor) => native.take<D>(op, this, tensor, axis));
+    return borrowing([indices], () => native.take<D>(op, this, asIndices(op, indices), axis));
   }
 
   /** One element for each of the `indices`, which have this tensor's rank, as `argSort` and `topK` give them. */
-  takeAlongAxis<D extends DType>(this: Tensor<D>, indices: Tensor, axis: number): Tensor<D> {
-    return native.takeAlongAxis('takeAlongAxis', this, indices, axis);
+  takeAlongAxis<D extends DType>(this: Tensor<D>, indices: TensorLike, axis: number): Tensor<D> {
+    const op = 'takeAlongAxis';
+    return borrowing([indices], () => native.takeAlongAxis<D>(op, this, asIndices(op, indices), axis));
+  }
+
+  /** NumPy's `x[mask]`. The mask has the shape of some leading axes, which give way to one for its true entries. */
+  select<D extends DType>(this: Tensor<D>, mask: TensorLike): Tensor<D> {
+    const op = 'select';
+    return borrowing([mask], () => native.selectWhere<D>(op, this, asMask(op, mask)));
   }
 
   /** The coordinates of the elements that are not 0, as `[count, rank]`. */
@@ -43,6 +76,45 @@ class AssembleMethods {
   /** Repeats the whole tensor along each axis. One number repeats it along the last. */
   tile<D extends DType>(this: Tensor<D>, repeats: number | readonly number[]): Tensor<D> {
     return native.tile('tile', this, typeof repeats === 'number' ? [repeats] : repeats);
+  }
+
+  /** Repeats each slice along an axis, or each element of the flattened tensor. Each may have a count of its own. */
+  repeat<D extends DType>(this: Tensor<D>, count: number | TensorLike, axis?: number | null): Tensor<D> {
+    const op = 'repeat';
+    return scope(() => {
+      const x = axis === undefined || axis === null ? native.flatten<D>(op, this, 0, -1) : this;
+      const along = native.resolveAxis(op, x, axis ?? 0);
+      if (typeof count === 'object')
+        return native.take<D>(op, x, repeatedPositions(op, asIndices(op, count), x.shape[along]), along);
+      const repeated = x.shape.toSpliced(along + 1, 0, checkCount(op, 'the count', count));
+      const copies = native.broadcastTo(op, native.expandDims(op, x, along + 1), repeated);
+      return native
+        .convert<D>(op, copies, x.dtype, false, false)
+        .reshape(x.shape.with(along, x.shape[along] * count));
+    });
+  }
+
+  /** Moves the elements along axes, or along the flattened tensor. Those that pass the end come in at the start. */
+  roll<D extends DType>(this: Tensor<D>, shift: number | readonly number[], axis?: Axes): Tensor<D> {
+    const op = 'roll';
+    const shifts = Array.isArray(shift)
+      ? checkIntegers(op, 'the shifts', shift)
+      : [checkInteger(op, 'the shift', shift)];
+    const listed = listAxes(op, axis);
+    const axes = listed ? checkIntegers(op, 'the axes', listed) : [0];
+    const count = axes.length === 1 ? shifts.length : axes.length;
+    if (shifts.length !== 1 && shifts.length !== count)
+      refuse(op, 'the shifts', 'one, or one for each axis', shifts);
+    return scope(() => {
+      let x = listed ? this : native.flatten<D>(op, this, 0, -1);
+      for (let i = 0; i < count; i++) {
+        const along = native.resolveAxis(op, x, axes[i] ?? axes[0]);
+        const length = x.shape[along];
+        const moved = length && (((shifts[i] ?? shifts[0]) % length) + length) % length;
+        x = native.concat(op, x.split([length - moved, moved], along).reverse(), along);
+      }
+      return (count > 0 ? x : native.convert<D>(op, x, this.dtype, false, false)).reshape(this.shape);
+    });
   }
 
   /**
@@ -71,19 +143,9 @@ class AssembleMethods {
       return native.pad(op, this, allWidths, filler);
     });
   }
-
-  /** Zeros all above diagonal `k` of the last two axes. */
-  tril<D extends DType>(this: Tensor<D>, k = 0): Tensor<D> {
-    return native.triangle('tril', this, k, true);
-  }
-
-  /** Zeros all below diagonal `k` of the last two axes. */
-  triu<D extends DType>(this: Tensor<D>, k = 0): Tensor<D> {
-    return native.triangle('triu', this, k, false);
-  }
 }
 
-addMethods(AssembleMethods, { tril: 1, triu: 1 });
+addMethods(AssembleMethods);
 declare module '../tensor.js' {
   interface Tensor extends AssembleMethods {}
 }

@@ -1,7 +1,9 @@
 import { checkFinite, checkOptions } from '../../core/checks.js';
 import { type PartialShapeLike, checkPartialShape, ensureCompatible } from '../../core/partial-shape.js';
+import { borrowing, comparedWith } from '../array-arguments.js';
 import * as native from '../native.generated.js';
 import { type Tensor, addMethods, nativeOf } from '../tensor.js';
+import type { TensorLike } from '../types.js';
 
 /** Options of `allClose`. */
 export interface CloseOptions {
@@ -9,25 +11,35 @@ export interface CloseOptions {
   rtol?: number;
   /** The absolute tolerance. The default is 1e-8. */
   atol?: number;
+  /** Counts NaN as close to NaN. */
+  equalNaN?: boolean;
 }
 
 /** Questions about a whole tensor. */
 class CheckMethods {
   /** Whether both have the same shape and the same values, whatever their dtypes. NaN equals nothing. */
-  equals(this: Tensor, other: Tensor): boolean {
-    return native.equals('equals', this, other);
+  equals(this: Tensor, other: TensorLike): boolean {
+    const op = 'equals';
+    return borrowing([other], () => native.equals(op, this, comparedWith(op, this, other)));
   }
 
   /** Whether `|this - other| <= atol + rtol * |other|` everywhere. The two broadcast. */
-  allClose(this: Tensor, other: Tensor, options?: CloseOptions): boolean {
+  allClose(this: Tensor, other: TensorLike, options?: CloseOptions): boolean {
     const op = 'allClose';
-    const { rtol = 1e-5, atol = 1e-8 } = checkOptions(op, options, ['rtol', 'atol']);
-    return native.allClose(
-      op,
-      this,
-      other,
-      checkFinite(op, 'rtol', rtol, 0),
-      checkFinite(op, 'atol', atol, 0),
+    const {
+      rtol = 1e-5,
+      atol = 1e-8,
+      equalNaN = false,
+    } = checkOptions(op, options, ['rtol', 'atol', 'equalNaN']);
+    return borrowing([other], () =>
+      native.allClose(
+        op,
+        this,
+        comparedWith(op, this, other),
+        checkFinite(op, 'rtol', rtol, 0),
+        checkFinite(op, 'atol', atol, 0),
+        equalNaN,
+      ),
     );
   }
 

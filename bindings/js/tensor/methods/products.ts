@@ -1,12 +1,16 @@
 import { checkOptions } from '../../core/checks.js';
-import type { DType } from '../../core/dtypes.js';
+import { type DType, isFloat } from '../../core/dtypes.js';
+import { scope } from '../../lifetime/scope.js';
+import { arePlainNumbers, beside } from '../array-arguments.js';
 import { nativeBlocks } from '../blocks.js';
 import type { DTypeOptions } from '../create.js';
+import { isRow } from '../from-values.js';
 import * as native from '../native.generated.js';
 import { type QuantizedTensor, isQuantized } from '../quantized.js';
 import type { Chosen, Floating, Promoted } from '../result-types.js';
-import { type Tensor, addMethods } from '../tensor.js';
-import type { Ranked, SearchOptions } from '../types.js';
+import { searchWith } from '../search.js';
+import { type Tensor, addMethods, nativeOf } from '../tensor.js';
+import type { Ranked, SearchOptions, Several, TensorLike } from '../types.js';
 
 /** Matrix products. They read narrow floats and strided views as they lie, and sum in `float32` or wider. */
 class ProductMethods {
@@ -15,9 +19,21 @@ class ProductMethods {
     this: Tensor<A>,
     other: Tensor<B>,
     options?: DTypeOptions<D>,
-  ): Tensor<Chosen<D, Promoted<A, Tensor<B>>>> {
+  ): Tensor<Chosen<D, Promoted<A, Tensor<B>>>>;
+  matmul<D extends DType = never, A extends DType = DType, B extends TensorLike = TensorLike>(
+    this: Tensor<A>,
+    other: B,
+    options?: DTypeOptions<D>,
+  ): Tensor<Chosen<D, Promoted<A, B>>>;
+  matmul(this: Tensor, other: TensorLike, options?: DTypeOptions): Tensor {
     const op = 'matmul';
-    return native.matmul(op, this, other, checkOptions(op, options, ['dtype']).dtype);
+    const { dtype } = checkOptions(op, options, ['dtype']);
+    if (!isRow(other)) return native.matmul(op, this, other as Tensor, dtype);
+    nativeOf(op, this);
+    const stays = arePlainNumbers(other) && this.dtype.endsWith('float16');
+    return scope(() =>
+      native.matmul(op, this, beside(op, this, other), dtype ?? (stays ? this.dtype : undefined)),
+    );
   }
 
   /**
@@ -26,12 +42,17 @@ class ProductMethods {
    */
   linear<D extends DType>(
     this: Tensor<D>,
-    weight: Tensor | QuantizedTensor,
-    bias?: Tensor | null,
+    weight: TensorLike | QuantizedTensor,
+    bias?: TensorLike | null,
   ): Tensor<Floating<D>> {
     const op = 'linear';
-    if (!isQuantized(weight)) return native.linear(op, this, weight, bias);
-    return native.linearQuantized(op, this, nativeBlocks(op, weight, 'the weight'), bias);
+    if (isRow(weight) || isRow(bias)) {
+      nativeOf(op, this);
+      const float = isFloat(this.dtype) ? this : undefined;
+      return scope(() => this.linear(beside(op, float, weight), beside(op, float, bias)));
+    }
+    if (!isQuantized(weight)) return native.linear(op, this, weight as Tensor, bias as Tensor);
+    return native.linearQuantized(op, this, nativeBlocks(op, weight, 'the weight'), bias as Tensor);
   }
 
   /**
@@ -39,10 +60,15 @@ class ProductMethods {
    * fewer rows. Ties go to the lower index, a zero row has cosine 0, and NaN scores come last.
    * If either is wider than `float32`, rows are ranked in `float64`, and only the scores returned are rounded.
    */
-  search(this: Tensor, queries: Tensor, k: number, options?: SearchOptions): Ranked<'float32'> {
+  search(this: Tensor, queries: TensorLike, k: number, options?: SearchOptions): Several<Ranked<'float32'>> {
     const op = 'search';
-    const { metric = 'dot', mask } = checkOptions(op, options, ['metric', 'mask']);
-    return native.search(op, this, queries, k, metric, mask) as Ranked<'float32'>;
+    return searchWith(
+      op,
+      this,
+      queries,
+      checkOptions(op, options, ['metric', 'mask']),
+      (tensor, metric, mask) => native.search(op, this, tensor, k, metric, mask),
+    );
   }
 }
 

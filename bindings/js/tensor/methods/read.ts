@@ -6,6 +6,7 @@ import {
   readableType,
 } from '../../core/arrays.js';
 import { refuse } from '../../core/checks.js';
+import { TRANSFER_BYTES } from '../../core/constants.generated.js';
 import { type DType, type ElementOf, isMorePrecise } from '../../core/dtypes.js';
 import { TensorError } from '../../core/errors.js';
 import { heap } from '../../core/module.js';
@@ -51,16 +52,53 @@ function readOne(op: string, tensor: Tensor, position: number): Element {
   return dtype === 'bool' ? value !== 0 : value;
 }
 
-function nest(flat: ArrayLike<Element>, shape: readonly number[], asBooleans: boolean): Nested<Element> {
+/** Gives a function that reads the next row. Numbers have arrays and a loop to themselves, which engines keep fast. */
+function rowReader(op: string, tensor: Tensor): (length: number) => Element[] {
+  const { dtype, size } = tensor;
   let position = 0;
-  const next = () => (asBooleans ? flat[position++] !== 0 : flat[position++]);
-  function level(axis: number): Nested<Element> {
-    // Pushing would leave room for 17 items in even the shortest row.
-    const items = Array<Nested<Element>>(shape[axis]);
-    for (let i = 0; i < items.length; i++) items[i] = axis === shape.length - 1 ? next() : level(axis + 1);
-    return items;
+  if (dtype === 'string' || dtype === 'bool' || isMorePrecise(dtype, 'float64')) {
+    const flat = dtype === 'string' ? readStrings(op, tensor, 0, size) : readNumbers(op, tensor);
+    return (length) => {
+      const row = new Array<Element>(length);
+      for (let i = 0; i < length; i++) row[i] = dtype === 'bool' ? flat[position++] !== 0 : flat[position++];
+      return row;
+    };
   }
-  return shape.length === 0 ? next() : level(0);
+  let piece: Float64Array = new Float64Array(0);
+  let used = 0;
+  return (length) => {
+    const row = new Array<number>(length);
+    for (let done = 0; done < length;) {
+      if (used === piece.length) {
+        const count = Math.min(size - position, TRANSFER_BYTES / 8);
+        piece = new Float64Array(heap(), native.copyOut(op, tensor, position, count, 'float64'), count);
+        position += count;
+        used = 0;
+      }
+      const count = Math.min(length - done, piece.length - used);
+      copyNumbers(piece, used, row, done, count);
+      used += count;
+      done += count;
+    }
+    return row;
+  };
+}
+
+function copyNumbers(from: Float64Array, start: number, to: number[], at: number, count: number): void {
+  // The mask spares each index a check for overflow.
+  for (let i = 0; i < count; i++) to[(at + i) | 0] = from[(start + i) | 0];
+}
+
+function nest(
+  shape: readonly number[],
+  axis: number,
+  readRow: (length: number) => Element[],
+): Nested<Element> {
+  if (axis === shape.length - 1) return readRow(shape[axis]);
+  // Pushing would leave room for 17 items in even the shortest row.
+  const rows = Array<Nested<Element>>(shape[axis]);
+  for (let i = 0; i < rows.length; i++) rows[i] = nest(shape, axis + 1, readRow);
+  return rows;
 }
 
 /** Reading elements. All but `view` make copies. */
@@ -72,8 +110,9 @@ class ReadMethods {
     const { shape, dtype, size } = this;
     const bytesEach = isMorePrecise(dtype, 'float64') ? OBJECT_BYTES.bigint : OBJECT_BYTES.number;
     checkObjectBytes(op, size * bytesEach + arrayCount(shape) * OBJECT_BYTES.array, shape);
-    const flat = dtype === 'string' ? readStrings(op, this, 0, size) : readNumbers(op, this);
-    return nest(flat, shape, dtype === 'bool') as Nested<ElementOf<D>>;
+    return (shape.length === 0 ? readOne(op, this, 0) : nest(shape, 0, rowReader(op, this))) as Nested<
+      ElementOf<D>
+    >;
   }
 
   /** The value of a tensor that has exactly one. */

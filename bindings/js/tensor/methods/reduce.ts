@@ -1,4 +1,4 @@
-import { checkFinite, checkInteger, checkList, refuse, splitOptions } from '../../core/checks.js';
+import { checkInteger, splitOptions } from '../../core/checks.js';
 import type { DType } from '../../core/dtypes.js';
 import type { DTypeOptions } from '../create.js';
 import { listAxes } from '../indexing.js';
@@ -16,38 +16,32 @@ export interface ReduceOptions {
 /** Options of the reductions that accumulate. */
 export interface AccumulateOptions<D extends DType = DType> extends ReduceOptions, DTypeOptions<D> {}
 
+/** The option of statistics that can leave NaN out. */
+export interface NaNOptions {
+  /** Counts only the numbers. With none, a sum is 0 and the others are NaN. */
+  skipNaN?: boolean;
+}
+
 /** Options of `variance` and `std`. */
-export interface VarianceOptions<D extends DType = DType> extends AccumulateOptions<D> {
+export interface VarianceOptions<D extends DType = DType> extends AccumulateOptions<D>, NaNOptions {
   /** The divisor is the count less this. The default is 0; a sample's variance takes 1. */
   ddof?: number;
 }
 
-/** Options of `histogram`. */
-export interface HistogramOptions {
-  /** The lowest and the highest edge. By default they are the least and the greatest finite value. */
-  range?: readonly number[];
-}
-
-/** The result of `histogram`. */
-export interface Histogram {
-  /** How many values fall in each bin. */
-  counts: Tensor<'int32'>;
-  /** The bins' edges, one more than there are bins. */
-  edges: Tensor<'float64'>;
-}
-
 const SELECTING = ['keepDims'];
 const ACCUMULATING = [...SELECTING, 'dtype'];
-const DEVIATING = [...ACCUMULATING, 'ddof'];
+const SKIPPING = [...ACCUMULATING, 'skipNaN'];
+const EXTREME = [...SELECTING, 'skipNaN'];
+const DEVIATING = [...SKIPPING, 'ddof'];
 
 type Reduction = (typeof native.REDUCTIONS)[number];
 
 const OPTIONS: Record<Reduction, string[]> = {
-  sum: ACCUMULATING,
+  sum: SKIPPING,
   prod: ACCUMULATING,
-  mean: ACCUMULATING,
-  max: SELECTING,
-  min: SELECTING,
+  mean: SKIPPING,
+  max: EXTREME,
+  min: EXTREME,
   all: SELECTING,
   any: SELECTING,
   norm: ACCUMULATING,
@@ -64,19 +58,14 @@ function reduce<D extends DType>(
   axisOrOptions: Axes | VarianceOptions | undefined,
   options: VarianceOptions | undefined,
 ): Tensor<D> {
-  const [[axes], { keepDims = false, dtype, ddof = 0 }] = splitOptions(
+  const [[axes], { keepDims = false, dtype, ddof = 0, skipNaN = false }] = splitOptions(
     op,
     [axisOrOptions],
     options,
     OPTIONS[op],
   );
   if (op === 'argMax' || op === 'argMin') checkInteger(op, 'the axis', axes ?? 0);
-  return native.reduce(op, x, op, listAxes(op, axes), keepDims, dtype, ddof);
-}
-
-function readRange(op: string, range: unknown): { low: number; high: number } {
-  const ends = checkList(op, 'range', range, (end) => checkFinite(op, 'an end of the range', end));
-  return ends.length === 2 ? { low: ends[0], high: ends[1] } : refuse(op, 'range', '[low, high]', ends);
+  return native.reduce(op, x, op, listAxes(op, axes), keepDims, dtype, ddof, skipNaN);
 }
 
 /**
@@ -87,8 +76,8 @@ class ReduceMethods {
   /** The sum. Integers give `int64` (`uint64` if unsigned), and `bool` gives `int32`. */
   sum<D extends DType = never, From extends DType = DType>(
     this: Tensor<From>,
-    axis?: Axes | AccumulateOptions<D>,
-    options?: AccumulateOptions<D>,
+    axis?: Axes | (AccumulateOptions<D> & NaNOptions),
+    options?: AccumulateOptions<D> & NaNOptions,
   ): Tensor<Chosen<D, Total<From>>> {
     return reduce('sum', this, axis, options);
   }
@@ -105,19 +94,27 @@ class ReduceMethods {
   /** The mean; `float32` for integers. */
   mean<D extends DType = never, From extends DType = DType>(
     this: Tensor<From>,
-    axis?: Axes | AccumulateOptions<D>,
-    options?: AccumulateOptions<D>,
+    axis?: Axes | (AccumulateOptions<D> & NaNOptions),
+    options?: AccumulateOptions<D> & NaNOptions,
   ): Tensor<Chosen<D, Statistic<From>>> {
     return reduce('mean', this, axis, options);
   }
 
   /** The greatest value, or NaN if there is one. */
-  max<D extends DType>(this: Tensor<D>, axis?: Axes | ReduceOptions, options?: ReduceOptions): Tensor<D> {
+  max<D extends DType>(
+    this: Tensor<D>,
+    axis?: Axes | (ReduceOptions & NaNOptions),
+    options?: ReduceOptions & NaNOptions,
+  ): Tensor<D> {
     return reduce('max', this, axis, options);
   }
 
   /** The least value, or NaN if there is one. */
-  min<D extends DType>(this: Tensor<D>, axis?: Axes | ReduceOptions, options?: ReduceOptions): Tensor<D> {
+  min<D extends DType>(
+    this: Tensor<D>,
+    axis?: Axes | (ReduceOptions & NaNOptions),
+    options?: ReduceOptions & NaNOptions,
+  ): Tensor<D> {
     return reduce('min', this, axis, options);
   }
 
@@ -177,32 +174,9 @@ class ReduceMethods {
     return reduce('argMin', this, axis, options);
   }
 
-  /** Running sums along an axis, or along the flattened tensor, in the dtype that `sum` gives. */
-  cumsum<D extends DType = never, From extends DType = DType>(
-    this: Tensor<From>,
-    axis?: number | null | DTypeOptions<D>,
-    options?: DTypeOptions<D>,
-  ): Tensor<Chosen<D, Total<From>>> {
-    const op = 'cumsum';
-    const [[along], { dtype }] = splitOptions(op, [axis], options, ['dtype']);
-    return native.cumsum(op, this, along ?? undefined, dtype);
-  }
-
   /** Scales each line along an axis to unit length. A line of zeros stays so. */
   normalize<D extends DType>(this: Tensor<D>, axis = -1): Tensor<Floating<D>> {
     return native.normalize('normalize', this, axis);
-  }
-
-  /** Counts the finite values in equal bins, 10 by default. Each bin holds its lower edge, and the last its upper one too. */
-  histogram(this: Tensor, bins?: number | HistogramOptions, options?: HistogramOptions): Histogram {
-    const op = 'histogram';
-    const [[count = 10], { range }] = splitOptions(op, [bins], options, ['range']);
-    return native.histogram(
-      op,
-      this,
-      count,
-      range === undefined ? undefined : readRange(op, range),
-    ) as Histogram;
   }
 }
 

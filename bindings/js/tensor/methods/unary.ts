@@ -1,9 +1,22 @@
+import { checkOptions } from '../../core/checks.js';
 import type { DType } from '../../core/dtypes.js';
+import { asOperand, borrowing } from '../array-arguments.js';
 import { unary } from '../elementwise.js';
 import * as native from '../native.generated.js';
 import type { BoolAsInt8, Computed, Promoted, Real } from '../result-types.js';
-import { type Tensor, addMethods } from '../tensor.js';
+import { type Tensor, addMethods, nativeOf } from '../tensor.js';
+import type { ArrayValues } from '../types.js';
 import type { Operand } from './binary.js';
+
+/** Options of `nanToNum`. */
+export interface NanToNumOptions {
+  /** What stands for NaN. The default is 0. */
+  nan?: number;
+  /** What stands for infinity. The default is the dtype's largest value. */
+  posInf?: number;
+  /** What stands for -infinity. The default is the dtype's lowest value. */
+  negInf?: number;
+}
 
 /** Elementwise functions. Real ones give `float32` for integers, and all compute float8 as `float32`. */
 class UnaryMethods {
@@ -52,6 +65,11 @@ class UnaryMethods {
     return unary('expm1', this);
   }
 
+  /** `2^x`. */
+  exp2<D extends DType>(this: Tensor<D>): Tensor<Real<D>> {
+    return unary('exp2', this);
+  }
+
   /** The natural logarithm. */
   log<D extends DType>(this: Tensor<D>): Tensor<Real<D>> {
     return unary('log', this);
@@ -67,6 +85,11 @@ class UnaryMethods {
     return unary('log2', this);
   }
 
+  /** The logarithm to base 10. */
+  log10<D extends DType>(this: Tensor<D>): Tensor<Real<D>> {
+    return unary('log10', this);
+  }
+
   /** The sine, of radians. */
   sin<D extends DType>(this: Tensor<D>): Tensor<Real<D>> {
     return unary('sin', this);
@@ -77,9 +100,54 @@ class UnaryMethods {
     return unary('cos', this);
   }
 
+  /** The tangent, of radians. */
+  tan<D extends DType>(this: Tensor<D>): Tensor<Real<D>> {
+    return unary('tan', this);
+  }
+
+  /** The inverse sine, from -π/2 to π/2. */
+  asin<D extends DType>(this: Tensor<D>): Tensor<Real<D>> {
+    return unary('asin', this);
+  }
+
+  /** The inverse cosine, from 0 to π. */
+  acos<D extends DType>(this: Tensor<D>): Tensor<Real<D>> {
+    return unary('acos', this);
+  }
+
+  /** The inverse tangent, from -π/2 to π/2. */
+  atan<D extends DType>(this: Tensor<D>): Tensor<Real<D>> {
+    return unary('atan', this);
+  }
+
+  /** The hyperbolic sine. */
+  sinh<D extends DType>(this: Tensor<D>): Tensor<Real<D>> {
+    return unary('sinh', this);
+  }
+
+  /** The hyperbolic cosine. */
+  cosh<D extends DType>(this: Tensor<D>): Tensor<Real<D>> {
+    return unary('cosh', this);
+  }
+
   /** The hyperbolic tangent. */
   tanh<D extends DType>(this: Tensor<D>): Tensor<Real<D>> {
     return unary('tanh', this);
+  }
+
+  /** The inverse hyperbolic sine. */
+  asinh<D extends DType>(this: Tensor<D>): Tensor<Real<D>> {
+    return unary('asinh', this);
+  }
+
+  /** The inverse hyperbolic cosine. */
+  acosh<D extends DType>(this: Tensor<D>): Tensor<Real<D>> {
+    return unary('acosh', this);
+  }
+
+  /** The inverse hyperbolic tangent. */
+  atanh<D extends DType>(this: Tensor<D>): Tensor<Real<D>> {
+    return unary('atanh', this);
   }
 
   /** The error function. */
@@ -130,13 +198,35 @@ class UnaryMethods {
     return unary('logicalNot', this);
   }
 
+  /** Every bit inverted. For `bool`, not. */
+  bitwiseNot<D extends DType>(this: Tensor<D>): Tensor<D> {
+    const op = 'bitwiseNot';
+    nativeOf(op, this);
+    return native.unary(op, this, this.dtype === 'bool' ? 'logicalNot' : op);
+  }
+
+  /** How many bits of an integer's magnitude are set. */
+  bitCount(this: Tensor): Tensor<'uint8'> {
+    return unary('bitCount', this);
+  }
+
+  /** Replaces NaN and the infinities with finite numbers. */
+  nanToNum<D extends DType>(this: Tensor<D>, options?: NanToNumOptions): Tensor<D> {
+    const op = 'nanToNum';
+    const { nan = 0, posInf, negInf } = checkOptions(op, options, ['nan', 'posInf', 'negInf']);
+    return native.nanToNum(op, this, nan, posInf, negInf);
+  }
+
   /** Limits the values to a range. `null` leaves that side open, and NaN stays. */
-  clip<D extends DType, Min extends Operand = boolean, Max extends Operand = Min>(
+  clip<D extends DType, Min extends Operand | ArrayValues = boolean, Max extends Operand | ArrayValues = Min>(
     this: Tensor<D>,
     min: Min | null,
     max?: Max | null,
   ): Tensor<Promoted<Promoted<D, Min>, Max>> {
-    return native.clip('clip', this, min, max);
+    const op = 'clip';
+    return borrowing([min, max], () =>
+      native.clip(op, this, min && asOperand(op, this, min), max && asOperand(op, this, max)),
+    );
   }
 }
 

@@ -5,8 +5,9 @@ import { type ShapeLike, readShape } from '../../core/partial-shape.js';
 import { scope } from '../../lifetime/scope.js';
 import { listAxes, parseIndex } from '../indexing.js';
 import * as native from '../native.generated.js';
+import { several } from '../results.js';
 import { type Tensor, addMethods, nativeOf } from '../tensor.js';
-import type { Axes } from '../types.js';
+import type { Axes, Several } from '../types.js';
 
 const MOST_PARTS = 2 ** 20;
 
@@ -130,13 +131,17 @@ class ViewMethods {
   }
 
   /** Cuts an axis into a number of equal parts, or into parts of the given sizes. */
-  split<D extends DType>(this: Tensor<D>, countOrSizes: number | readonly number[], axis = 0): Tensor<D>[] {
+  split<D extends DType>(
+    this: Tensor<D>,
+    countOrSizes: number | readonly number[],
+    axis = 0,
+  ): Several<Tensor<D>[]> {
     const op = 'split';
     const resolved = native.resolveAxis(op, this, axis);
     const before = Array<string>(resolved).fill(':');
     const lengths = partLengths(countOrSizes, this.shape, resolved);
     let end = 0;
-    return scope(() => lengths.map((length) => this.slice(...before, `${end}:${(end += length)}`)));
+    return scope(() => several(lengths.map((length) => this.slice(...before, `${end}:${(end += length)}`))));
   }
 
   /** Walks axes 0 to `axis`, yielding a view of the remaining axes at each coordinate. */

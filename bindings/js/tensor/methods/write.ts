@@ -4,11 +4,13 @@ import { type Scalar, byteSize } from '../../core/dtypes.js';
 import { TensorError } from '../../core/errors.js';
 import { isOverHeap } from '../../lifetime/lending.js';
 import { scope } from '../../lifetime/scope.js';
+import { asIndices, asMask, borrowing } from '../array-arguments.js';
 import type { TensorValues } from '../create.js';
-import { fromValues, withIndices } from '../from-values.js';
+import { fromValues, isRow } from '../from-values.js';
 import * as native from '../native.generated.js';
 import { type Tensor, addMethods, isTensor, nativeOf } from '../tensor.js';
 import { readElements, readInto, writeElements } from '../transfer.js';
+import type { TensorLike } from '../types.js';
 
 /** Options of `put`. */
 export interface PutOptions {
@@ -48,6 +50,22 @@ function copyToArray(op: string, source: Tensor, target: unknown): void {
   }
   if (isOverHeap(target)) bytes.set(readElements(op, source, 0, source.size, to));
   else readInto(op, source, 0, bytes.subarray(0, length), to);
+}
+
+function put(
+  op: 'put' | 'putAlongAxis',
+  target: Tensor,
+  indices: TensorLike,
+  values: Tensor | TensorValues,
+  axis: number,
+  accumulate: boolean,
+): void {
+  nativeOf(op, target);
+  native.requireWritable(op, target);
+  scope(() => {
+    const source = isTensor(values) ? values : fromValues(op, values, undefined, target.dtype);
+    native.put(op, target, asIndices(op, indices), source, axis, accumulate, op === 'putAlongAxis');
+  });
 }
 
 function setOne(op: string, target: Tensor, value: Scalar, coordinates: readonly number[]): void {
@@ -96,18 +114,42 @@ class WriteMethods {
    */
   put<T extends Tensor>(
     this: T,
-    indices: Tensor | TypedArray | readonly number[],
+    indices: TensorLike,
     values: Tensor | TensorValues,
     options?: PutOptions,
   ): T {
     const op = 'put';
     const { axis = 0, accumulate = false } = checkOptions(op, options, ['axis', 'accumulate']);
+    put(op, this, indices, values, axis, accumulate);
+    return this;
+  }
+
+  /** The same for the elements that `takeAlongAxis(indices, axis)` reads. */
+  putAlongAxis<T extends Tensor>(
+    this: T,
+    indices: TensorLike,
+    values: Tensor | TensorValues,
+    axis: number,
+    options?: Pick<PutOptions, 'accumulate'>,
+  ): T {
+    const op = 'putAlongAxis';
+    const { accumulate = false } = checkOptions(op, options, ['accumulate']);
+    put(op, this, indices, values, axis, accumulate);
+    return this;
+  }
+
+  /** Sets the elements where the mask is true. The mask and the value broadcast to this tensor, as in `where`. */
+  fillWhere<T extends Tensor>(this: T, mask: TensorLike, value: TensorLike | Scalar): T {
+    const op = 'fillWhere';
     nativeOf(op, this);
-    native.requireWritable(op, this);
-    scope(() => {
-      const source = isTensor(values) ? values : fromValues(op, values, undefined, this.dtype);
-      withIndices(op, indices, (tensor) => native.put(op, this, tensor, source, axis, accumulate));
-    });
+    borrowing([mask, value], () =>
+      native.fillWhere(
+        op,
+        this,
+        asMask(op, mask),
+        isRow(value) ? fromValues(op, value, undefined, this.dtype) : (value as Tensor | Scalar),
+      ),
+    );
     return this;
   }
 
