@@ -1,6 +1,5 @@
 import { stat } from 'node:fs/promises';
 import { DTYPES, isFloat } from '../core/dtypes.js';
-import { MOST_OPEN_SOURCES } from '../io/bytes/pool.js';
 import { toPath } from '../io/disk/common.node.js';
 import { replaceFile } from '../io/disk/replace.node.js';
 import type { OutgoingTensor } from '../io/formats/container.js';
@@ -9,6 +8,7 @@ import { encode, EXTENSIONS, formatOfPath } from '../io/formats/encode.js';
 import { QUANTIZE_FORMATS } from '../tensor/blocks.js';
 import { Task } from '../io/task.js';
 import { isRemote, plural, printable, quote, quoteLocation } from '../io/text.js';
+import { allowAnyOrder, findFile, matching, type NameFlags, picked } from './input.js';
 import { describeTextLosses, describeUnwritable, listOmissions, type ValueLosses } from './losses.js';
 import { outgoing } from './outgoing.js';
 import { planConversion, type Wishes } from './plan.js';
@@ -16,9 +16,23 @@ import { formatSize, UsageError, warn, withProgressBar } from './terminal.js';
 
 export const FLOAT_DTYPES = DTYPES.filter(isFloat);
 
-interface Flags {
+/** As PyTorch, safetensors and llama.cpp spell them. */
+const SHORT_NAMES = new Map(
+  Object.entries({
+    float16: ['f16', 'fp16', 'half'],
+    bfloat16: ['bf16'],
+    float32: ['f32', 'fp32', 'float'],
+    float64: ['f64', 'fp64', 'double'],
+    float8_e4m3fn: ['f8_e4m3', 'fp8_e4m3', 'fp8_e4m3fn', 'e4m3'],
+    float8_e5m2: ['f8_e5m2', 'fp8_e5m2', 'e5m2'],
+  }).flatMap(([dtype, names]) => names.map((name) => [name, dtype])),
+);
+
+interface Flags extends NameFlags {
   readonly dtype?: string;
   readonly quantize?: string;
+  readonly keep?: readonly string[];
+  readonly saturate?: boolean;
 }
 
 function choose<T extends string>(
@@ -40,7 +54,10 @@ function readWishes(target: string, flags: Flags): Wishes {
   if (quantize && format !== 'gguf') {
     throw new UsageError(`${format} cannot hold ${quantize}, so with --quantize OUT must end in .gguf`);
   }
-  return { format, quantize, dtype: choose('dtype', flags.dtype, FLOAT_DTYPES) };
+  const spelt = flags.dtype?.toLowerCase();
+  const dtype = choose('dtype', spelt && (SHORT_NAMES.get(spelt) ?? spelt), FLOAT_DTYPES);
+  if (flags.saturate && !dtype) throw new UsageError('--saturate needs --dtype');
+  return { format, quantize, dtype };
 }
 
 async function isSameFile(a: string, b: string): Promise<boolean> {
@@ -51,7 +68,7 @@ async function isSameFile(a: string, b: string): Promise<boolean> {
 }
 
 export async function convert(
-  source: string,
+  location: string,
   target: string,
   flags: Flags,
   signal: AbortSignal,
@@ -59,32 +76,32 @@ export async function convert(
   const wishes = readWishes(target, flags);
   const { format } = wishes;
   const reading = new Task('convert', { signal });
-  const container = await openContainer(source, reading);
+  const source = await findFile(location, reading);
+  const whole = await openContainer(source, reading);
   try {
+    const [container] = picked([whole], flags, reading);
+    const spared = matching('keep', flags.keep ?? [], [...container.tensors.keys()]);
     const all = [...container.tensors.values()];
-    const { steps, annotations, remarks } = planConversion(container, wishes);
+    const { steps, annotations, remarks } = planConversion(container, wishes, spared);
     const kept = steps.map(({ stored }) => stored);
     if (all.length > 0 && kept.length === 0)
       throw reading.error('DTYPE', describeUnwritable(all[0]!, format));
     const omissions = listOmissions(container, kept, format);
-    const lost = omissions[0] ?? container.flaws.find(({ isUnread }) => isUnread)?.text;
+    const unpicked = whole.tensors.size - all.length;
+    const lost =
+      (unpicked > 0 ? `the flags leave out ${plural(unpicked, 'tensor')}` : omissions[0]) ??
+      container.flaws.find(({ isUnread }) => isUnread)?.text;
     if (lost && (await isSameFile(source, target))) {
       throw reading.error('ARGUMENT', `${lost}; write to another file, so that nothing is lost`);
     }
 
-    // The output's order is not the input's, and a server without Range would be read anew at each step back.
-    if (container.format !== 'npz') {
-      const inputs = [...new Set(kept.map(({ input }) => input))].filter(
-        ({ source }) => source.seekCost === Infinity,
-      );
-      for (const input of inputs.slice(0, MOST_OPEN_SOURCES)) await input.spool(reading);
-    }
+    await allowAnyOrder(container, kept, reading);
 
     const losses: ValueLosses[] = [];
     const tensors: OutgoingTensor[] = [];
     const textLosses: string[] = [];
     for (const step of steps) {
-      tensors.push(await outgoing(step, losses, reading));
+      tensors.push(await outgoing(step, flags.saturate ?? false, losses, reading));
       textLosses.push(...(await describeTextLosses(step.stored, reading)));
     }
     await withProgressBar(async (onProgress) => {
@@ -105,6 +122,6 @@ export async function convert(
       `Wrote ${plural(kept.length, 'tensor')} to ${printable(target)} (${formatSize((await stat(toPath(target))).size)})\n`,
     );
   } finally {
-    await container.close();
+    await whole.close();
   }
 }

@@ -1,18 +1,16 @@
-import type { TypedArray } from '../core/arrays.js';
 import { elementCount } from '../core/sizes.js';
 import { type Container, entryOf, type StoredTensor } from '../io/formats/container.js';
 import { openContainer } from '../io/formats/detect.js';
 import type { FileProperty } from '../io/properties.js';
 import { Task } from '../io/task.js';
-import { plural, printable, quote } from '../io/text.js';
+import { plural, quote } from '../io/text.js';
+import { findFile, type NameFlags, picked } from './input.js';
 import { hasStats, measure, type Stats } from './stats.js';
-import { formatSize, formatTable, warn, withProgressBar } from './terminal.js';
+import { formatJson, formatName, formatSize, formatTable, warn, withProgressBar } from './terminal.js';
 
 const COLUMNS = ['name', 'dtype', 'shape', 'size'];
 const TEXT_COLUMNS = 3;
 const STATS_COLUMNS = ['min', 'max', 'NaN', 'inf', 'f16 overflow', 'f16 to zero'];
-/** One long name should not widen every row. */
-const MAX_NAME_LENGTH = 200;
 const MAX_ITEMS = 5;
 
 type AllStats = ReadonlyMap<StoredTensor, Stats>;
@@ -57,8 +55,8 @@ function formatProperty({ type, value }: FileProperty): string {
 function asTable({ format, metadata, properties, tensors }: Container, stats?: AllStats): string {
   const all = [...tensors.values()];
   const rows = all.map((stored) => [
-    stored.name.length > MAX_NAME_LENGTH ? quote(stored.name) : printable(stored.name),
-    stored.format ?? stored.dtype ?? `${printable(stored.typeName.slice(0, MAX_NAME_LENGTH))} (unsupported)`,
+    formatName(stored.name),
+    stored.format ?? stored.dtype ?? `${formatName(stored.typeName)} (unsupported)`,
     `[${stored.shape.join(', ')}]`,
     formatSize(stored.numBytes),
     ...(stats ? statsCells(stats.get(stored)) : []),
@@ -74,27 +72,18 @@ function asTable({ format, metadata, properties, tensors }: Container, stats?: A
   ].join('');
 }
 
-/** JSON has no NaN or infinity, and most of its readers would round a large integer, so those go as text. */
-function exact(_: string, value: unknown): unknown {
-  if (ArrayBuffer.isView(value)) return Array.from(value as TypedArray);
-  if (typeof value === 'bigint') return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
-  return typeof value === 'number' && !Number.isFinite(value) ? String(value) : value;
-}
-
 function asJson({ format, metadata, properties, tensors }: Container, stats?: AllStats): string {
   const entries = [...tensors.values()].map((stored) => ({
     name: stored.name,
     ...entryOf(stored),
     stats: stats && (stats.get(stored) ?? null),
   }));
-  const report = {
+  return formatJson({
     format,
     metadata,
     properties: properties && Object.fromEntries(properties),
     tensors: entries,
-  };
-  const lines = JSON.stringify(report, exact, 2).split('\n');
-  return lines.map((line) => `${printable(line)}\n`).join('');
+  });
 }
 
 async function measureAll(container: Container, signal: AbortSignal): Promise<AllStats> {
@@ -110,15 +99,17 @@ async function measureAll(container: Container, signal: AbortSignal): Promise<Al
 
 export async function inspect(
   file: string,
-  options: { stats?: boolean; json?: boolean },
+  options: NameFlags & { stats?: boolean; json?: boolean },
   signal: AbortSignal,
 ): Promise<void> {
-  const container = await openContainer(file, new Task('inspect', { signal }));
+  const task = new Task('inspect', { signal });
+  const whole = await openContainer(await findFile(file, task), task);
   try {
-    for (const { text } of container.flaws) warn(text);
+    for (const { text } of whole.flaws) warn(text);
+    const [container] = picked([whole], options, task);
     const stats = options.stats ? await measureAll(container, signal) : undefined;
     process.stdout.write(options.json ? asJson(container, stats) : asTable(container, stats));
   } finally {
-    await container.close();
+    await whole.close();
   }
 }

@@ -19,14 +19,15 @@ export class ValueLosses {
   constructor(
     private readonly name: string,
     private readonly dtype: DType,
+    private readonly saturates: boolean,
   ) {}
 
   add(before: Tensor, after: Tensor): void {
     scope(() => {
-      const finite = countTrue(after.isFinite());
+      const finite = countTrue((this.saturates ? before.to(this.dtype) : after).isFinite());
       if (finite < after.size) {
         this.#overflowed += countTrue(before.isFinite()) - finite;
-        if (!factsOf(this.dtype).hasInfinity) this.#infinities += countTrue(before.isInf());
+        if (this.saturates || !factsOf(this.dtype).hasInfinity) this.#infinities += countTrue(before.isInf());
       }
       const zeros = countTrue(after.equal(0));
       if (zeros > 0) this.#flushed += zeros - countTrue(before.equal(0));
@@ -37,11 +38,18 @@ export class ValueLosses {
     const { name, dtype } = this;
     const line = (count: number, noun: string, fate: string): string[] =>
       count > 0 ? [`${plural(count, noun)} of ${quote(name)} ${fate}`] : [];
-    const overflow = factsOf(dtype).hasInfinity ? 'infinite' : 'NaN';
+    const limit = 'its largest value, with their sign';
+    const overflow = this.saturates ? limit : factsOf(dtype).hasInfinity ? 'infinite' : 'NaN';
     return [
       ...line(this.#overflowed, 'value', `overflowed ${dtype} and became ${overflow}`),
       ...line(this.#flushed, 'value', `underflowed ${dtype} and became zero`),
-      ...line(this.#infinities, 'infinite value', `became NaN, since ${dtype} has no infinity`),
+      ...line(
+        this.#infinities,
+        'infinite value',
+        this.saturates
+          ? `saturated ${dtype} and became ${limit}`
+          : `became NaN, since ${dtype} has no infinity`,
+      ),
     ];
   }
 }

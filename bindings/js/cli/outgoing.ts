@@ -35,7 +35,13 @@ function quantized(stored: StoredTensor, format: QuantizeFormat, task: Task): Ou
   };
 }
 
-function converted(stored: StoredTensor, to: DType, lost: ValueLosses, task: Task): OutgoingTensor {
+function converted(
+  stored: StoredTensor,
+  to: DType,
+  saturate: boolean,
+  lost: ValueLosses,
+  task: Task,
+): OutgoingTensor {
   const { name, shape } = stored;
   return {
     name,
@@ -44,9 +50,10 @@ function converted(stored: StoredTensor, to: DType, lost: ValueLosses, task: Tas
     numBytes: elementCount(shape) * byteSize(to),
     async *chunks() {
       for await (const piece of rowMajorPieces(select(stored, task), task)) {
-        const result = piece.to(to);
+        const changes = to !== piece.dtype;
+        const result = piece.to(to, { saturate: saturate && changes });
         try {
-          if (to !== piece.dtype) lost.add(piece, result);
+          if (changes) lost.add(piece, result);
           yield storageBytes(task.op, result);
         } finally {
           result.dispose();
@@ -59,6 +66,7 @@ function converted(stored: StoredTensor, to: DType, lost: ValueLosses, task: Tas
 /** What the values lose on the way is counted in a new item of `losses`. */
 export async function outgoing(
   { stored, dtype, quantize }: Step,
+  saturate: boolean,
   losses: ValueLosses[],
   task: Task,
 ): Promise<OutgoingTensor> {
@@ -77,7 +85,7 @@ export async function outgoing(
   if (!to || (to === typeName && from !== 'bool' && !stored.fortran && !stored.bigEndian)) {
     return { name, shape, typeName, numBytes, chunks: () => input.chunks(offset, offset + numBytes, task) };
   }
-  const lost = new ValueLosses(name, to);
+  const lost = new ValueLosses(name, to, saturate);
   losses.push(lost);
-  return converted(stored, to, lost, task);
+  return converted(stored, to, saturate, lost, task);
 }

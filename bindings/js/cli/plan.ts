@@ -61,10 +61,17 @@ function remarksOn(matrices: readonly StoredTensor[], quantize: QuantizeFormat):
   ];
 }
 
-export function planConversion(container: Container, { format, dtype, quantize }: Wishes): Plan {
+/** The tensors named in `spared` stay as they are stored, if the format can hold that. */
+export function planConversion(
+  container: Container,
+  { format, dtype, quantize }: Wishes,
+  spared: ReadonlySet<string>,
+): Plan {
   const isModel = format === 'gguf' && isLlamaCppModel(container);
   const isMatrix = isModel ? isMultipliedWeight : isFloatMatrix;
   const stepFor = (stored: StoredTensor): Step => {
+    if (spared.has(stored.name))
+      return stored.format && format !== 'gguf' ? { stored, dtype: 'float32' } : { stored };
     if (!stored.dtype || !isFloat(stored.dtype) || (isModel && !isMatrix(stored))) return { stored };
     if (stored.format) {
       return format === 'gguf' && (quantize || !dtype)
@@ -88,6 +95,11 @@ export function planConversion(container: Container, { format, dtype, quantize }
       properties:
         format !== 'gguf' ? new Map() : isModel && newType ? withFileType(properties, newType) : properties,
     },
-    remarks: quantize ? remarksOn(kept.filter(isMatrix), quantize) : [],
+    remarks: quantize
+      ? remarksOn(
+          kept.filter((stored) => isMatrix(stored) && !spared.has(stored.name)),
+          quantize,
+        )
+      : [],
   };
 }

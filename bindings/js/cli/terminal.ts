@@ -1,7 +1,11 @@
+import type { TypedArray } from '../core/arrays.js';
+import { printable, quote } from '../io/text.js';
 import type { Progress } from '../io/types.js';
 
 const BAR_WIDTH = 30;
 const REDRAW_MS = 100;
+/** One long name should not widen every row. */
+const MAX_NAME_LENGTH = 200;
 const CLEAR_LINE = '\r\x1b[K';
 
 /** A mistake in the command line, as opposed to a failure of the work. */
@@ -15,6 +19,22 @@ export function formatSize(bytes: number): string {
   const units = ['B', 'kB', 'MB', 'GB', 'TB'];
   const power = units.findLastIndex((_, index) => index === 0 || bytes >= 0.99995 * 1000 ** index);
   return `${power === 0 ? bytes : (bytes / 1000 ** power).toFixed(1)} ${units[power]}`;
+}
+
+export function formatName(name: string): string {
+  return name.length > MAX_NAME_LENGTH ? quote(name) : printable(name);
+}
+
+/** JSON has no NaN or infinity, and most of its readers would round a large integer, so those go as text. */
+function exact(_: string, value: unknown): unknown {
+  if (ArrayBuffer.isView(value)) return Array.from(value as TypedArray);
+  if (typeof value === 'bigint') return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
+  return typeof value === 'number' && !Number.isFinite(value) ? String(value) : value;
+}
+
+export function formatJson(report: object): string {
+  const lines = JSON.stringify(report, exact, 2).split('\n');
+  return lines.map((line) => `${printable(line)}\n`).join('');
 }
 
 /** Lines up `rows`. The first `textColumns` keep left, and the rest, being numbers, keep right. */

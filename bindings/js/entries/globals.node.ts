@@ -6,6 +6,7 @@ const text = () => require('node:util');
 
 export const {
   ByteLengthQueuingStrategy = streams().ByteLengthQueuingStrategy,
+  CompressionStream = streams().CompressionStream,
   DecompressionStream = streams().DecompressionStream,
   ReadableStream = streams().ReadableStream,
   TransformStream = streams().TransformStream,

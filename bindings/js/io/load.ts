@@ -111,12 +111,14 @@ export async function load(
   if (dtype && !isFloat(dtype)) {
     throw task.error('DTYPE', `dtype converts the float tensors, so it must be a float dtype, got ${dtype}`);
   }
+  const choice = options?.names;
+  const isPicked = typeof choice === 'function' ? choice : undefined;
   const names =
-    options?.names === undefined
+    choice === undefined || isPicked
       ? undefined
-      : checkList(task.op, 'names', options.names, (name) => checkName(name, task));
+      : checkList(task.op, 'names', choice, (name) => checkName(name, task));
   const quantize = checkQuantize(options?.quantize, task);
-  task.readsAll = !names;
+  task.readsAll = choice === undefined;
 
   const container = await openContainer(source, task, {
     wanted: names,
@@ -124,7 +126,7 @@ export async function load(
     request: options,
   });
   try {
-    const all = [...container.tensors.values()];
+    const all = [...container.tensors.values()].filter(({ name }) => !isPicked || isPicked(name));
     const named = names && new Set(names.map((name) => findTensor(container, name, task)));
     // With nothing to read but what we lack, an empty map would hide the reason.
     const skipped =

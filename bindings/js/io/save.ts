@@ -1,5 +1,5 @@
 import { refuseSurplus } from '../core/arity.js';
-import { refuse, tagOf } from '../core/checks.js';
+import { checkBoolean, refuse, tagOf } from '../core/checks.js';
 import { isQuantized, type QuantizedTensor } from '../tensor/quantized.js';
 import { isTensor, nativeOf, type Tensor } from '../tensor/tensor.js';
 import { toStringBytes } from '../tensor/transfer.js';
@@ -15,7 +15,7 @@ import type { Task } from './task.js';
 import { isRemote, quote, quoteLocation } from './text.js';
 import type { FileFormat, NamedTensors, SaveOptions } from './types.js';
 
-const OPTIONS = ['format', 'metadata', 'properties'];
+const OPTIONS = ['format', 'metadata', 'properties', 'compress'];
 
 function entriesOf(tensors: NamedTensors<Tensor | QuantizedTensor>, task: Task): [unknown, unknown][] {
   if (isTensor(tensors) || isQuantized(tensors)) return [[DEFAULT_NAME, tensors]];
@@ -33,6 +33,9 @@ async function write<T>(
   consume: (file: Outflow) => Promise<T>,
 ): Promise<T> {
   const annotations = checkAnnotations(options, task);
+  const compress = checkBoolean(task.op, 'compress', options?.compress ?? false);
+  if (compress && format !== 'npz')
+    throw task.error('ARGUMENT', `${format} cannot be compressed; only npz can`);
   const snapshots: (Snapshot | BlockSnapshot)[] = [];
   // The chunks of a file are borrowed one at a time, so its tensors can share a buffer.
   let buffer: Uint8Array | undefined;
@@ -53,7 +56,7 @@ async function write<T>(
     const items = entriesOf(tensors, task).map(([key, tensor]) =>
       outgoing(checkText("a tensor's name", key, task), tensor as Tensor | QuantizedTensor),
     );
-    return await consume(encode(format, items, annotations, task));
+    return await consume(encode(format, items, annotations, task, compress));
   } finally {
     for (const snapshot of snapshots) snapshot.drop();
   }

@@ -134,11 +134,8 @@ export function unitOf({ stored, from }: Selection): { values: number; bytes: nu
 }
 
 /** The selected bytes, counted as progress once they have been used. */
-export async function* countedChunks(selection: Selection, task: Task): AsyncGenerator<Uint8Array> {
-  for await (const chunk of selectedChunks(selection, task)) {
-    yield chunk;
-    await task.advance(chunk.length);
-  }
+export function countedChunks(selection: Selection, task: Task): AsyncGenerator<Uint8Array> {
+  return task.counting(selectedChunks(selection, task));
 }
 
 /** The same in whole units. Blocks come little-endian, and elements as they are stored. */

@@ -96,6 +96,14 @@ export class Task {
     this.throwIfAborted();
   }
 
+  /** Counts each chunk once it has been used. */
+  async *counting(chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+    for await (const chunk of chunks) {
+      yield chunk;
+      await this.advance(chunk.length);
+    }
+  }
+
   /** Reports what has been counted as the whole, and nothing afterwards. */
   endProgress(): void {
     if (this.#total !== this.#loaded) this.expect(this.#loaded, this.#loaded);

@@ -38,8 +38,8 @@ export interface OpenOptions extends TransferOptions {
 export interface LoadOptions<D extends DType = DType> extends OpenOptions {
   /** A float dtype, to which the float tensors are converted as they stream. Others stay as stored. */
   dtype?: D;
-  /** The tensors to load; all by default. */
-  names?: readonly string[];
+  /** The tensors to load, or a function that picks them; all by default. */
+  names?: readonly string[] | ((name: string) => boolean);
   /** See `Quantizing`. */
   quantize?: undefined;
 }
@@ -83,6 +83,8 @@ export interface SaveOptions extends TransferOptions {
   format?: FileFormat;
   /** Text to store beside the tensors. Only safetensors and GGUF can hold it. */
   metadata?: Readonly<Record<string, string>>;
+  /** Deflates an npz, as `numpy.savez_compressed` does. Progress then counts the bytes before that. */
+  compress?: boolean;
   /** Typed values to store beside the tensors. Only GGUF can hold them. */
   properties?: ReadonlyMap<string, PropertyLike> | Readonly<Record<string, PropertyLike>>;
 }

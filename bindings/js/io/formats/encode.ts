@@ -9,7 +9,7 @@ import type { FileFormat } from '../types.js';
 import type { Encoded, OutgoingTensor } from './container.js';
 import { encodeGguf } from './gguf-writer.js';
 import { encodeNpy } from './npy.js';
-import { encodeNpz } from './npz.js';
+import { encodeCompressedNpz, encodeNpz } from './npz.js';
 import { encodeSafetensors } from './safetensors-writer.js';
 
 const FORMATS: readonly FileFormat[] = ['safetensors', 'gguf', 'npy', 'npz'];
@@ -28,10 +28,7 @@ export function checkFormat(format: unknown, task: Task): FileFormat {
 function withProgress({ size, chunks, patches }: Encoded, task: Task): Outflow {
   async function* counted(): AsyncGenerator<Uint8Array> {
     task.expect(size);
-    for await (const chunk of batched(chunks)) {
-      yield chunk;
-      await task.advance(chunk.length);
-    }
+    yield* task.counting(batched(chunks));
   }
   return { chunks: counted(), patches };
 }
@@ -42,6 +39,7 @@ export function encode(
   tensors: readonly OutgoingTensor[],
   annotations: Annotations,
   task: Task,
+  compress = false,
 ): Outflow {
   if (format === 'gguf')
     return withProgress(encodeGguf(tensors, asProperties(annotations, task), task), task);
@@ -56,7 +54,8 @@ export function encode(
   if (Object.keys(metadata).length > 0) {
     throw task.error('ARGUMENT', `${format} cannot hold metadata; only safetensors and gguf can`);
   }
-  if (format === 'npz') return withProgress(encodeNpz(tensors, task), task);
+  if (format === 'npz')
+    return compress ? encodeCompressedNpz(tensors, task) : withProgress(encodeNpz(tensors, task), task);
   if (tensors.length !== 1) {
     throw task.error('ARGUMENT', `npy holds one tensor, got ${tensors.length}; use npz or safetensors`);
   }

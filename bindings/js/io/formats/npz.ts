@@ -1,4 +1,6 @@
+import { batched } from '../bytes/chunks.js';
 import { Input } from '../bytes/input.js';
+import type { Outflow } from '../bytes/outflow.js';
 import { CHUNK_BYTES } from '../bytes/source.js';
 import { mapConcurrently } from '../concurrent.js';
 import type { Task } from '../task.js';
@@ -16,7 +18,7 @@ import { encodeNpy, readArray } from './npy.js';
 import { asLatin1, PYTORCH_CHECKPOINT, PYTORCH_SIGNATURE } from './wrong-file.js';
 import { readDirectory, type ZipEntry } from './zip-directory.js';
 import { Bookmarks, openMember, type ZipMember } from './zip-member.js';
-import { encodeZip } from './zip-writer.js';
+import { encodeZip, type NewMember } from './zip-writer.js';
 
 const EXTENSION = '.npy';
 const MAX_NAME_BYTES = 0xffff;
@@ -104,18 +106,19 @@ export async function readNpz(archive: Input, task: Task): Promise<Container> {
   };
 }
 
-/** Stores the members, as `numpy.savez` does: weights hardly compress, and rows stay addressable. */
-export function encodeNpz(tensors: readonly OutgoingTensor[], task: Task): Encoded {
+function membersOf(tensors: readonly OutgoingTensor[], task: Task): NewMember[] {
   const encoder = new TextEncoder();
-  const archive = encodeZip(
-    tensors.map((tensor) => {
-      const name = encoder.encode(tensor.name + EXTENSION);
-      if (name.includes(0) || name.length > MAX_NAME_BYTES) {
-        throw task.error('ARGUMENT', `the name ${quote(tensor.name)} is too long for npz, or holds U+0000`);
-      }
-      return { name, ...encodeNpy(tensor, task) };
-    }),
-  );
+  return tensors.map((tensor) => {
+    const name = encoder.encode(tensor.name + EXTENSION);
+    if (name.includes(0) || name.length > MAX_NAME_BYTES) {
+      throw task.error('ARGUMENT', `the name ${quote(tensor.name)} is too long for npz, or holds U+0000`);
+    }
+    return { name, ...encodeNpy(tensor, task) };
+  });
+}
+
+function archiveOf(members: readonly NewMember[], task: Task, compress: boolean): Encoded {
+  const archive = encodeZip(members, compress);
   // We could not read it back. A kilobyte is left for the records after the directory.
   const most = MAX_HEADER_BYTES - 1000;
   if (archive.directoryBytes <= most) return archive;
@@ -123,4 +126,21 @@ export function encodeNpz(tensors: readonly OutgoingTensor[], task: Task): Encod
     'ARGUMENT',
     `the list of names takes ${archive.directoryBytes} bytes; the limit is ${most}`,
   );
+}
+
+/** Stores the members, as `numpy.savez` does: weights hardly compress, and rows stay addressable. */
+export function encodeNpz(tensors: readonly OutgoingTensor[], task: Task): Encoded {
+  return archiveOf(membersOf(tensors, task), task, false);
+}
+
+/** Its size is known only at the end, so progress counts what goes in. */
+export function encodeCompressedNpz(tensors: readonly OutgoingTensor[], task: Task): Outflow {
+  const members = membersOf(tensors, task);
+  const { chunks, patches } = archiveOf(
+    members.map((member) => ({ ...member, chunks: task.counting(member.chunks) })),
+    task,
+    true,
+  );
+  task.expect(members.reduce((sum, { size }) => sum + size, 0));
+  return { chunks: batched(chunks), patches };
 }

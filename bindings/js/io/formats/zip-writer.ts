@@ -1,8 +1,9 @@
-// A ZIP archive of stored members, with the bytes that Python's zipfile gives for numpy.savez.
+// A ZIP archive. Without compression it has the bytes that Python's zipfile gives for numpy.savez.
 import { collect, concatenate } from '../bytes/chunks.js';
 import type { Patch } from '../bytes/outflow.js';
 import { loadChecksum } from './checksum.js';
 import type { Encoded } from './container.js';
+import { deflated } from './deflate.js';
 
 const SIGNATURES = {
   member: 0x04034b50,
@@ -11,6 +12,7 @@ const SIGNATURES = {
   zip64End: 0x06064b50,
   zip64Locator: 0x07064b50,
 };
+const [STORED, DEFLATED] = [0, 8];
 const ZIP64_VERSION = 45;
 const MADE_ON_UNIX = 3 << 8;
 const OWNER_MAY_READ_AND_WRITE = 0o600 << 16;
@@ -44,33 +46,47 @@ function zip64Field(values: readonly number[]): Uint8Array {
   return concatenate(values.length > 0 ? [u16(1, 8 * values.length), u64(...values)] : []);
 }
 
+/** A member as it lies in the archive. */
+interface Placed {
+  readonly member: NewMember;
+  readonly method: number;
+  offset: number;
+  crc: number;
+  packedSize: number;
+}
+
 /** What a member's header and its listing share, from the version that is needed to the length of `extra`. */
-function description(name: Uint8Array, crc: number, size: number, extra: Uint8Array): Uint8Array[] {
+function description(
+  { member: { name, size }, method, crc, packedSize }: Placed,
+  escapesSizes: boolean,
+  extra: Uint8Array,
+): Uint8Array[] {
   const flags = name.some((byte) => byte > 0x7f) ? UTF8_NAME : 0;
-  const [method, time] = [0, 0];
+  const time = 0;
   return [
     u16(ZIP64_VERSION, flags, method, time, DOS_DATE),
-    u32(crc, size, size),
+    escapesSizes ? u32(crc, ESCAPE_32, ESCAPE_32) : u32(crc, packedSize, size),
     u16(name.length, extra.length),
   ];
 }
 
-function headerOf({ name, size }: NewMember, crc: number): Uint8Array<ArrayBuffer> {
-  const extra = zip64Field([size, size]);
-  return concatenate([u32(SIGNATURES.member), ...description(name, crc, ESCAPE_32, extra), name, extra]);
+function headerOf(place: Placed): Uint8Array<ArrayBuffer> {
+  const extra = zip64Field([place.member.size, place.packedSize]);
+  return concatenate([u32(SIGNATURES.member), ...description(place, true, extra), place.member.name, extra]);
 }
 
-function listingOf({ name, size }: NewMember, crc: number, offset: number): Uint8Array {
-  const [isLarge, isFar] = [size > LARGEST_PLAIN, offset > LARGEST_PLAIN];
-  const extra = zip64Field([...(isLarge ? [size, size] : []), ...(isFar ? [offset] : [])]);
+function listingOf(place: Placed): Uint8Array {
+  const { member, offset, packedSize } = place;
+  const [isLarge, isFar] = [Math.max(member.size, packedSize) > LARGEST_PLAIN, offset > LARGEST_PLAIN];
+  const extra = zip64Field([...(isLarge ? [member.size, packedSize] : []), ...(isFar ? [offset] : [])]);
   const [commentLength, disk, textFlag] = [0, 0, 0];
   return concatenate([
     u32(SIGNATURES.listing),
     u16(MADE_ON_UNIX | ZIP64_VERSION),
-    ...description(name, crc, isLarge ? ESCAPE_32 : size, extra),
+    ...description(place, isLarge, extra),
     u16(commentLength, disk, textFlag),
     u32(OWNER_MAY_READ_AND_WRITE, isFar ? ESCAPE_32 : offset),
-    name,
+    member.name,
     extra,
   ]);
 }
@@ -98,37 +114,67 @@ function endOf(count: number, size: number, offset: number): Uint8Array {
   ]);
 }
 
-/** Each header has its member's size and checksum, which readers that go only forwards need. */
-export function encodeZip(members: readonly NewMember[]): Encoded & { readonly directoryBytes: number } {
+/** Sets the offsets, and gives the sizes of the members and of their directory. */
+function layOut(placed: readonly Placed[]): [dataBytes: number, directoryBytes: number] {
   let [dataBytes, directoryBytes] = [0, 0];
-  const placed = members.map((member) => {
-    const offset = dataBytes;
-    dataBytes += headerOf(member, 0).length + member.size;
-    directoryBytes += listingOf(member, 0, offset).length;
-    return { member, offset, crc: 0 };
-  });
-  const end = endOf(members.length, directoryBytes, dataBytes);
+  for (const place of placed) {
+    place.offset = dataBytes;
+    dataBytes += headerOf(place).length + place.packedSize;
+    directoryBytes += listingOf(place).length;
+  }
+  return [dataBytes, directoryBytes];
+}
+
+/**
+ * Each header has its member's sizes and checksum, which readers that go only forwards need. The sizes that this gives
+ * are those without compression.
+ */
+export function encodeZip(
+  members: readonly NewMember[],
+  compress: boolean,
+): Encoded & { readonly directoryBytes: number } {
+  const placed = members.map((member) => ({
+    member,
+    method: compress ? DEFLATED : STORED,
+    offset: 0,
+    crc: 0,
+    packedSize: member.size,
+  }));
+  const [dataBytes, directoryBytes] = layOut(placed);
   const patches: Patch[] = [];
 
-  async function* chunks(): AsyncGenerator<Uint8Array> {
+  async function* dataOf(place: Placed): AsyncGenerator<Uint8Array> {
     const checksum = await loadChecksum();
-    for (const place of placed) {
-      const { member, offset } = place;
-      if (member.size <= GATHERED_BYTES) {
-        const data = await collect(member.chunks);
-        place.crc = checksum(data);
-        yield* [headerOf(member, place.crc), data];
-        continue;
-      }
-      yield headerOf(member, 0);
-      for await (const chunk of member.chunks) {
+    async function* checked(): AsyncGenerator<Uint8Array> {
+      for await (const chunk of place.member.chunks) {
         place.crc = checksum(chunk, place.crc);
         yield chunk;
       }
-      patches.push({ position: offset, bytes: headerOf(member, place.crc) });
     }
-    for (const { member, crc, offset } of placed) yield listingOf(member, crc, offset);
-    yield end;
+    place.packedSize = 0;
+    for await (const chunk of compress ? deflated(checked()) : checked()) {
+      place.packedSize += chunk.length;
+      yield chunk;
+    }
   }
-  return { size: dataBytes + directoryBytes + end.length, directoryBytes, chunks: chunks(), patches };
+
+  async function* chunks(): AsyncGenerator<Uint8Array> {
+    const patched: Placed[] = [];
+    for (const place of placed) {
+      if (place.member.size <= GATHERED_BYTES) {
+        const data = await collect(dataOf(place));
+        yield* [headerOf(place), data];
+      } else {
+        yield headerOf(place);
+        yield* dataOf(place);
+        patched.push(place);
+      }
+    }
+    const [offset, size] = compress ? layOut(placed) : [dataBytes, directoryBytes];
+    for (const place of patched) patches.push({ position: place.offset, bytes: headerOf(place) });
+    for (const place of placed) yield listingOf(place);
+    yield endOf(members.length, size, offset);
+  }
+  const size = dataBytes + directoryBytes + endOf(members.length, directoryBytes, dataBytes).length;
+  return { size, directoryBytes, chunks: chunks(), patches };
 }
