@@ -47,8 +47,11 @@ function quantized(ht, { shape, format, scale }, seed) {
   return ht.QuantizedTensor.fromBytes(bytes, { shape, format });
 }
 
-/** An operand has a `shape`, and may have a `scale`, and a `dtype` or a block `format`. */
+/** An operand has a `shape`, and may have a `scale`, a `dtype` or a block `format`, and a function to `derive` it by. */
 export const makeOperands = (ht, operands) =>
   operands.map((operand, index) =>
-    ht.scope(() => (operand.format ? quantized : bellShaped)(ht, operand, index + 1)),
+    ht.scope(() => {
+      const tensor = (operand.format ? quantized : bellShaped)(ht, operand, index + 1);
+      return operand.derive?.(tensor) ?? tensor;
+    }),
   );

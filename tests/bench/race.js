@@ -46,7 +46,8 @@ function timed({ run, free }) {
   };
 }
 
-export async function raceOne(work, entrants) {
+/** `bounds` are loops that are timed alongside, and give no result. */
+export async function raceOne(work, entrants, { time = timeInTurns, bounds = [] } = {}) {
   const tensors = makeOperands(ht, work.operands);
   const operands = tensors.map(forPeers);
   const ours = halftensor(work, tensors);
@@ -63,11 +64,17 @@ export async function raceOne(work, entrants) {
       check(way.peer ?? peer, await resultOf(way));
     }
   }
-  const [ourTime, ...times] = await timeInTurns([ours.timed ?? timed(ours), ...ways.map(timed)]);
+  const [ourTime, ...times] = await time([ours.timed ?? timed(ours), ...ways.map(timed), ...bounds]);
   for (const way of ways) await way.close?.();
   for (const tensor of tensors) tensor.dispose();
   const peers = ways.map(({ peer }, index) => ({ peer, time: times[index] })).sort((a, b) => a.time - b.time);
-  return { name: work.name, target: work.target, time: ourTime, peers };
+  return {
+    name: work.name,
+    target: work.target,
+    time: ourTime,
+    peers,
+    bound: Math.min(...times.slice(ways.length)),
+  };
 }
 
 /** `modules` is the URL of the peers' folder in a browser, where they cannot find their binaries alone. */

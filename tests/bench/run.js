@@ -17,6 +17,10 @@ function run(script, args = [], node = process.execPath) {
 const SUITES = {
   peers: () => run('suites/peers.js', pattern),
   node20: () => run('suites/peers.js', [...pattern, '--products'], oldestNode()),
+  cold: () => run('suites/cold.js', pattern),
+  arrays: () => run('suites/arrays.js', pattern),
+  cliffs: () => run('suites/cliffs.js', pattern),
+  sweep: () => run('suites/sweep.js', pattern),
   variants: () => run('suites/variants.js', pattern),
   streams: () => run('suites/streams.js', pattern),
   quantized() {

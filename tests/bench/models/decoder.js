@@ -2,7 +2,7 @@
 import { randomFillSync } from 'node:crypto';
 import { loadLanguageModel } from 'halftensor/models';
 import { SMOLLM2, realModel, smollm2Gguf } from '../../support/real-models.js';
-import { compileLoadLoops } from '../load-loop.js';
+import { compileLoadLoops } from '../bounds.js';
 import { atLeast, duration, heading, megabytes, row } from '../table.js';
 import { median } from '../timing.js';
 import { inNewProcess, startThreads } from '../processes.js';

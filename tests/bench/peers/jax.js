@@ -15,14 +15,24 @@ export async function jax() {
     add: np.add,
   };
 
-  function way(call, operands) {
+  async function onlyOne(results, kept) {
+    for (const result of results) await result.blockUntilReady();
+    for (const result of results.toSpliced(kept, 1)) result.dispose();
+    return results[kept];
+  }
+
+  /** Of several results, one is `compared`. */
+  function way(call, operands, { compared = 0, jits = true } = {}) {
     const arrays = operands.map(([values, shape]) => np.array(values, { shape }));
-    const compiled = jit((...inputs) => call(...inputs));
+    const compiled = jits ? jit((...inputs) => call(...inputs)) : call;
     return {
-      run: () => compiled(...arrays.map((array) => array.ref)).blockUntilReady(),
+      run() {
+        const results = compiled(...arrays.map((array) => array.ref));
+        return Array.isArray(results) ? onlyOne(results, compared) : results.blockUntilReady();
+      },
       read: (result) => result.ref.dataSync(),
       free: (result) => result.dispose(),
-      close: () => [compiled, ...arrays].forEach((owned) => owned.dispose()),
+      close: () => [compiled, ...arrays].forEach((owned) => owned.dispose?.()),
     };
   }
 
@@ -43,8 +53,12 @@ export async function jax() {
     return np.stack([real, imag], -1);
   }
 
-  return ({ op, settings }, operands) => {
+  return ({ op, settings, theirs, compared }, operands) => {
     const given = operands.map(({ values, shape }) => [values(), shape]);
+    if (theirs) {
+      const call = (...arrays) => theirs.jax(np, ...arrays);
+      return theirs.jax ? [way(call, given, { compared, jits: !theirs.failsInJit })] : [];
+    }
     if (settings) return [way(windowed(settings), given)];
     // It takes only powers of two.
     if (op === 'rfft') return Math.log2(operands[0].shape[1]) % 1 === 0 ? [way(rfft, given)] : [];

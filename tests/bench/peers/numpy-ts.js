@@ -13,7 +13,10 @@ export async function numpyTs() {
   }
 
   function toArray(values, shape) {
-    const array = np.zeros(shape, 'float32');
+    const array = np.zeros(
+      shape,
+      { Float64Array: 'float64', Int32Array: 'int32' }[values.constructor.name] ?? 'float32',
+    );
     array.data.set(values);
     return array;
   }
@@ -25,11 +28,12 @@ export async function numpyTs() {
     close: () => arrays.forEach((array) => array.dispose()),
   });
 
-  return ({ op, settings }, operands) => {
+  return ({ op, settings, theirs }, operands) => {
     // It has no convolution of images, and no pooling.
     if (settings) return [];
     const arrays = operands.map(({ values, shape }) => toArray(values(), shape));
     const [a, b] = arrays;
+    if (theirs) return [way(() => theirs.numpyTs(np, ...arrays), arrays)];
     if (op === 'linear') {
       const inOut = toArray(operands[1].transposed(), operands[1].shape.toReversed());
       return [way(() => np.matmul(a, inOut), [inOut]), way(() => np.inner(a, b), arrays)];

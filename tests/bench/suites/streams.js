@@ -5,7 +5,7 @@ import * as ht from 'halftensor';
 import { makeOperands } from '../data.js';
 import { atLeast, atMost, duration, heading, row } from '../table.js';
 import { timeInTurns } from '../timing.js';
-import { compileLoadLoops } from '../load-loop.js';
+import { compileLoadLoops } from '../bounds.js';
 
 const TABLE = [1_000_000, 384];
 const SMALL_TABLE = [200_000, 384];
