@@ -18,12 +18,17 @@ function erf(x) {
 
 export const REFERENCES = {
   exp,
+  expm1: Math.expm1,
   log: Math.log,
+  log1p: Math.log1p,
+  log2: Math.log2,
+  log10: Math.log10,
   tanh: Math.tanh,
   erf,
   sigmoid: (x) => 1 / (1 + exp(-x)),
   sin: Math.sin,
   cos: Math.cos,
+  tan: Math.tan,
 };
 
 const SPACINGS = Float64Array.from({ length: 256 }, (_, exponent) => 2 ** (max(exponent, 1) - 150));

@@ -17,7 +17,9 @@ test('the declarations carry dtypes, and need no types but those of the language
 const NUMERIC = DTYPES.filter((dtype) => dtype !== 'string');
 const OF_ONE =
   `abs square sqrt floor round relu gelu softmax normalize layerNorm sum prod cumsum mean norm variance
-  std logSumExp max sort elu hardSwish rfft`.split(/\s+/);
+  std logSumExp max sort elu hardSwish rfft tan asinh bitwiseNot bitCount nanToNum median cumprod cummax diff diag trace`.split(
+    /\s+/,
+  );
 
 function expressions() {
   const all = [];
@@ -31,13 +33,40 @@ function expressions() {
       `${a}.groupNorm(1)`,
     );
     all.push(`${a}.resize([2, 2])`, `${a}.resize([2, 2], { mode: 'nearest' })`, `${a}.stft(1)`);
+    all.push(
+      `${a}.T`,
+      `${a}.unique().values`,
+      `${a}.quantile(0.5)`,
+      `ht.meshgrid(${a}, bool)[0]`,
+      `ht.einsum('ij', ${a})`,
+    );
+    all.push(
+      `ht.linalg.det(${a})`,
+      `ht.linalg.svd(${a}).s`,
+      `bool.get(0).bincount({ weights: ${a}.get(0) })`,
+    );
+    for (const array of ['new Float32Array(1)', 'new Int16Array(1)', '[true]', '[2n]'])
+      all.push(`${a}.mul(${array})`, `${a}.matmul(${array})`, `ht.where(bool, ${a}, ${array})`);
+    if (a.includes('float'))
+      all.push(
+        `${a}.add([0.5])`,
+        `${a}.matmul([1])`,
+        `ht.where(bool, [1], ${a})`,
+        `ht.linalg.solve(${a}, [1])`,
+        `ht.einsum('ij,j', ${a}, [1])`,
+        `ht.einsum('j,ij', [1], ${a})`,
+      );
     for (const scalar of ['2', '0.5', '2n', 'true']) {
-      all.push(...['add', 'div', 'pow', 'clip'].map((name) => `${a}.${name}(${scalar})`));
+      all.push(...['add', 'div', 'pow', 'clip', 'rdiv', 'hypot'].map((name) => `${a}.${name}(${scalar})`));
       all.push(`ht.where(bool, ${a}, ${scalar})`, `ht.where(bool, ${scalar}, ${a})`);
     }
     for (const b of NUMERIC) {
-      all.push(...['add', 'div', 'mod', 'matmul', 'linear'].map((name) => `${a}.${name}(${b})`));
-      all.push(`ht.where(bool, ${a}, ${b})`);
+      all.push(
+        ...['add', 'div', 'mod', 'matmul', 'linear', 'atan2', 'bitwiseOr', 'shiftLeft'].map(
+          (name) => `${a}.${name}(${b})`,
+        ),
+      );
+      all.push(`ht.where(bool, ${a}, ${b})`, `ht.einsum('ij,jk', ${a}, ${b})`, `ht.linalg.solve(${a}, ${b})`);
     }
   }
   for (const a of ['2', '2n', 'true']) {

@@ -41,6 +41,15 @@ typeOf(ht.concat([half, half.to('bfloat16')]).dtype).is<'float16' | 'bfloat16' |
 typeOf(half.to('int8').mul(total).dtype).is<'int8' | 'float32'>(true);
 typeOf(half.matmul(loaded)).is<ht.Tensor>(true);
 typeOf(ht.tensor(JSON.parse('[]'))).is<ht.Tensor>(true);
+using best = half.topK(1);
+typeOf(best.values).is<ht.TFloat16>(true);
+using factors = ht.linalg.qr([[1, 2]]);
+typeOf(factors.q).is<ht.TFloat32>(true);
+typeOf(ht.randint(0, 2, [1], { dtype: 'uint8' })).is<ht.Tensor<'uint8'>>(true);
+typeOf(ht.permutation(3).oneHot(3)).is<ht.TFloat32>(true);
+typeOf(ht.meshgrid(half, [1], { indexing: 'ij' })[1]).is<ht.TFloat32>(true);
+typeOf(half.select([true, false]).sum({ skipNaN: true })).is<ht.TFloat32>(true);
+await ht.load('model.safetensors', { names: (name) => name.endsWith('.bias') });
 const weights = await ht.load('model.safetensors', { dtype: 'float16' });
 typeOf(weights.get('w')!.dtype).is<'float16' | ht.IntegerDType | 'bool' | 'string'>(true);
 weights.set('more', ht.zeros([1])) satisfies ht.TensorMap;

@@ -273,3 +273,24 @@ describe('mistakes in a call', () => {
     await expectError(() => ht.load(response), 'ARGUMENT', /already been read/);
   });
 });
+
+test('`names` may be a function, and one that throws leaves nothing', async () => {
+  const tensor = ht.ones([2]);
+  const blob = await ht.toBlob({ 'a.weight': tensor, 'a.bias': tensor, 'b.weight': tensor });
+  tensor.dispose();
+  const before = ht.memory().totalCount;
+  for (const [names, keys] of [
+    [(name) => name.endsWith('weight'), ['a.weight', 'b.weight']],
+    [() => false, []],
+  ]) {
+    const loaded = await ht.load(blob, { names });
+    expect([...loaded.keys()]).toEqual(keys);
+    loaded.dispose();
+  }
+  const failure = new Error('from the caller');
+  const names = () => {
+    throw failure;
+  };
+  expect(await ht.load(blob, { names }).catch((error) => error)).toBe(failure);
+  expect(ht.memory().totalCount).toBe(before);
+});

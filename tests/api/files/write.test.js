@@ -135,3 +135,24 @@ describe('toBlob', () => {
     expectError(() => ht.toBlob(tensors, options), code, message),
   );
 });
+
+test('`compress` deflates an npz, and no other format', async () => {
+  const tensors = { long: ht.zeros([3e6], { dtype: 'int8' }).setObject(7, -1), short: ht.tensor(['é']) };
+  const reports = [];
+  const blob = await ht.toBlob(tensors, {
+    format: 'npz',
+    compress: true,
+    onProgress: (report) => reports.push(report),
+  });
+  expect(blob.size).toBeLessThan(30_000);
+  expect(reports.at(-1).loaded).toBe(reports.at(-1).total);
+  expect(reports.at(-1).total).toBeGreaterThan(3e6);
+  const loaded = await ht.load(blob);
+  expect(Object.entries(tensors).map(([name, tensor]) => loaded.get(name).equals(tensor))).toEqual([
+    true,
+    true,
+  ]);
+  loaded.dispose();
+  await expectError(() => ht.toBlob(tensors.long, { compress: true }), 'ARGUMENT', /only npz/);
+  for (const tensor of Object.values(tensors)) tensor.dispose();
+});

@@ -1,6 +1,7 @@
 // Valid arguments for each call, the receiver first. `g` is an Operands.
 import { FLOATS, sizeOf } from '../../api/ops/support/arrays.js';
-import { DTYPES, each } from './operands.js';
+import { ARRAY_CALLS } from './arrays.js';
+import { DTYPES, INTEGERS, each } from './operands.js';
 import { SIGNAL_CALLS } from './signals.js';
 
 /** For calls on a tensor of rank 1 or more and one of its axes. */
@@ -26,18 +27,26 @@ const sliceText = (g) => `${sliceBound(g)}:${sliceBound(g)}:${g.pick(['', 2, 3, 
 export const NUMERIC_CALLS = {
   ...each(
     `add sub mul div floorDiv mod pow maximum minimum equal notEqual less lessEqual greater greaterEqual
-     logicalAnd logicalOr logicalXor`,
+     logicalAnd logicalOr logicalXor rsub rdiv atan2 hypot`,
     (g) => {
       const shape = g.shape();
-      return [
-        g.tensor(g.within(shape)),
-        g.oneIn(4) ? g.pick([0, 1, 2, 3, 0.5, -1.5]) : g.tensor(g.within(shape)),
-      ];
+      const plain = g.pick([
+        0,
+        1,
+        2,
+        3,
+        0.5,
+        -1.5,
+        g.list(shape.at(-1) ?? 1, () => g.below(4)),
+        Float32Array.of(2),
+      ]);
+      return [g.tensor(g.within(shape)), g.oneIn(3) ? plain : g.tensor(g.within(shape))];
     },
   ),
   ...each(
     `neg abs sign square sqrt rsqrt reciprocal exp expm1 log log1p log2 sin cos tanh erf floor ceil trunc
-     isNaN isInf isFinite logicalNot relu sigmoid silu softplus hardSigmoid hardSwish clone contiguous nonzero`,
+     isNaN isInf isFinite logicalNot relu sigmoid silu softplus hardSigmoid hardSwish clone contiguous nonzero
+     exp2 log10 tan asin acos atan sinh cosh asinh acosh atanh`,
     (g) => [g.tensor()],
   ),
   round: (g) => [g.tensor(), g.pick([undefined, 0, 3])],
@@ -45,6 +54,7 @@ export const NUMERIC_CALLS = {
     const x = g.tensor(g.shape({ minRank: 1 }));
     return [x, ...g.list(2, () => g.below(x.rank)).sort((a, b) => a - b)];
   },
+  nanToNum: (g) => [g.tensor(), { posInf: 3, negInf: -3, ...g.options({ nan: 2 }) }],
   clip: (g) => [g.tensor(), g.pick([null, 0, 1, -0.5]), g.pick([1, 2, 0.5])],
   gelu: (g) => [g.tensor(), g.options({ approximate: g.oneIn(2) })],
   leakyRelu: (g) => [g.tensor(), g.options({ slope: 0.5 })],
@@ -54,18 +64,21 @@ export const NUMERIC_CALLS = {
     return [g.tensor(shape), g.tensor(shape)];
   }),
 
-  ...each('sum mean all any norm logSumExp', reduction()),
+  ...each('all any norm logSumExp', reduction()),
+  ...each('sum mean median', reduction({}, { skipNaN: true })),
+  quantile: (g) => reduction({}, { skipNaN: true })(g).toSpliced(1, 0, g.pick([0, 0.25, 1, [], [0.1, 0.9]])),
   prod: reduction({ limit: 64 }),
-  ...each('max min', reduction({ least: 1 })),
-  ...each('variance std', reduction({}, { ddof: 1 })),
+  ...each('max min', reduction({ least: 1 }, { skipNaN: true })),
+  ...each('variance std', reduction({}, { ddof: 1, skipNaN: true })),
   ...each(
     'argMax argMin',
     alongAxis((g, axis) => [axis, g.options({ keepDims: true })], { least: 1 }),
   ),
   ...each(
-    'cumsum normalize softmax logSoftmax flip expandDims',
+    'cumsum cummax cummin normalize softmax logSoftmax flip expandDims',
     alongAxis((g, axis) => [axis]),
   ),
+  cumprod: alongAxis((g, axis) => [axis], { limit: 64 }),
   histogram: (g) => [g.tensor(), g.size(1), g.options({ range: [-1, 2] })],
   ...each(
     'sort argSort',
@@ -154,6 +167,7 @@ export const NUMERIC_CALLS = {
   },
 
   ...SIGNAL_CALLS,
+  ...ARRAY_CALLS,
 
   ...each('concat stack', (g, name) => {
     const shape = g.shape({ minRank: 1, limit: 24 });
@@ -235,6 +249,17 @@ export const TYPED_CALLS = {
     const values = g.tensor(g.within(x.shape.toSpliced(axis, 1, ...indices.shape)));
     return [x, indices, values, { axis, accumulate: g.oneIn(2) }];
   },
+  putAlongAxis(g) {
+    const x = g.target(g.shape({ minRank: 1, least: 1 }));
+    const axis = g.below(x.rank);
+    const indices = g.indices(x.shape.with(axis, g.below(6)), x.shape[axis]);
+    return [x, indices, g.tensor(g.within(indices.shape)), axis, { accumulate: g.oneIn(2) }];
+  },
+  fillWhere(g) {
+    const x = g.target();
+    return [x, g.mask(g.within(x.shape)), g.oneIn(2) ? 1 : g.tensor(g.within(x.shape))];
+  },
+  diff: alongAxis((g, axis) => [axis]),
   copyTo(g) {
     const shape = g.shape();
     return [g.tensor(shape), g.oneIn(2) ? g.target(shape) : new Float64Array(sizeOf(shape))];
@@ -248,6 +273,8 @@ export const TYPED_CALLS = {
   ...each('zeros ones', (g) => [g.shape(), g.options({ dtype: g.pick(DTYPES) })]),
   full: (g) => [g.shape(), g.pick([0, 1, 2.5]), g.options({ dtype: g.pick(DTYPES) })],
   ...each('rand randn', (g) => [g.shape(), { seed: g.below(1000), dtype: g.pick(FLOATS) }]),
+  randint: (g) => [g.below(5), g.between(5, 99), g.shape(), { seed: g.below(1000), dtype: g.pick(INTEGERS) }],
+  permutation: (g) => [g.size(), { seed: g.below(1000) }],
   arange: (g) => [
     g.between(-9, 9),
     g.between(-9, 9),
@@ -263,4 +290,14 @@ export const TYPED_CALLS = {
   },
 };
 
-export const WRITING_CALLS = new Set(['setFloat', 'setObject', 'fill', 'copyFrom', 'copyTo', 'set', 'put']);
+export const WRITING_CALLS = new Set([
+  'setFloat',
+  'setObject',
+  'fill',
+  'copyFrom',
+  'copyTo',
+  'set',
+  'put',
+  'putAlongAxis',
+  'fillWhere',
+]);

@@ -1,6 +1,7 @@
 // One call whose operands agree with each other but lie at the limits. No twin can judge such a result, so
 // this looks for traps, hangs and sanitizer reports.
 import * as ht from 'halftensor';
+import { invoke } from '../../api/ops/support/invoke.js';
 import { NUMERIC_CALLS, TYPED_CALLS } from './calls.js';
 import { extremeTensor } from './junk.js';
 import { Operands } from './operands.js';
@@ -19,5 +20,5 @@ export function fuzzExtremes(seed, index, log) {
   };
   const args = replace(make(g, name));
   log?.(`${name}(${args.map(show).join(', ')})`);
-  attempt(() => (name in ht ? ht[name](...args) : args[0][name](...args.slice(1))));
+  attempt(() => invoke(name, args));
 }

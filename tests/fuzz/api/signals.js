@@ -59,7 +59,8 @@ function pooling(g, name) {
 function fourier(g, name) {
   const shape = g.oneIn(6) ? [g.between(2, 1500)] : g.shape({ minRank: 1, least: 2, limit: 300 });
   const x = g.tensor(name === 'rfft' ? shape : [...shape, 2], { value: () => g.below(2) });
-  const n = shape.includes(1) || g.oneIn(2) ? g.pick([g.size(1), g.between(1, 700)]) : undefined;
+  const n =
+    shape.includes(1) || g.oneIn(2) ? g.pick([g.size(1), g.between(1, x.size > 200 ? 300 : 700)]) : undefined;
   return [x, { n, ...g.options({ axis: g.index(shape.length) }) }];
 }
 

@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as ht from 'halftensor';
 import { FLOATS } from '../../api/ops/support/arrays.js';
+import { invoke, isMethod } from '../../api/ops/support/invoke.js';
 import { NUMERIC_CALLS, TYPED_CALLS, WRITING_CALLS } from './calls.js';
 import { spoil } from './junk.js';
 import { Operands } from './operands.js';
@@ -19,10 +20,9 @@ function draw(seed, index, form) {
   const name = g.pick(NAMES);
   const isSpoiled = g.oneIn(2);
   if (form === 'float64' && (isSpoiled || name in TYPED_CALLS)) g.form = 'contiguous';
-  const isMethod = !(name in ht);
   const args = CALLS[name](g, name);
-  const mustFail = isSpoiled && spoil(args, isMethod ? 1 : 0, g) && !LENIENT.has(name);
-  const run = () => (isMethod ? args[0][name](...args.slice(1)) : ht[name](...args));
+  const mustFail = isSpoiled && spoil(args, isMethod(name) ? 1 : 0, g) && !LENIENT.has(name);
+  const run = () => invoke(name, args);
   return { name, args, tensors: g.tensors, isSpoiled, mustFail, run };
 }
 
@@ -85,7 +85,7 @@ export function fuzzTensors(seed, index, log) {
     error?.code === twin.error?.code,
     `gave ${error ?? 'a result'}, the twin ${twin.error ?? 'a result'}`,
   );
-  const isUnseeded = /^(rand|sample)/.test(call.name) && call.isSpoiled;
+  const isUnseeded = /^(rand|sample|permutation)/.test(call.name) && call.isSpoiled;
   if (error || isUnseeded) return;
   // Rounding may order equal scores either way.
   if (['search', 'searchTables'].includes(call.name)) compare(value.values, twin.value.values);

@@ -124,6 +124,18 @@ test('a full heap throws OUT_OF_MEMORY, loses nothing, and works again after a d
   });
 });
 
+test('a factorisation whose working memory does not fit is refused, and leaks none', async () => {
+  const outcome = await onNewHeap((ht, { failureOf }) => {
+    const tall = ht.ones([1, 2]).broadcastTo([2e8, 2]);
+    const square = ht.ones([1, 1]).broadcastTo([30_000, 30_000]);
+    const before = ht.memory();
+    const calls = [() => ht.linalg.det(square), () => ht.linalg.lstsq(tall, tall)];
+    return { codes: calls.map((call) => failureOf(call).code), before, after: ht.memory() };
+  });
+  expect(outcome.codes).toEqual(['OUT_OF_MEMORY', 'OUT_OF_MEMORY']);
+  expect(outcome.after).toEqual({ ...outcome.before, peakBytes: expect.any(Number) });
+});
+
 test('asking for 40 GB throws OUT_OF_MEMORY and changes nothing', async () => {
   const outcome = await onNewHeap((ht, { failureOf }) => {
     const kept = ht.tensor([1, 2]);

@@ -42,6 +42,10 @@ async function growths(ht) {
     variance: () => table.variance(),
     logSumExp: () => table.logSumExp(0),
     argMax: () => columns.argMax(0),
+    'sum without NaN': () => columns.sum(0, { skipNaN: true }),
+    median: () => table.median(1),
+    'einsum of a product': () => ht.einsum('ij,j->i', table, row),
+    fillWhere: () => table.fillWhere(row.greater(1), 0),
     allClose: () => table.allClose(table),
   };
   return Object.entries(operations).map(([name, operation]) => {

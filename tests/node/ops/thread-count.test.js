@@ -58,6 +58,17 @@ async function digests(ht, threads) {
     },
     fourier: (count) =>
       operand(...pick([101, count], [3, 20 * count], [2, 512 * count]), 2)[pick('fft', 'irfft')](),
+    smallProducts: (count) => operand(90 * count, 2, 3).matmul(operand(...pick([3, 3], [90 * count, 3, 5]))),
+    shortLines: (count) =>
+      operand(90 * count, pick(2, 3, 19))[pick('sum', 'softmax', 'argMax', 'cumprod', 'median')](1),
+    linalg(count) {
+      const square = operand(count >> 2, count >> 2);
+      return pick(
+        () => ht.linalg.inv(square),
+        () => ht.linalg.svd(square).u,
+        () => ht.linalg.qr(operand(count, 99)).q,
+      )();
+    },
     reduction: (count) => operand(count, 521)[pick('sum', 'std', 'logSumExp', 'cumsum')](pick(0, 1, null)),
     lines: (count) => operand(count, 301).to('float32')[pick('softmax', 'normalize')](pick(0, 1)),
     elementwise: (count) => operand(count, 301).to('float32')[pick('exp', 'sin', 'gelu', 'rmsNorm')](),

@@ -1,6 +1,7 @@
 import * as ht from 'halftensor';
 import { readFixture } from '../../../support/fixtures.js';
 import { mismatch } from './compare.js';
+import { invoke } from './invoke.js';
 import { LAYOUTS, makeOperand } from './operands.js';
 
 const MOST_FAILURES_SHOWN = 8;
@@ -42,8 +43,7 @@ function layoutPairs(operandCount) {
 function outcomeMismatch({ call, expected }, args, accepted) {
   let result;
   try {
-    result =
-      args[0] instanceof ht.Tensor && !(call in ht) ? args[0][call](...args.slice(1)) : ht[call](...args);
+    result = invoke(call, args);
   } catch (error) {
     return error instanceof ht.TensorError && error.code === expected.refused ? null : `threw ${error}`;
   }

@@ -41,7 +41,7 @@ function withLastAxes(source, count, grow, index) {
 export const LAYOUTS = {
   contiguous: (source) => source.clone(),
   transposed: (source) => source.transpose().clone().transpose(),
-  swapped: (source) => (source.rank < 2 ? source : source.swapAxes(-1, -2).clone().swapAxes(-1, -2)),
+  swapped: (source) => (source.rank < 2 ? source.clone() : source.swapAxes(-1, -2).clone().swapAxes(-1, -2)),
   reversed: (source) => source.flip().clone().flip(),
   padded: (source) => withLastAxes(source, 2, (size) => size + 3, '1:-2'),
   stepped: (source) => withLastAxes(source, 1, (size) => 2 * size, '::2'),
