@@ -61,6 +61,8 @@ else()
     COMPILE_OPTIONS "-O3;-mllvm=-unroll-runtime=false;-mllvm=-unroll-allow-partial=false")
   # For the layers that hold no loop over elements, since the download has a budget.
   set(size_options -Oz -flto)
+  # These run often between short kernels, and need their small calls inlined.
+  set_source_files_properties(src/drivers/pooling.cpp src/ops/searcher.cpp PROPERTIES COMPILE_OPTIONS -Os)
   # Growing is cheap, so the heap need not run far ahead of its use.
   list(APPEND core_link_options -sMAXIMUM_MEMORY=4GB -sMEMORY_GROWTH_GEOMETRIC_CAP=8MB
     # Functions that stay apart compress better.

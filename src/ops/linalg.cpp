@@ -51,7 +51,7 @@ class Batch {
     // Eigen is compiled with no clean-up after a failure, so all that it will take is tried first.
     const double doubles = mostDoubles(factorisation, rows(), columns(),
                                        b_ != nullptr ? bColumns() : std::min(rows(), columns()));
-    Scratch(static_cast<int64_t>(std::min(8 * doubles, 0x1p53)) + 4096).data();
+    static_cast<void>(Scratch(static_cast<int64_t>(std::min(8 * doubles, 0x1p53)) + 4096));
 
     for (int64_t index = 0; index < count; ++index) {
       Factoring job{.a = matrixAt(a_, index, 2),

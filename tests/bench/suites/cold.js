@@ -7,10 +7,18 @@ import { WORKS } from '../works.js';
 
 const MILLION = 2 ** 20;
 
+// In these, fetching the code of a call counts for less.
+const LONGER = [
+  { name: '`add` of 4M values', op: 'add', operands: Array(2).fill({ shape: [4 * MILLION] }) },
+  { name: '`sum` of 4M values', op: 'sum', operands: [{ shape: [4 * MILLION] }] },
+];
+
 /** How the work's name starts, its target, and the bytes that it moves or its multiplications, whichever take longer. */
 const ROWS = [
   ['`add` of two', 1, { bytes: 12 * MILLION }],
-  ['`sum`', 2, { bytes: 4 * MILLION }],
+  ['`add` of 4M', 1, { bytes: 48 * MILLION }],
+  ['`sum`, the same', 2, { bytes: 4 * MILLION }],
+  ['`sum` of 4M', 1, { bytes: 16 * MILLION }],
   ['contiguous copy', 2, { bytes: 8 * MILLION }],
   ['`exp`', 5, { multiplications: 9 * MILLION }],
   ['float32 to float16', 5, { bytes: 24e6 }],
@@ -22,7 +30,7 @@ const ROWS = [
 
 const loads = compileLoadLoops();
 const { multiply } = compileMultiplyLoop();
-new Uint8Array(loads.memory.buffer, loads.buffer(), 32 << 20).fill(1);
+new Uint8Array(loads.memory.buffer, loads.buffer(), 48 * MILLION).fill(1);
 
 const boundsOf = ({ bytes, multiplications }) =>
   bytes
@@ -35,7 +43,7 @@ heading(
   ...['Work', 'halftensor', 'Fastest peer', 'Ratio', 'Target', 'A bare loop', 'Share of its pace'],
 );
 for (const [start, target, amount] of ROWS) {
-  const work = WORKS.find(({ name }) => name.startsWith(start));
+  const work = [...WORKS, ...LONGER].find(({ name }) => name.startsWith(start));
   if (!new RegExp(process.argv[2] ?? '').test(work.name)) continue;
   const { time, peers, bound } = await raceOne(work, entrants, { time: timeCold, bounds: boundsOf(amount) });
   const [best] = peers;
