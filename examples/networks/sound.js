@@ -92,7 +92,7 @@ export function logMel(
       .pad([0, seconds * rate - samples.size])
       .stft(size, { hop, window: ht.hannWindow(size) });
     const [real, imaginary] = [0, 1].map((part) => spectra.slice(':', ':-1', part));
-    const levels = filters.matmul(real.square().add(imaginary.square())).maximum(1e-10).log().div(Math.LN10);
+    const levels = filters.matmul(real.square().add(imaginary.square())).maximum(1e-10).log10();
     return levels.maximum(levels.max().sub(8)).add(4).div(4);
   });
 }

@@ -65,6 +65,12 @@ export const WORKLOADS = {
     return x.conv2d(weight, { padding: 1 }).maxPool2d(3, { padding: 'same' });
   }),
   fourier: computation((g) => matrix(g, anySize(g, 20), anySize(g, 50000)).rfft()),
+  arrays: computation((g) => {
+    const x = matrix(g, anySize(g, 1000), anySize(g, 40));
+    const kept = x.select(x.median(1).greater(0.4));
+    const { s, vh } = ht.linalg.svd(kept);
+    return ht.einsum('k,kd,nd->n', s, vh, x).cummax().unique().values;
+  }),
   sorting: computation((g) => matrix(g, anySize(g, 50), anySize(g, 5000)).argSort(-1)),
 
   errors: computation((g) => {
