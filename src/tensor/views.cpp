@@ -170,7 +170,8 @@ Tensor diagonal(const Tensor& tensor, int64_t offset, int64_t firstAxis, int64_t
   const int64_t start =
       length > 0 && !tensor.empty() ? (row * strides[down]) + (column * strides[across]) : 0;
   shape.append(length);
-  strides.append(strides[down] + strides[across]);
+  // Strides that are never used can be huge.
+  strides.append(length > 1 && !tensor.empty() ? strides[down] + strides[across] : 1);
   for (const size_t axis : {std::max(down, across), std::min(down, across)}) {
     shape.erase(axis);
     strides.erase(axis);

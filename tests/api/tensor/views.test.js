@@ -136,3 +136,8 @@ describe('elements and scalars', () => {
     expect(seen).toEqual([[[], 7]]);
   });
 });
+
+scopedTest('the diagonal of an empty tensor has no stride that overflows', () => {
+  const diagonal = ht.zeros([1, 0, 2 ** 53 - 1, 1024]).diagonal();
+  expect([diagonal.shape, diagonal.strides.at(-1)]).toEqual([[2 ** 53 - 1, 1024, 0], 1]);
+});
