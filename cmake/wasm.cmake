@@ -59,7 +59,7 @@ else()
   # Unrolling loops of unknown length costs bytes, and gains no time.
   set_source_files_properties(${kernel_sources} PROPERTIES
     COMPILE_OPTIONS "-O3;-mllvm=-unroll-runtime=false;-mllvm=-unroll-allow-partial=false")
-  # For the layers that hold no loop over elements, since the download has a budget.
+  # For all but the kernels, since the download has a budget.
   set(size_options -Oz -flto)
   # These run often between short kernels, and need their small calls inlined.
   set_source_files_properties(src/drivers/pooling.cpp src/ops/searcher.cpp PROPERTIES COMPILE_OPTIONS -Os)

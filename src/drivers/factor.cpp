@@ -155,13 +155,12 @@ Flaw thinSvd(const Factoring& job, Svd& result) {
 
 }  // namespace
 
-double mostDoubles(Factorisation& factorisation, double rows, double columns, double bColumns) {
+double mostDoubles(Factorizer& factorizer, double rows, double columns, double bColumns) {
   const double side = std::min(rows, columns);
   const double longest = std::max(rows, columns);
-  double copies = &factorisation == factorQr || &factorisation == factorSymmetric ? 4 : 2;
-  if (&factorisation == factorSingular || &factorisation == solveLeastSquares)
-    copies = 6 + (8 * side / longest);
-  const bool solves = &factorisation == solveSquare || &factorisation == solveLeastSquares;
+  double copies = &factorizer == factorQr || &factorizer == factorSymmetric ? 4 : 2;
+  if (&factorizer == factorSingular || &factorizer == solveLeastSquares) copies = 6 + (8 * side / longest);
+  const bool solves = &factorizer == solveSquare || &factorizer == solveLeastSquares;
   constexpr double kMostReflections = 48;
   return longest *
          ((copies * side) + (solves ? 3 * bColumns : 0) + (3 * std::min(side, kMostReflections)) + 16);
@@ -169,9 +168,9 @@ double mostDoubles(Factorisation& factorisation, double rows, double columns, do
 
 Flaw solveSquare(const Factoring& job) {
   const Lu lu(job);
-  for (Index i = 0; i < lu.factors.cols(); ++i) {
-    if (lu.factors(i, i) == 0 && isFinite(read(job.a, job.rows, job.rows))) return Flaw::kSingular;
-  }
+  bool hasZeroPivot = false;
+  for (Index i = 0; i < lu.factors.cols(); ++i) hasZeroPivot |= lu.factors(i, i) == 0;
+  if (hasZeroPivot && isFinite(read(job.a, job.rows, job.rows))) return Flaw::kSingular;
   Dense x = read(job.b, job.rows, job.bColumns);
   for (Index j = 0; j < x.cols(); ++j) {
     for (Index i = 0; i < x.rows(); ++i) std::swap(x(i, j), x(lu.swaps(i), j));

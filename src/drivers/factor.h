@@ -21,18 +21,18 @@ struct Factoring {
 
 enum class Flaw : uint8_t { kNone, kSingular, kIndefinite, kNotFinite, kNoConvergence };
 
-using Factorisation = Flaw(const Factoring&);
+using Factorizer = Flaw(const Factoring&);
 
 // Their results, in order.
-Factorisation solveSquare;        // x
-Factorisation solveLeastSquares;  // x
-Factorisation findDeterminant;    // sign, logarithm, determinant
-Factorisation factorCholesky;     // l
-Factorisation factorQr;           // q, r
-Factorisation factorSymmetric;    // values, vectors
-Factorisation factorSingular;     // u, s, vh
+Factorizer solveSquare;        // x
+Factorizer solveLeastSquares;  // x
+Factorizer findDeterminant;    // sign, logarithm, determinant
+Factorizer factorCholesky;     // l
+Factorizer factorQr;           // q, r
+Factorizer factorSymmetric;    // values, vectors
+Factorizer factorSingular;     // u, s, vh
 
 // At least the working memory of one factorisation.
-double mostDoubles(Factorisation& factorisation, double rows, double columns, double bColumns);
+double mostDoubles(Factorizer& factorizer, double rows, double columns, double bColumns);
 
 }  // namespace ht

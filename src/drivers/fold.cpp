@@ -187,8 +187,8 @@ class Folder {
     inputs.in[0] = stage(row, 1, count, prelude.dtype, &inputs.values);
     if (prelude.positions) {
       uint32_t current = position;
-      stage({reinterpret_cast<std::byte*>(&current), DType::kInt32}, 1, std::max<size_t>(count, 2),
-            DType::kInt32, &inputs.parameters[1]);
+      copyMatrix({reinterpret_cast<std::byte*>(&current), DType::kInt32},
+                 Matrix::dense(&inputs.parameters[1], DType::kInt32, count), 1, count);
     }
     prelude.kernel(inputs.in, &inputs.mapped, count);
     return &inputs.mapped;

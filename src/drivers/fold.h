@@ -14,8 +14,8 @@ struct Prelude {
   DType dtype = DType::kFloat32;        // In which it reads all three.
   const Tensor* first = nullptr;        // One value per result, row-major, of `dtype`.
   const Tensor* second = nullptr;
-  bool positions =
-      false;  // The kernel is kPositionOf, along the one folded axis, and the fold keeps the least.
+  // The kernel is kPositionOf, along the one folded axis, and the fold keeps the least.
+  bool positions = false;
 };
 
 struct Fold {

@@ -32,7 +32,7 @@ F64 infinity() { return constant<F64>(INFINITY); }
 // Exact, if a is the larger or 0.
 Parts sumOf(F64 a, F64 b) { return {a + b, (a - (a + b)) + b}; }
 
-// log(1 + f) is 2 atanh(f / (two + f)). That is 2 atanh(c) + 2 atanh(d) for a c of 17 bits, whose cube is
+// log(1 + f) is 2 atanh(f / (2 + f)). That is 2 atanh(c) + 2 atanh(d) for a c of 17 bits, whose cube is
 // exact, and a tiny d. The high part has 26 bits.
 Parts logarithmOf(F64 x) {
   const auto [n, f] = logParts(x);
@@ -47,7 +47,7 @@ Parts logarithmOf(F64 x) {
                                 2.0 / 9, 2.0 / 7, 2.0 / 5);
   const Parts first = sumOf(n * pinned(kLn2High64), c + c);
   const Parts second = sumOf(first.high, cubic);
-  const F64 crumbs = (first.low + second.low) + (((cube - (pinned(1.5) * cubic)) + (d * d * d)) * (2.0 / 3));
+  const F64 crumbs = (first.low + second.low) + (((cube - (pinned(1.5) * cubic)) + (d * d * d)) * twoThirds);
   const F64 low = (crumbs + (n * pinned(kLn2Low64)) + (d + d)) + (cube * (c * c) * series);
   const F64 high = leadingBits<26>(second.high + low);
   return {high, (second.high - high) + low};
@@ -75,9 +75,8 @@ F64 exponentialOf(Parts exponent) {
 F64 withSpecialCases(F64 magnitude, F64 x, F64 y) {
   F64 result = abs(x) == pinned(1.0) ? pinned(1.0) : magnitude;
   result = (y * pinned(0.5)) - floor(y * pinned(0.5)) == pinned(0.5) ? withSignOf(result, x) : result;
-  // NOLINTNEXTLINE(misc-redundant-expression)
-  result =
-      (((x < 0) & (x > -infinity()) & (floor(y) != y)) | (x != x) | (y != y)) ? splat<double>(NAN) : result;
+  const auto eitherIsNaN = (x != x) | (y != y);  // NOLINT(misc-redundant-expression)
+  result = (((x < 0) & (x > -infinity()) & (floor(y) != y)) | eitherIsNaN) ? splat<double>(NAN) : result;
   return ((x == pinned(1.0)) | (y == 0)) ? pinned(1.0) : result;
 }
 

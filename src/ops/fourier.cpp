@@ -8,20 +8,13 @@
 #include "drivers/copy.h"
 #include "ops/assemble.h"
 #include "ops/create.h"
+#include "ops/reduce.h"
 #include "tensor/views.h"
 
 namespace ht {
-namespace {
-
-DType spectrumType(const Tensor& x) {
-  x.requireNumeric();
-  return x.dtype() == DType::kFloat64 ? DType::kFloat64 : DType::kFloat32;
-}
-
-}  // namespace
 
 Tensor fourier(const Tensor& x, Fourier kind, std::optional<int64_t> length, int64_t axisNumber) {
-  const DType dtype = spectrumType(x);
+  const DType dtype = statisticType(x);
   if (kind != Fourier::kRfft && (x.rank() < 2 || x.shape().back() != 2)) {
     fail(ErrorCode::kShape, {"needs complex numbers, as [..., length, 2], got ", x.shape(),
                              kind == Fourier::kFft ? "; rfft takes real ones" : ""});
@@ -46,7 +39,7 @@ Tensor fourier(const Tensor& x, Fourier kind, std::optional<int64_t> length, int
 
 Tensor stft(const Tensor& x, int64_t size, std::optional<int64_t> hopOption, const Tensor* window,
             bool centred) {
-  const DType dtype = spectrumType(x);
+  const DType dtype = statisticType(x);
   const int64_t hop = hopOption.value_or(std::max<int64_t>(size / 4, 1));
   if (size < 1 || hop < 1)
     fail(ErrorCode::kArgument, {"the size and hop must be 1 or more, got ", size, " and ", hop});

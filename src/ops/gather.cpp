@@ -60,7 +60,7 @@ Tensor resolvePositions(const Tensor& indices, const Dims& shape, size_t axis) {
 
 void requireMask(const Tensor& mask) {
   if (mask.dtype() != DType::kBool)
-    fail(ErrorCode::kDType, {"the mask must be bool, got ", name(mask.dtype()), " ", mask.shape()});
+    fail(ErrorCode::kDType, {"mask must be bool, got ", name(mask.dtype()), " ", mask.shape()});
 }
 
 Choice chooseSlices(const Tensor& x, const Tensor& indices, size_t axis) {

@@ -44,13 +44,12 @@ class Batch {
     return zeros(dtype_, shape);
   }
 
-  void run(Factorisation& factorisation, std::initializer_list<const Tensor*> results,
-           double cutoff = 0) const {
+  void run(Factorizer& factorizer, std::initializer_list<const Tensor*> results, double cutoff = 0) const {
     const int64_t count = elementCount(leading_);
     if (a_.empty() || count == 0) return;
     // Eigen is compiled with no clean-up after a failure, so all that it will take is tried first.
-    const double doubles = mostDoubles(factorisation, rows(), columns(),
-                                       b_ != nullptr ? bColumns() : std::min(rows(), columns()));
+    const double doubles =
+        mostDoubles(factorizer, rows(), columns(), b_ != nullptr ? bColumns() : std::min(rows(), columns()));
     static_cast<void>(Scratch(static_cast<int64_t>(std::min(8 * doubles, 0x1p53)) + 4096));
 
     for (int64_t index = 0; index < count; ++index) {
@@ -64,7 +63,7 @@ class Batch {
       std::ranges::transform(results, job.results, [&](const Tensor* out) {
         return matrixAt(*out, index, out->rank() - leading_.size());
       });
-      const char* flaw = kFlaws[static_cast<size_t>(factorisation(job))];
+      const char* flaw = kFlaws[static_cast<size_t>(factorizer(job))];
       if (*flaw == 0) continue;
       if (leading_.empty()) fail(ErrorCode::kArgument, {"the matrix ", a_.shape(), flaw});
       fail(ErrorCode::kArgument, {"matrix ", index, " of ", a_.shape(), flaw});
@@ -90,7 +89,7 @@ class Batch {
   Dims leading_;
 };
 
-Tensor solveBy(Factorisation& solver, const Tensor& a, const Tensor* b, bool mustBeSquare,
+Tensor solveBy(Factorizer& solver, const Tensor& a, const Tensor* b, bool mustBeSquare,
                std::optional<double> cutoff) {
   if (b != nullptr && b->rank() == 1) {
     if (a.rank() >= 2 && b->shape()[0] != a.shape()[a.rank() - 2])
@@ -120,11 +119,11 @@ Factors factorize(const Tensor& a, Factorization kind) {
   const int64_t rows = batch.rows();
   const int64_t columns = batch.columns();
   const int64_t rank = std::min(rows, columns);
-  const auto by = [&](Factorisation& factorisation, std::initializer_list<int64_t> first,
+  const auto by = [&](Factorizer& factorizer, std::initializer_list<int64_t> first,
                       std::initializer_list<int64_t> second = {0},
                       std::initializer_list<int64_t> third = {0}) {
     Factors factors{batch.result(first), batch.result(second), batch.result(third)};
-    batch.run(factorisation, {&factors.first, &factors.second, &factors.third});
+    batch.run(factorizer, {&factors.first, &factors.second, &factors.third});
     return factors;
   };
   if (kind == Factorization::kCholesky) return by(factorCholesky, {rows, rows});

@@ -207,6 +207,7 @@ DType totalType(const Tensor& x, std::optional<DType> asked) {
 }
 
 DType statisticType(const Tensor& x, std::optional<DType> asked) {
+  x.requireNumeric();
   const DType usual = computeType(floatType(x.dtype()));
   if (asked && !isFloat(*asked))
     fail(ErrorCode::kDType, {"needs a float dtype for ", x.shape(), ", got ", name(*asked)});

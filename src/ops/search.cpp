@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "drivers/product.h"
 #include "kernels/ranking.h"
+#include "ops/gather.h"
 #include "ops/search_codes.h"
 #include "ops/search_table.h"
 #include "ops/searcher.h"
@@ -38,9 +39,7 @@ void validate(DType dtype, const Dims& rows, const Tensor& queries, int64_t k, M
   }
   if (k < 0) fail(ErrorCode::kArgument, {"k cannot be negative, got ", k});
   if (mask == nullptr) return;
-  if (mask->dtype() != DType::kBool) {
-    fail(ErrorCode::kDType, {"mask must be bool, got ", name(mask->dtype()), " ", mask->shape()});
-  }
+  requireMask(*mask);
   if (mask->shape() != Dims{rows[0]}) {
     fail(ErrorCode::kShape, {"mask ", mask->shape(), " must have one entry for each row of ", rows});
   }

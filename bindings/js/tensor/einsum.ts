@@ -1,4 +1,5 @@
-import { type DType, isFloat, isNarrow } from '../core/dtypes.js';
+import { readableType } from '../core/arrays.js';
+import { type DType, isFloat } from '../core/dtypes.js';
 import { TensorError } from '../core/errors.js';
 import { core } from '../core/module.js';
 import { scope } from '../lifetime/scope.js';
@@ -7,6 +8,7 @@ import { type Label, readEquation } from './equation.js';
 import * as native from './native.generated.js';
 import type { PromotedAll } from './result-types.js';
 import { type Tensor, checkTensors, isTensor, nativeOf } from './tensor.js';
+import { copyAs } from './transfer.js';
 import type { TensorLike } from './types.js';
 
 const op = 'einsum';
@@ -133,15 +135,10 @@ class Contraction {
     }
     // Many dot products would each pay for the start of a matrix product.
     if (rows.length + columns.length === 0 && this.#count(batches) >= MANY_DOTS) {
-      const wide = isNarrow(dtype) ? 'float32' : dtype;
+      const wide = readableType(dtype);
       const all = [...batches, ...depth];
       const [x, y] = [a, b].map((term) => this.#arranged(term, apart(all)));
-      const terms = native.binary(
-        op,
-        x.dtype === wide ? x : native.convert(op, x, wide, false, false),
-        'mul',
-        y,
-      );
+      const terms = native.binary(op, x.dtype === wide ? x : copyAs(op, x, wide), 'mul', y);
       return summed({ tensor: terms, labels: all }, isNeeded, wide);
     }
     const left = this.#arranged(a, [...apart(batches), rows, depth]);
@@ -158,7 +155,7 @@ class Contraction {
 
   /** Only the last step rounds to a narrow float. */
   run(given: readonly Term[], dtype: DType): Tensor {
-    const wide = isNarrow(dtype) ? 'float32' : dtype;
+    const wide = readableType(dtype);
     const views = given.map(simplified);
     let terms = views.map((term) => summed(term, this.#needs(views, term), wide));
     while (terms.length > 1) {
@@ -171,15 +168,12 @@ class Contraction {
       this.output.map((label) => [label]),
     );
     const isOwn = terms[0] !== views[0] && result.dtype === dtype && result.isContiguous;
-    return isOwn ? result : native.convert(op, result, dtype, false, false);
+    return isOwn ? result : copyAs(op, result, dtype);
   }
 }
 
 /** The dtype of their product, found by multiplying nothing. Plain numbers have no say beside a float. */
 function promoted(given: readonly TensorLike[], tensors: readonly Tensor[]): DType {
-  const [{ dtype }] = tensors;
-  if (!dtype.startsWith('float8') && dtype !== 'string' && tensors.every((tensor) => tensor.dtype === dtype))
-    return dtype;
   const typed = tensors.filter((_, i) => !arePlainNumbers(given[i]));
   const empties = (typed.some(({ dtype }) => isFloat(dtype)) ? typed : tensors).map(({ dtype }) =>
     native.zeros(op, dtype, [0]),

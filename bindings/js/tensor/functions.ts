@@ -10,6 +10,7 @@ import type { DTypeOf, Floating, Joined, Selected } from './result-types.js';
 import { several } from './results.js';
 import { searchWith } from './search.js';
 import type { Tensor } from './tensor.js';
+import { copyAs } from './transfer.js';
 import type { Ranked, SearchOptions, Several, TensorLike } from './types.js';
 
 /** Joins tensors along an axis that they have. Their dtypes are promoted. */
@@ -73,7 +74,7 @@ export function meshgrid(...given: unknown[]): Several<Tensor[]> {
         vector,
         shape.map((size, axis) => (axis === axisOf(i) ? size : 1)),
       );
-      return native.convert(op, native.broadcastTo(op, upright, shape), vector.dtype, false, false);
+      return copyAs(op, native.broadcastTo(op, upright, shape), vector.dtype);
     });
     return several(grids);
   });

@@ -45,6 +45,11 @@ export function allocate<D extends DType>(
   return native.allocate(op, dtype, shape, textBytes);
 }
 
+/** A new row-major tensor, converted as by `to` with no options. */
+export function copyAs<D extends DType>(op: string, source: Tensor, dtype: D): Tensor<D> {
+  return native.convert(op, source, dtype, false, false);
+}
+
 /** Allocates, and gives the tensor once `fill` has succeeded. */
 export function build<D extends DType>(
   op: string,

@@ -8,6 +8,7 @@ import { isAsync, scope } from '../lifetime/scope.js';
 import { fromValues } from '../tensor/from-values.js';
 import * as native from '../tensor/native.generated.js';
 import { type Tensor, isTensor, nativeOf } from '../tensor/tensor.js';
+import { copyAs } from '../tensor/transfer.js';
 import { JTensor } from './jtensor.js';
 
 /** A value for an element of a dtype: what it reads as, or for the 64-bit integers a number too. */
@@ -50,7 +51,7 @@ function copyOf(op: string, source: unknown, shape: number[] | undefined, dtype:
   if (!isTensor(source)) return fromValues(op, source, shape, dtype);
   nativeOf(op, source, 'the source');
   if (shape) checkElementCount(op, shape, source.size);
-  return scope(() => native.convert(op, source, dtype, false, false).reshape(shape ?? source.shape));
+  return scope(() => copyAs(op, source, dtype).reshape(shape ?? source.shape));
 }
 
 function initialised(op: string, shape: number[], dtype: DType, init?: (tensor: Tensor) => void): Tensor {

@@ -15,6 +15,7 @@ import { fromValues } from '../from-values.js';
 import { listAxes } from '../indexing.js';
 import * as native from '../native.generated.js';
 import { type Tensor, addMethods, nativeOf } from '../tensor.js';
+import { copyAs } from '../transfer.js';
 import type { Axes, TensorLike } from '../types.js';
 
 /** Options of `pad`. */
@@ -88,9 +89,7 @@ class AssembleMethods {
         return native.take<D>(op, x, repeatedPositions(op, asIndices(op, count), x.shape[along]), along);
       const repeated = x.shape.toSpliced(along + 1, 0, checkCount(op, 'the count', count));
       const copies = native.broadcastTo(op, native.expandDims(op, x, along + 1), repeated);
-      return native
-        .convert<D>(op, copies, x.dtype, false, false)
-        .reshape(x.shape.with(along, x.shape[along] * count));
+      return copyAs(op, copies, x.dtype).reshape(x.shape.with(along, x.shape[along] * count));
     });
   }
 
@@ -113,7 +112,7 @@ class AssembleMethods {
         const moved = length && (((shifts[i] ?? shifts[0]) % length) + length) % length;
         x = native.concat(op, x.split([length - moved, moved], along).reverse(), along);
       }
-      return (count > 0 ? x : native.convert<D>(op, x, this.dtype, false, false)).reshape(this.shape);
+      return (count > 0 ? x : copyAs(op, x, this.dtype)).reshape(this.shape);
     });
   }
 

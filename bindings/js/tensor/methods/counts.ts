@@ -9,6 +9,7 @@ import * as native from '../native.generated.js';
 import type { DTypeOf, Total } from '../result-types.js';
 import { several } from '../results.js';
 import { type Tensor, addMethods, nativeOf } from '../tensor.js';
+import { copyAs } from '../transfer.js';
 import type { Several, TensorLike } from '../types.js';
 
 /** Options of `histogram`. */
@@ -132,7 +133,7 @@ class CountMethods {
       if (!terms) return countLabels(op, labels, length);
       const { dtype } = native.reduce(op, terms.slice(':0'), 'sum', undefined, false, undefined, 0, false);
       const sums = sumsByLabel(op, labels, length, terms, isFloat(dtype) ? 'float64' : dtype);
-      return native.convert(op, sums, dtype, false, false);
+      return copyAs(op, sums, dtype);
     }) as never;
   }
 

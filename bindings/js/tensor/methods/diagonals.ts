@@ -6,6 +6,7 @@ import type { DTypeOptions } from '../create.js';
 import * as native from '../native.generated.js';
 import type { Chosen, Total } from '../result-types.js';
 import { type Tensor, addMethods, nativeOf } from '../tensor.js';
+import { copyAs } from '../transfer.js';
 
 /** The option of `diag`. */
 export interface DiagOptions {
@@ -45,8 +46,7 @@ class DiagonalMethods {
     const { offset = 0 } = checkOptions(op, options, ['offset']);
     nativeOf(op, this);
     return scope(() => {
-      if (this.rank === 2)
-        return native.convert<D>(op, diagonalOf(op, this, { offset }), this.dtype, false, false);
+      if (this.rank === 2) return copyAs(op, diagonalOf(op, this, { offset }), this.dtype);
       if (this.rank !== 1)
         throw new TensorError('SHAPE', `${op}: needs a vector or a matrix, got [${this.shape}]`);
       const side = this.size + Math.abs(checkInteger(op, 'offset', offset));
