@@ -32,7 +32,12 @@ export function blobSource(blob: Blob, label: string): ByteSource {
     seekCost: 2 ** 18,
     async *chunks(start, end, task) {
       const fail = (error: unknown): never => {
-        throw task.error('IO', `cannot read ${label}: ${reasonOf(error)}`, error);
+        // A browser reads a file only as it was when picked, and Chromium's streams call that a "network error".
+        const reason =
+          'lastModified' in blob
+            ? 'it was changed, moved or deleted after it was picked; pick it again'
+            : reasonOf(error);
+        throw task.error('IO', `cannot read ${label}: ${reason}`, error);
       };
       // Slices bound how far a stream reads ahead. `arrayBuffer` would leave three times the garbage.
       for (let position = start; position < Math.min(end, blob.size); position += CHUNK_BYTES) {

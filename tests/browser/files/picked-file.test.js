@@ -1,0 +1,45 @@
+import { mkdtempSync, rmSync, utimesSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import * as ht from 'halftensor';
+import { describeInChromium, launchChromium, openPage, serve } from '../../support/browser.js';
+
+await ht.init();
+
+describeInChromium('a picked file', () => {
+  let browser, server, folder;
+  beforeAll(async () => {
+    folder = mkdtempSync(join(tmpdir(), 'halftensor-'));
+    server = await serve({ routes: { '/': '<!doctype html><input type="file">' } });
+    browser = await launchChromium();
+  });
+  afterAll(async () => {
+    await Promise.all([browser.close(), server.close()]);
+    rmSync(folder, { recursive: true });
+  });
+
+  test.each([
+    ['changed', (path) => utimesSync(path, 1, 1)],
+    ['deleted', (path) => rmSync(path)],
+  ])('that is then %s gets the cause, and what to do', async (_, spoil) => {
+    const path = join(folder, 'ones.npy');
+    await ht.save(path, ht.ones([4]));
+    const { page } = await openPage(browser, server.url);
+    await page.setInputFiles('input', path);
+    const read = () =>
+      page.evaluate(`import('/dist/web.js').then(async (ht) => {
+        await ht.init();
+        return ht.loadTensor(document.querySelector('input').files[0]).then(
+          (tensor) => tensor.toArray(),
+          ({ code, message }) => ({ code, message }),
+        );
+      })`);
+    expect(await read()).toEqual([1, 1, 1, 1]);
+    spoil(path);
+    expect(await read()).toEqual({
+      code: 'IO',
+      message:
+        'loadTensor: cannot read "ones.npy": it was changed, moved or deleted after it was picked; pick it again',
+    });
+  });
+});
