@@ -5,7 +5,7 @@ import { parseArgs } from 'node:util';
 import * as ht from 'halftensor';
 import { loadEmbedder, loadReranker } from 'halftensor/models';
 import { linesOfInput, parseCount, printable, progressOf, runScript } from './node/terminal.js';
-import { splitPassages } from './search/passages.js';
+import { isCut, splitPassages } from './search/passages.js';
 
 const EMBEDDER = 'sentence-transformers/all-MiniLM-L6-v2';
 const RERANKER = 'cross-encoder/ms-marco-MiniLM-L6-v2';
@@ -74,7 +74,9 @@ await runScript(async () => {
 
   for await (const query of queries.length > 0 ? queries : linesOfInput('a query')) {
     console.log(`\n${printable(query)}`);
-    for (const { text, score } of await search(query))
-      console.log(`${score.toFixed(3).padStart(7)}  ${printable(text)}`);
+    for (const { text, score } of await search(query)) {
+      const remark = isCut(embedder, text) ? ` [only the first ${embedder.maxTokens} tokens were read]` : '';
+      console.log(`${score.toFixed(3).padStart(7)}  ${printable(text)}${remark}`);
+    }
   }
 });

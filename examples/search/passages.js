@@ -1,21 +1,48 @@
 const sentences = new Intl.Segmenter(undefined, { granularity: 'sentence' });
 
-// A line break before a lower-case letter is taken for word wrap; any other ends a passage.
-const WRAPPED_LINE = /(?<=[^\s.!?])[ \t]*\r?\n[ \t]*(?=\p{Ll})/gu;
+// A line break before a lower-case word is taken for word wrap; any other ends a passage.
+const WRAPPED_LINE = /(?<=[^\s.!?])[ \t]*\n[ \t]*(?=\p{Ll})(?!(?:\p{Ll}|[ivx]+)[.)]\s)/gu;
 // Lines this short were not wrapped, but are the items of a list.
 const SHORTEST_WRAPPED_LINE = 50;
+
+/** The segmenter ends a sentence at any full stop before a capital. These stops end none. */
+const UNFINISHED = [
+  // One word, such as the number of an item, with any bullet before it.
+  /^(?:[^\p{L}\p{N}\s]+\s+)?[\p{L}\p{N}.(]{1,12}\.$/u,
+  /:\s+\d{1,3}\.$/,
+  // An initial, or a usual abbreviation of English.
+  /(?<![\p{L}\p{N}'’])(?:[A-HJ-Z]|Mr|Mrs|Ms|Dr|Prof|Rev|Gen|Capt|Sgt|Sen|St|Mt|Fig|vs|cf|e\.g|i\.e)\.$/u,
+];
+const LONGEST_ENDING = 40;
+
+/** @param {string} line */
+function sentencesOf(line) {
+  const starts = [0];
+  for (const { index } of sentences.segment(line)) {
+    const ending = line.slice(Math.max(starts[starts.length - 1], index - LONGEST_ENDING), index).trim();
+    if (index > 0 && !UNFINISHED.some((pattern) => pattern.test(ending))) starts.push(index);
+  }
+  return starts.map((start, i) => line.slice(start, starts[i + 1]).trim());
+}
 
 /**
  * Cuts a text into the pieces that a search returns: sentences, and lines that stand alone.
  * @param {string} text
  */
 export function splitPassages(text) {
-  const unwrapped = text.replace(WRAPPED_LINE, (lineBreak, offset) =>
-    offset - text.lastIndexOf('\n', offset - 1) > SHORTEST_WRAPPED_LINE ? ' ' : lineBreak,
+  const lines = text.replace(/\r\n?/g, '\n');
+  const unwrapped = lines.replace(WRAPPED_LINE, (lineBreak, offset) =>
+    offset - lines.lastIndexOf('\n', offset - 1) > SHORTEST_WRAPPED_LINE ? ' ' : lineBreak,
   );
   // Line by line, because some engines copy the whole input for each segment.
-  return unwrapped
-    .split('\n')
-    .flatMap((line) => Array.from(sentences.segment(line), ({ segment }) => segment.trim()))
-    .filter((passage) => /[\p{L}\p{N}]/u.test(passage));
+  const passages = unwrapped.split('\n').flatMap(sentencesOf);
+  // With no letter and few digits, it is a rule, or the number of a page or an item.
+  return passages.filter((passage) => /\p{L}|(?:\p{N}\P{N}{0,2}){4}/u.test(passage));
 }
+
+/**
+ * Whether a passage fills all the tokens that a model reads, so that any more are not searched.
+ * @param {import('halftensor/models').Embedder} embedder
+ * @param {string} passage
+ */
+export const isCut = (embedder, passage) => embedder.tokenize(passage).length === embedder.maxTokens;

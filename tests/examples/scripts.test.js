@@ -35,6 +35,12 @@ test('semantic-search finds a sentence, for a query given either way', () => {
   expect(run('semantic-search', ['notes.txt', ...bert], 'rain fell.\n').stdout).toBe(stdout);
 });
 
+test('semantic-search says which passages the model read only in part', () => {
+  writeFileSync(join(scratch, 'long.txt'), `Rain\n${'cat '.repeat(200)}`);
+  const { stdout } = run('semantic-search', ['long.txt', 'rain', ...bert]);
+  expect(stdout).toMatch(/ {2}Rain\n.* cat \[only the first \d+ tokens were read\]\n$/);
+});
+
 test("semantic-search reranks by the cross-encoder's logits", async () => {
   await ht.init();
   const { queries, passages, rerankers } = reference('encoders');
