@@ -1,14 +1,10 @@
 // Says what is in a picture.
 import { parseArgs } from 'node:util';
-import { readModelFiles } from 'halftensor/models';
 import sharp from 'sharp';
-import { readJson } from './networks/checkpoint.js';
-import { ResNet } from './networks/resnet.js';
+import { IMAGENET_LABELS, ResNet } from './networks/resnet.js';
 import { parseChoice, parseCount, printable, progressOf, runScript } from './node/terminal.js';
 
 const MODEL = 'timm/resnet18.a1_in1k';
-/** timm's folders do not name ImageNet's classes, but this one does. Only its config.json is read. */
-const LABELS = 'microsoft/resnet-50';
 
 const USAGE = `Usage: node examples/classify-picture.js PICTURE... [options]
 
@@ -17,7 +13,7 @@ Prints the likeliest classes of each JPEG, PNG, WebP, GIF, TIFF or AVIF file.
   --model NAME    a folder or a model on huggingface.co: one of timm's ResNets (${MODEL})
   --dtype TYPE    float16, bfloat16 or float32, for the weights (float16)
   --top N         classes for each picture (5)
-  --labels NAME   a folder or a model whose config.json has id2label, if the model names no classes (${LABELS})`;
+  --labels NAME   a folder or a model whose config.json has id2label, if the model names no classes (${IMAGENET_LABELS})`;
 
 /**
  * Upright, and on white where it is transparent.
@@ -40,7 +36,7 @@ await runScript(async () => {
       model: { type: 'string', default: MODEL },
       dtype: { type: 'string', default: 'float16' },
       top: { type: 'string', default: '5' },
-      labels: { type: 'string', default: LABELS },
+      labels: { type: 'string', default: IMAGENET_LABELS },
       help: { type: 'boolean', short: 'h' },
     },
   });
@@ -50,13 +46,7 @@ await runScript(async () => {
   const dtype = parseChoice('--dtype', options.dtype, ['float16', 'bfloat16', 'float32']);
 
   const model = await ResNet.load(options.model, { dtype, onProgress: progressOf(options.model) });
-  const labels =
-    model.labels ??
-    (await readModelFiles(options.labels, (files) => readJson(files, 'config.json'))).id2label;
-  if (Object.keys(labels ?? {}).length !== model.classes)
-    throw new Error(
-      `${options.labels} does not name the model's ${model.classes} classes. Choose other --labels.`,
-    );
+  const labels = await model.classNames(options.labels);
 
   for (const path of positionals) {
     const lines = model

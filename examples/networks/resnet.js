@@ -41,6 +41,9 @@ function foldNorms(weights, dtype) {
  */
 const cropStart = (spare) => (spare >> 1) + (spare % 4 === 3 ? 1 : 0);
 
+/** timm's folders do not name ImageNet's classes, but this model does. */
+export const IMAGENET_LABELS = 'microsoft/resnet-50';
+
 export class ResNet {
   #weights;
   #preparation;
@@ -78,6 +81,20 @@ export class ResNet {
     this.#preparation = preparation;
     this.labels = labels;
     this.classes = weights.get('fc.weight').shape[0];
+  }
+
+  /**
+   * The name of each class: the model's own, or else those in another's config.json, of which nothing else is read.
+   * @param {string} other
+   * @param {import('halftensor/models').SourceOptions} [options]
+   * @returns {Promise<Record<number, string>>}
+   */
+  async classNames(other, options) {
+    const names =
+      this.labels ??
+      (await readModelFiles(other, (files) => readJson(files, 'config.json'), options)).id2label;
+    if (Object.keys(names ?? {}).length === this.classes) return names;
+    throw new Error(`${other} does not name the model's ${this.classes} classes. Choose other labels.`);
   }
 
   /**

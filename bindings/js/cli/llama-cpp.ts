@@ -1,8 +1,7 @@
-// What llama.cpp needs of a model's file, beyond the format.
+// What llama.cpp needs of a model's file, beyond the format. The demo page follows the same rules, so this file
+// has no state, and needs neither Node nor the library.
 import { BLOCK_FORMATS } from '../core/blocks.generated.js';
-import { isFloat } from '../core/dtypes.js';
-import type { Container, StoredTensor } from '../io/formats/container.js';
-import type { FileProperty } from '../io/properties.js';
+import { type DType, isFloat } from '../core/dtypes.js';
 
 /**
  * Tensors of two axes or more that llama.cpp adds, scales by or convolves with, which it can do only in the type that
@@ -27,12 +26,18 @@ const FILE_TYPES: Readonly<Record<string, number>> = {
 
 const QUANTIZATION_VERSION = 2;
 
-export function isLlamaCppModel({ properties }: Container): boolean {
+interface Weight {
+  readonly name: string;
+  readonly dtype: DType | null;
+  readonly shape: readonly number[];
+}
+
+export function isLlamaCppModel({ properties }: { properties?: ReadonlyMap<string, unknown> }): boolean {
   return properties?.has('general.architecture') ?? false;
 }
 
 /** Whether llama.cpp takes the tensor in any float type or block format. A stack of experts has three axes. */
-export function isMultipliedWeight({ name, dtype, shape }: StoredTensor): boolean {
+export function isMultipliedWeight({ name, dtype, shape }: Weight): boolean {
   const isMatrix = shape.filter((size) => size > 1).length >= 2;
   return (
     dtype !== null &&
@@ -44,11 +49,8 @@ export function isMultipliedWeight({ name, dtype, shape }: StoredTensor): boolea
 }
 
 /** The properties of a model whose weights have become `typeName`. */
-export function withFileType(
-  properties: ReadonlyMap<string, FileProperty>,
-  typeName: string,
-): Map<string, FileProperty> {
-  const changed = new Map(properties);
+export function withFileType<Property>(properties: ReadonlyMap<string, Property>, typeName: string) {
+  const changed = new Map<string, Property | { type: 'uint32'; value: number }>(properties);
   if (typeName in FILE_TYPES)
     changed.set('general.file_type', { type: 'uint32', value: FILE_TYPES[typeName] });
   else changed.delete('general.file_type');
