@@ -1,4 +1,5 @@
-import { defineConfig } from 'vite';
+import { readFileSync } from 'node:fs';
+import { defineConfig, type Plugin } from 'vite';
 
 // These give the page threads. It works without them, on one thread.
 const headers = {
@@ -6,9 +7,22 @@ const headers = {
   'Cross-Origin-Embedder-Policy': 'require-corp',
 };
 
+/** Lets each part keep its markup beside its code. */
+const includeParts: Plugin = {
+  name: 'include-parts',
+  transformIndexHtml: {
+    order: 'pre',
+    handler: (html) =>
+      html.replace(/<!-- include (\S+) -->/g, (_, path) =>
+        readFileSync(new URL(path, import.meta.url), 'utf8'),
+      ),
+  },
+};
+
 export default defineConfig({
   // Relative addresses let the build be served from any path.
   base: './',
+  plugins: [includeParts],
   worker: { format: 'es' },
   server: { headers },
   preview: { headers },

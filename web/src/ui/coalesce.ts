@@ -1,15 +1,25 @@
-/** Makes `update` run one call at a time, with one more for all those asked for meanwhile, so typing never queues up. */
-export function coalesce(update: () => Promise<void>, onError: (error: unknown) => void): () => void {
+/**
+ * Gives a function to call at each change of some input. It runs one `compute` at a time, so typing never queues up,
+ * and passes on only the result or the error of the newest.
+ */
+export function coalesce<Result>(
+  compute: () => Promise<Result>,
+  show: (result: Result) => void,
+  fail: (error: unknown) => void,
+): () => void {
   let last = Promise.resolve();
   let isWaiting = false;
   return () => {
     if (isWaiting) return;
     isWaiting = true;
-    last = last
-      .then(() => {
-        isWaiting = false;
-        return update();
-      })
-      .catch(onError);
+    last = last.then(async () => {
+      isWaiting = false;
+      try {
+        const result = await compute();
+        if (!isWaiting) show(result);
+      } catch (error) {
+        if (!isWaiting) fail(error);
+      }
+    });
   };
 }

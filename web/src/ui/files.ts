@@ -1,14 +1,35 @@
-// How files come into the page and leave it.
-import { element } from './dom.js';
+// How files come into the page.
+import { explained } from '../shared/errors.js';
+import { formatBytes, quote } from '../shared/format.js';
 
-/** Takes a file from a chooser, or from a drop on `zone`. */
-export function onFile(input: HTMLInputElement, zone: HTMLElement, listener: (file: File) => void): void {
+/** Takes the files from a chooser. */
+export function onChosen(input: HTMLInputElement, listener: (files: File[]) => void): void {
   input.addEventListener('change', () => {
-    const [file] = input.files ?? [];
+    const files = [...(input.files ?? [])];
     // Otherwise choosing the same file again would not be a change.
     input.value = '';
-    if (file) listener(file);
+    if (files.length > 0) listener(files);
   });
+}
+
+function droppedFile({ files, items }: DataTransfer): File | Error {
+  const [item] = [...items].filter(({ kind }) => kind === 'file');
+  // A folder comes as a `File` that cannot be read.
+  if (item.webkitGetAsEntry()?.isDirectory)
+    return new Error(`${quote(files[0].name)} is a folder. Open it, and drop one of its files here.`);
+  return files.length > 1 ? new Error(`That is ${files.length} files. Drop one at a time.`) : files[0];
+}
+
+/**
+ * Takes a file from a chooser, or from a drop on `zone`. The listener gets a function that gives the file, or throws
+ * why the drop was not one.
+ */
+export function onFile(
+  input: HTMLInputElement,
+  zone: HTMLElement,
+  listener: (take: () => File) => void,
+): void {
+  onChosen(input, ([file]) => listener(() => file));
   zone.addEventListener('dragover', (event) => {
     if (!event.dataTransfer?.types.includes('Files')) return;
     event.preventDefault();
@@ -17,10 +38,13 @@ export function onFile(input: HTMLInputElement, zone: HTMLElement, listener: (fi
   zone.addEventListener('dragleave', () => zone.classList.remove('dragged-over'));
   zone.addEventListener('drop', (event) => {
     zone.classList.remove('dragged-over');
-    const [file] = event.dataTransfer?.files ?? [];
-    if (!file) return;
+    if (!event.dataTransfer?.files.length) return;
     event.preventDefault();
-    listener(file);
+    const dropped = droppedFile(event.dataTransfer);
+    listener(() => {
+      if (dropped instanceof Error) throw dropped;
+      return dropped;
+    });
   });
 }
 
@@ -33,23 +57,21 @@ export function refuseStrayDrops(): void {
   });
 }
 
-export function onFolder(input: HTMLInputElement, listener: (name: string, files: File[]) => void): void {
-  input.addEventListener('change', () => {
-    const files = [...(input.files ?? [])];
-    if (files.length === 0) return;
-    const [name] = files[0].webkitRelativePath.split('/');
-    // Safari drops a file's path on the way to a worker, but keeps its name.
-    const namedByPath = files.map((file) => new File([file], file.webkitRelativePath));
-    input.value = '';
-    listener(name, namedByPath);
+export async function readWhole(file: File, mostBytes: number): Promise<ArrayBuffer> {
+  const name = quote(file.name);
+  if (file.size > mostBytes)
+    throw new Error(
+      `${name} is over ${formatBytes(mostBytes)}, the most that this page takes. Cut it into parts.`,
+    );
+  return file.arrayBuffer().catch((error: unknown) => {
+    throw explained(`${name} cannot be read. If it was changed, moved or deleted, choose it again.`, error);
   });
 }
 
-let lastDownload = '';
-
-export function saveFile(blob: Blob, name: string): void {
-  // A browser may still be reading the newest address, so each is released only by the next download.
-  URL.revokeObjectURL(lastDownload);
-  lastDownload = URL.createObjectURL(blob);
-  Object.assign(element('a', ''), { href: lastDownload, download: name }).click();
+/** Points a link, a picture or a player at a blob, or at nothing, and releases the one that it had. */
+export function attachBlob(target: HTMLElement, attribute: 'href' | 'src', blob?: Blob): void {
+  URL.revokeObjectURL(target.getAttribute(attribute) ?? '');
+  if (blob) target.setAttribute(attribute, URL.createObjectURL(blob));
+  else target.removeAttribute(attribute);
+  target.hidden = !blob;
 }

@@ -1,20 +1,16 @@
+import { wordsOf } from '../shared/errors.js';
+import { formatBytes, plural } from '../shared/format.js';
 import { byId, element } from './dom.js';
-import { engine, worker } from './engine.js';
-import { formatBytes, messageOf, plural } from './format.js';
+import { ask } from './engine.js';
 
 const REFRESH_MS = 200;
 
-function showFailure(reason: string): void {
-  Object.assign(byId('failure'), { hidden: false, textContent: `halftensor could not start: ${reason}` });
-}
-
-/** Keeps the heap gauge and the list of features current for as long as the page is open. */
+/** Keeps the heap gauge and the list of features current for as long as the worker answers. */
 export async function watchEngine(): Promise<void> {
-  worker.addEventListener('error', (event) => showFailure(event.message || 'its worker did not load.'));
   const featureList = byId('features');
   try {
     for (;;) {
-      const { memory, features } = await engine.state();
+      const { memory, features } = await ask('state');
       byId('heap-used').textContent = formatBytes(memory.totalBytes);
       byId('heap-size').textContent = `of a ${formatBytes(memory.physicalBytes)} heap`;
       byId<HTMLProgressElement>('heap-bar').value = memory.totalBytes / memory.physicalBytes;
@@ -27,6 +23,8 @@ export async function watchEngine(): Promise<void> {
       await new Promise((resume) => setTimeout(resume, REFRESH_MS));
     }
   } catch (error) {
-    showFailure(messageOf(error));
+    const { text, details = '' } = wordsOf(error);
+    byId('failure').replaceChildren(text, element('small', '', details));
+    byId('failure').hidden = false;
   }
 }

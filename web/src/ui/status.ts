@@ -1,73 +1,123 @@
-import { transfer } from 'comlink';
+import { wordsOf } from '../shared/errors.js';
+import { formatBytes } from '../shared/format.js';
 import type { Progress } from '../worker/job.js';
-import { byId, element } from './dom.js';
-import { formatBytes, messageOf } from './format.js';
+import { button, byId, element } from './dom.js';
+import { Job } from './job.js';
+import { reveal } from './navigation.js';
 
-/** Runs one job at a time in the worker, and shows its progress, a way to cancel it, and how it ended. */
+export interface Outcome {
+  text?: string;
+  isWarning?: boolean;
+  /** What to bring into view. If not all fit, the last wins. */
+  results?: HTMLElement[];
+}
+
+type Work = (job: Job) => Promise<Outcome | void>;
+
+/** Runs one job at a time, and shows its progress, a way to cancel it, and how it ended. */
 export class Status {
-  readonly #root: HTMLElement;
+  readonly root: HTMLElement;
   readonly #message = element('p', '');
+  readonly #details = element('details', '');
   readonly #step = element('span', '');
   readonly #bar = element('progress', '');
-  readonly #cancel = element('button', 'small', 'Cancel');
-  #running?: { port: MessagePort; isCancelled: boolean; ended: Promise<void> };
+  readonly #cancel = button('Cancel', () => this.cancel(), 'small');
+  #job?: Job;
+  #preparation?: { job: Job; succeeded: Promise<boolean> };
+  #ended: Promise<unknown> = Promise.resolve();
 
   constructor(id: string) {
-    this.#root = byId(id);
+    this.root = byId(id);
     this.#message.role = 'status';
     this.#bar.ariaLabel = 'Progress';
-    this.#cancel.addEventListener('click', () => this.cancel());
-    this.#root.append(element('div', 'running', this.#step, this.#bar, this.#cancel), this.#message);
-    this.say('');
-  }
-
-  say(text: string, state: 'idle' | 'running' | 'failed' | 'warned' = 'idle'): void {
-    // The Cancel button is about to be hidden, and a keyboard must not lose its place.
-    if (document.activeElement === this.#cancel) {
-      this.#root.tabIndex = -1;
-      this.#root.focus();
-    }
-    this.#root.dataset.state = state;
-    this.#message.textContent = text;
-  }
-
-  cancel(): void {
-    if (!this.#running) return;
-    this.#running.isCancelled = true;
-    this.#running.port.postMessage('cancel');
+    this.root.append(
+      element('div', 'running', this.#step, this.#bar, this.#cancel),
+      this.#message,
+      this.#details,
+    );
+    this.#set('idle');
   }
 
   /**
-   * Cancels the job before, if there is one, and starts another.
-   * `start` hands its port to a job of the worker, then shows the result.
+   * Stops the job before, and starts another. It first waits for a preparation, and is dropped if that fails.
+   * @param isAsked Whether the visitor is waiting for it. Otherwise it never scrolls the page.
    */
-  run(start: (port: MessagePort) => Promise<void>, onProgress?: (progress: Progress) => void): void {
-    this.cancel();
-    const before = this.#running?.ended;
-    const { port1: port, port2 } = new MessageChannel();
-    port.onmessage = ({ data }: MessageEvent<Progress>) => {
-      this.#show(data);
-      onProgress?.(data);
-    };
-    const work = async () => {
-      await before;
-      this.say('', 'running');
-      this.#show({ step: 'Starting' });
-      try {
-        if (job.isCancelled) return this.say('Cancelled.');
-        await start(transfer(port2, [port2]));
-        if (this.#root.dataset.state === 'running') this.say('');
-      } catch (error) {
-        if (job.isCancelled) this.say('Cancelled.');
-        else this.say(messageOf(error), 'failed');
-      } finally {
-        port.onmessage = null;
-        port.close();
-        if (this.#running === job) this.#running = undefined;
-      }
-    };
-    const job = { port, isCancelled: false, ended: work() };
-    this.#running = job;
+  run(work: Work, isAsked = true): void {
+    this.#job?.stop();
+    const job = (this.#job = this.#newJob());
+    const isPrepared = this.#preparation?.succeeded ?? true;
+    this.#ended = this.#ended.then(async () => (await isPrepared) && this.#perform(job, work, isAsked));
+  }
+
+  /** Stops everything, and starts a job that later ones need, such as loading the visitor's model. */
+  prepare(work: Work): void {
+    this.#stopAll();
+    const job = this.#newJob();
+    const succeeded = this.#ended.then(() => this.#perform(job, work, true));
+    this.#preparation = { job, succeeded };
+    this.#ended = succeeded.then(() => {
+      if (this.#preparation?.job === job) this.#preparation = undefined;
+    });
+  }
+
+  /** For when the input has changed: stops the job, and takes back what was said of it. */
+  reset(): void {
+    this.#job?.stop();
+    if (!this.#preparation) this.#set('idle');
+  }
+
+  cancel(): void {
+    this.#stopAll();
+    this.#set('idle', 'Cancelled.');
+  }
+
+  /** Shows a failure from outside a job, in the place of any job. */
+  fail(error: unknown): void {
+    this.run(() => Promise.reject(error));
+  }
+
+  #newJob(): Job {
+    return new Job((progress) => this.#show(progress));
+  }
+
+  #stopAll(): void {
+    this.#job?.stop();
+    this.#preparation?.job.stop();
+    this.#preparation = undefined;
+  }
+
+  /** Gives whether it succeeded. */
+  async #perform(job: Job, work: Work, isAsked: boolean): Promise<boolean> {
+    if (job.signal.aborted) return false;
+    this.#set('running');
+    this.#show({ step: 'Starting' });
+    try {
+      const working = work(job);
+      if (isAsked) reveal(this.root);
+      const { text = '', isWarning, results = [] } = (await working) ?? {};
+      job.signal.throwIfAborted();
+      this.#set(isWarning ? 'warned' : 'idle', text);
+      if (isAsked) reveal(...results, ...(text ? [this.root] : []));
+      return true;
+    } catch (error) {
+      if (job.signal.aborted) return false;
+      const { text, details } = wordsOf(error);
+      this.#set('failed', text, details);
+      if (isAsked) reveal(this.root);
+      return false;
+    }
+  }
+
+  #set(state: 'idle' | 'running' | 'failed' | 'warned', text = '', details = ''): void {
+    // The Cancel button is about to be hidden, and a keyboard must not lose its place.
+    if (document.activeElement === this.#cancel) {
+      this.root.tabIndex = -1;
+      this.root.focus({ preventScroll: true });
+    }
+    this.root.dataset.state = state;
+    this.#message.textContent = text;
+    Object.assign(this.#details, { hidden: !details, open: false });
+    this.#details.replaceChildren(...(details ? [element('summary', '', 'Details'), details] : []));
   }
 
   #show({ step, fraction, bytes }: Progress): void {

@@ -1,3 +1,4 @@
+import { TensorError } from 'halftensor';
 import type { ModelProgress } from 'halftensor/models';
 
 export interface Progress {
@@ -12,6 +13,9 @@ export interface Progress {
 
 const SLICE_MS = 25;
 const LOADING_STEPS = { download: 'Downloading the weights', load: 'Loading the weights' };
+
+export const isOutOfMemory = (error: unknown): boolean =>
+  error instanceof TensorError && error.code === 'OUT_OF_MEMORY';
 
 /** Lets waiting messages in. A timer would do, but browsers delay each one by 4 ms. */
 function nextTask(): Promise<void> {
@@ -39,7 +43,11 @@ export class Job {
 
   /** Call between steps. Now and then it reports, serves the page's other requests, and throws if cancelled. */
   async checkpoint(progress: Progress): Promise<void> {
-    if (performance.now() < this.#sliceEnd) return;
+    if (performance.now() >= this.#sliceEnd) await this.announce(progress);
+  }
+
+  /** The same at once, before or after a step that takes long. */
+  async announce(progress: Progress): Promise<void> {
     this.report(progress);
     await nextTask();
     this.signal.throwIfAborted();

@@ -9,7 +9,7 @@ const EXPONENT_BITS = {
   float64: 11,
 } as const;
 
-export const isFloat = (dtype: ht.DType): dtype is ht.FloatDType => dtype in EXPONENT_BITS;
+const FLOAT_TYPES = Object.keys(EXPONENT_BITS) as (keyof typeof EXPONENT_BITS)[];
 
 export interface Encoding {
   dtype: string;
@@ -23,7 +23,7 @@ export interface Encoding {
 /** How each float type stores a number. */
 export function encode(value: number): Encoding[] {
   return ht.scope(() =>
-    (Object.keys(EXPONENT_BITS) as (keyof typeof EXPONENT_BITS)[]).map((dtype) => {
+    FLOAT_TYPES.map((dtype) => {
       const scalar = ht.tensor(value, { dtype });
       const bytes = [...scalar.toBytes()].reverse();
       const bits = bytes.map((byte) => byte.toString(2).padStart(8, '0')).join('');
@@ -37,5 +37,17 @@ export function encode(value: number): Encoding[] {
         stored: scalar.item(),
       };
     }),
+  );
+}
+
+/** What a pattern of bits stands for, in each of the narrowest float types that have room for `width` of them. */
+export function decode(bits: bigint, width: number): { dtype: string; value: number }[] {
+  const numBytes = [1, 2, 4, 8].find((count) => width <= 8 * count) ?? 0;
+  const bytes = new Uint8Array(BigUint64Array.of(bits).buffer, 0, numBytes);
+  return ht.scope(() =>
+    FLOAT_TYPES.filter((dtype) => ht.zeros([], { dtype }).numBytes === numBytes).map((dtype) => ({
+      dtype,
+      value: ht.fromBytes(bytes, { shape: [], dtype }).item(),
+    })),
   );
 }

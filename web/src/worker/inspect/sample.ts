@@ -21,7 +21,7 @@ export async function sampleFile(): Promise<File> {
       'gradients.tiny': ht.randn([256, 256], { seed: 3 }).mul(1e-7),
       'logits.outliers': ht.randn([128, 192], { seed: 4 }).mul(ht.randn([192], { seed: 5 }).mul(4).exp()),
       positions: ht.concat([angles.sin(), angles.cos()], 1),
-      token_ids: ht.rand([32, 48], { seed: 6 }).mul(30000).to('int32'),
+      token_ids: ht.randint(0, 30000, [32, 48], { seed: 6 }),
     };
   });
   try {

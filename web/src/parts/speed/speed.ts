@@ -1,19 +1,20 @@
-import { drawBars, themeColor } from '../ui/charts.js';
-import { byId, element, tableRow } from '../ui/dom.js';
-import { engine } from '../ui/engine.js';
-import { formatTime, plural } from '../ui/format.js';
-import { Status } from '../ui/status.js';
-import { WORKS } from '../worker/race-works.js';
-import type { Heat } from '../worker/race.js';
+import { formatTime, plural } from '../../shared/format.js';
+import { WORKS } from '../../shared/race-works.js';
+import { drawBars, themeColor } from '../../ui/charts.js';
+import { byId, element, showRows } from '../../ui/dom.js';
+import { Status } from '../../ui/status.js';
+import type { Heat } from '../../worker/race/race.js';
 
 /** Shows the heats that have been run, and an empty place for each of the rest. */
 function showHeats(heats: Heat[]): void {
-  byId('race-rows').replaceChildren(
-    ...heats.map(({ work, ours, theirs, rival }) => {
+  showRows(
+    byId('race-rows'),
+    WORKS.map((work, place) => {
+      if (place >= heats.length) return [work, '–', '–', '–', '–'];
+      const { ours, theirs, rival } = heats[place];
       const speedUp = element('b', theirs >= ours ? 'win' : 'loss', `${(theirs / ours).toFixed(1)}×`);
-      return tableRow(work, speedUp, formatTime(ours), formatTime(theirs), rival);
+      return [work, speedUp, formatTime(ours), formatTime(theirs), rival];
     }),
-    ...WORKS.slice(heats.length).map((work) => tableRow(work, '–', '–', '–', '–')),
   );
   drawBars(byId('race-chart'), () => ({
     data: {
@@ -55,18 +56,16 @@ export function setUpSpeed(): void {
   update([]);
 
   byId('race').addEventListener('click', () =>
-    status.run(
-      async (port) => {
-        note.textContent = '';
-        const { heats, rounds, threads } = await engine.race(port);
-        update(heats);
-        note.textContent =
-          `The best of ${rounds} rounds, taken in turns. halftensor ran on ${plural(threads, 'thread')} and ` +
-          'JavaScript on one. JavaScript searches float32, its fastest type.';
-      },
-      ({ partial }) => {
-        if (partial) update(partial as Heat[]);
-      },
-    ),
+    status.run(async (job) => {
+      note.textContent = '';
+      update([]);
+      job.onPartial = update;
+      const { heats, rounds, threads } = await job.ask('race');
+      update(heats);
+      note.textContent =
+        `The best of ${rounds} rounds, taken in turns. halftensor ran on ${plural(threads, 'thread')} and ` +
+        'JavaScript on one. JavaScript searches float32, its fastest type.';
+      return { results: [byId('race-table')] };
+    }),
   );
 }

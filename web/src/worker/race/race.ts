@@ -1,14 +1,13 @@
 // Times the library against plain JavaScript on the same work.
 import * as ht from 'halftensor';
-import type { Job } from './job.js';
-import { WORKS } from './race-works.js';
-import type { Work } from './race-works.js';
+import { type Work, WORKS } from '../../shared/race-works.js';
+import type { Job } from '../job.js';
+import { time } from '../timing.js';
 import * as rivals from './rivals.js';
-import { time } from './timing.js';
-import { randomVectors } from './vector-search.js';
 
 const VALUES = 4_000_000;
 const [ROWS, COLUMNS, NEAREST] = [100_000, 384, 10];
+const ROWS_PER_STEP = 2000;
 const ROUNDS = 7;
 
 /** One piece of work's best times, in milliseconds. */
@@ -73,8 +72,15 @@ async function raceConversion(
 }
 
 async function raceSearch(job: Job, heats: Heat[]): Promise<void> {
-  const table = await randomVectors(job, ROWS, COLUMNS, 'bfloat16');
+  const table = ht.zeros([ROWS, COLUMNS], { dtype: 'bfloat16' });
   try {
+    for (let start = 0; start < ROWS; start += ROWS_PER_STEP) {
+      await job.checkpoint({ step: 'Generating vectors', fraction: start / ROWS, partial: heats });
+      ht.scope(() => {
+        const made = ht.randn([ROWS_PER_STEP, COLUMNS], { seed: start }).normalize();
+        table.narrow(0, start, ROWS_PER_STEP).copyFrom(made);
+      });
+    }
     const rows = table.toTypedArray() as Float32Array;
     const query = rows.slice(0, COLUMNS);
     await runHeat(job, heats, 'search of bfloat16', () => table.search(table.get(0), NEAREST).indices, rows, {
