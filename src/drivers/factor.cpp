@@ -153,19 +153,6 @@ Flaw thinSvd(const Factoring& job, Svd& result) {
   return Flaw::kNone;
 }
 
-}  // namespace
-
-double mostDoubles(Factorizer& factorizer, double rows, double columns, double bColumns) {
-  const double side = std::min(rows, columns);
-  const double longest = std::max(rows, columns);
-  double copies = &factorizer == factorQr || &factorizer == factorSymmetric ? 4 : 2;
-  if (&factorizer == factorSingular || &factorizer == solveLeastSquares) copies = 6 + (8 * side / longest);
-  const bool solves = &factorizer == solveSquare || &factorizer == solveLeastSquares;
-  constexpr double kMostReflections = 48;
-  return longest *
-         ((copies * side) + (solves ? 3 * bColumns : 0) + (3 * std::min(side, kMostReflections)) + 16);
-}
-
 Flaw solveSquare(const Factoring& job) {
   const Lu lu(job);
   bool hasZeroPivot = false;
@@ -247,6 +234,23 @@ Flaw solveLeastSquares(const Factoring& job) {
   scale(x.data(), x.size(), 1 / svd.power);
   write(x, job.results[0]);
   return Flaw::kNone;
+}
+
+}  // namespace
+
+constexpr Factorizer kSquareSolver{.run = solveSquare, .copies = 2, .bCopies = 3};
+constexpr Factorizer kLeastSquaresSolver{.run = solveLeastSquares, .copies = 6, .squares = 8, .bCopies = 3};
+constexpr Factorizer kDeterminant{.run = findDeterminant, .copies = 2};
+constexpr Factorizer kCholeskyFactor{.run = factorCholesky, .copies = 2};
+constexpr Factorizer kQrFactors{.run = factorQr, .copies = 4};
+constexpr Factorizer kSymmetricFactors{.run = factorSymmetric, .copies = 4};
+constexpr Factorizer kSingularFactors{.run = factorSingular, .copies = 6, .squares = 8};
+
+double Factorizer::mostDoubles(double rows, double columns, double bColumns) const {
+  constexpr double kMostReflections = 48;
+  const double side = std::min(rows, columns);
+  const double width = (copies * side) + (bCopies * bColumns) + (3 * std::min(side, kMostReflections)) + 16;
+  return (std::max(rows, columns) * width) + (squares * side * side);
 }
 
 }  // namespace ht

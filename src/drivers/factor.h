@@ -21,18 +21,25 @@ struct Factoring {
 
 enum class Flaw : uint8_t { kNone, kSingular, kIndefinite, kNotFinite, kNoConvergence };
 
-using Factorizer = Flaw(const Factoring&);
+struct Factorizer {
+  Flaw (*run)(const Factoring&);
+  // What it holds at once: matrices the size of `a`, squares of its shorter side, and matrices the size of
+  // `b`.
+  uint8_t copies;
+  uint8_t squares = 0;
+  uint8_t bCopies = 0;
+
+  // At least the working memory of one run.
+  [[nodiscard]] double mostDoubles(double rows, double columns, double bColumns) const;
+};
 
 // Their results, in order.
-Factorizer solveSquare;        // x
-Factorizer solveLeastSquares;  // x
-Factorizer findDeterminant;    // sign, logarithm, determinant
-Factorizer factorCholesky;     // l
-Factorizer factorQr;           // q, r
-Factorizer factorSymmetric;    // values, vectors
-Factorizer factorSingular;     // u, s, vh
-
-// At least the working memory of one factorisation.
-double mostDoubles(Factorizer& factorizer, double rows, double columns, double bColumns);
+extern const Factorizer kSquareSolver;        // x
+extern const Factorizer kLeastSquaresSolver;  // x
+extern const Factorizer kDeterminant;         // sign, logarithm, determinant
+extern const Factorizer kCholeskyFactor;      // l
+extern const Factorizer kQrFactors;           // q, r
+extern const Factorizer kSymmetricFactors;    // values, vectors
+extern const Factorizer kSingularFactors;     // u, s, vh
 
 }  // namespace ht

@@ -44,12 +44,13 @@ class Batch {
     return zeros(dtype_, shape);
   }
 
-  void run(Factorizer& factorizer, std::initializer_list<const Tensor*> results, double cutoff = 0) const {
+  void run(const Factorizer& factorizer, std::initializer_list<const Tensor*> results,
+           double cutoff = 0) const {
     const int64_t count = elementCount(leading_);
     if (a_.empty() || count == 0) return;
     // Eigen is compiled with no clean-up after a failure, so all that it will take is tried first.
     const double doubles =
-        mostDoubles(factorizer, rows(), columns(), b_ != nullptr ? bColumns() : std::min(rows(), columns()));
+        factorizer.mostDoubles(rows(), columns(), b_ != nullptr ? bColumns() : std::min(rows(), columns()));
     static_cast<void>(Scratch(static_cast<int64_t>(std::min(8 * doubles, 0x1p53)) + 4096));
 
     for (int64_t index = 0; index < count; ++index) {
@@ -63,7 +64,7 @@ class Batch {
       std::ranges::transform(results, job.results, [&](const Tensor* out) {
         return matrixAt(*out, index, out->rank() - leading_.size());
       });
-      const char* flaw = kFlaws[static_cast<size_t>(factorizer(job))];
+      const char* flaw = kFlaws[static_cast<size_t>(factorizer.run(job))];
       if (*flaw == 0) continue;
       if (leading_.empty()) fail(ErrorCode::kArgument, {"the matrix ", a_.shape(), flaw});
       fail(ErrorCode::kArgument, {"matrix ", index, " of ", a_.shape(), flaw});
@@ -89,7 +90,7 @@ class Batch {
   Dims leading_;
 };
 
-Tensor solveBy(Factorizer& solver, const Tensor& a, const Tensor* b, bool mustBeSquare,
+Tensor solveBy(const Factorizer& solver, const Tensor& a, const Tensor* b, bool mustBeSquare,
                std::optional<double> cutoff) {
   if (b != nullptr && b->rank() == 1) {
     if (a.rank() >= 2 && b->shape()[0] != a.shape()[a.rank() - 2])
@@ -108,10 +109,10 @@ Tensor solveBy(Factorizer& solver, const Tensor& a, const Tensor* b, bool mustBe
 
 }  // namespace
 
-Tensor solve(const Tensor& a, const Tensor* b) { return solveBy(solveSquare, a, b, true, 0); }
+Tensor solve(const Tensor& a, const Tensor* b) { return solveBy(kSquareSolver, a, b, true, 0); }
 
 Tensor leastSquares(const Tensor& a, const Tensor* b, std::optional<double> cutoff) {
-  return solveBy(solveLeastSquares, a, b, false, cutoff);
+  return solveBy(kLeastSquaresSolver, a, b, false, cutoff);
 }
 
 Factors factorize(const Tensor& a, Factorization kind) {
@@ -119,18 +120,18 @@ Factors factorize(const Tensor& a, Factorization kind) {
   const int64_t rows = batch.rows();
   const int64_t columns = batch.columns();
   const int64_t rank = std::min(rows, columns);
-  const auto by = [&](Factorizer& factorizer, std::initializer_list<int64_t> first,
+  const auto by = [&](const Factorizer& factorizer, std::initializer_list<int64_t> first,
                       std::initializer_list<int64_t> second = {0},
                       std::initializer_list<int64_t> third = {0}) {
     Factors factors{batch.result(first), batch.result(second), batch.result(third)};
     batch.run(factorizer, {&factors.first, &factors.second, &factors.third});
     return factors;
   };
-  if (kind == Factorization::kCholesky) return by(factorCholesky, {rows, rows});
-  if (kind == Factorization::kQr) return by(factorQr, {rows, rank}, {rank, columns});
-  if (kind == Factorization::kEigh) return by(factorSymmetric, {rows}, {rows, rows});
-  if (kind == Factorization::kSvd) return by(factorSingular, {rows, rank}, {rank}, {rank, columns});
-  Factors factors = by(findDeterminant, {}, {}, {});
+  if (kind == Factorization::kCholesky) return by(kCholeskyFactor, {rows, rows});
+  if (kind == Factorization::kQr) return by(kQrFactors, {rows, rank}, {rank, columns});
+  if (kind == Factorization::kEigh) return by(kSymmetricFactors, {rows}, {rows, rows});
+  if (kind == Factorization::kSvd) return by(kSingularFactors, {rows, rank}, {rank}, {rank, columns});
+  Factors factors = by(kDeterminant, {}, {}, {});
   // The product of no pivots.
   for (const Tensor* ones : {&factors.first, &factors.third}) {
     if (rows == 0) copyElements(*ones, scalarTensor(1, ones->dtype()));
