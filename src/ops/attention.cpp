@@ -46,9 +46,7 @@ void validate(const Tensor& q, const Tensor& k, const Tensor& v, const Attention
   }
   const Dims scores{q.shape()[0], q.shape()[1], q.shape()[2], k.shape()[2]};
   for (const Tensor* extra : {options.mask, options.bias}) {
-    if (extra == nullptr ||
-        (canBroadcast(extra->shape(), scores) && broadcastShapes(extra->shape(), scores) == scores))
-      continue;
+    if (extra == nullptr || broadcastsTo(extra->shape(), scores)) continue;
     fail(ErrorCode::kShape,
          {extra == options.mask ? "mask " : "bias ", extra->shape(), " does not broadcast to ", scores});
   }

@@ -73,10 +73,6 @@ Tensor integerRange(DType dtype, double start, double stop, double step, double 
   return out;
 }
 
-void requireFloat(DType dtype) {
-  if (!isFloat(dtype)) fail(ErrorCode::kDType, {"needs a float dtype, got ", name(dtype)});
-}
-
 }  // namespace
 
 Tensor zeros(DType dtype, const Dims& shape) {

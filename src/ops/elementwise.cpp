@@ -220,7 +220,7 @@ Tensor roundToDecimals(const Tensor& x, int64_t decimals) {
   } else if (decimals >= 0) {
     return convert(x, x.dtype());
   } else {
-    types.in = types.out = x.dtype() == DType::kUint64 ? DType::kUint64 : DType::kInt64;
+    types.in = types.out = widestType(x.dtype());
     if (power > facts(types.in).largest) return zeros(x.dtype(), x.shape());
   }
   const auto& kernels = decimals >= 0 ? kernels::kRoundToFraction : kernels::kRoundToMultiple;

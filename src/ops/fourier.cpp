@@ -75,7 +75,7 @@ Tensor stft(const Tensor& x, int64_t size, std::optional<int64_t> hopOption, con
 
 // As sin^2, whose small values keep their digits. PyTorch and NumPy make a window of one value 1.
 Tensor hannWindow(DType dtype, uint64_t size) {
-  if (!isFloat(dtype)) fail(ErrorCode::kDType, {"needs a float dtype, got ", name(dtype)});
+  requireFloat(dtype);
   Tensor out(dtype, {static_cast<int64_t>(size)});
   for (size_t i = 0; i < size; ++i) {
     const double sine = size == 1 ? 1 : std::sin(std::numbers::pi * std::min<size_t>(i, size - i) / size);

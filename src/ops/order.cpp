@@ -156,9 +156,7 @@ Tensor quantile(const Tensor& x, const Tensor& q, AxisSet axes, const ReduceOpti
 Tensor searchSorted(const Tensor& sorted, const Tensor& values, bool pastEquals) {
   if (sorted.rank() != 1) fail(ErrorCode::kShape, {"needs a sorted vector, got ", sorted.shape()});
   requireIndexable(sorted.size(), sorted);
-  const DType promoted = promote(sorted.dtype(), values.dtype());
-  const DType wide =
-      isFloat(promoted) ? DType::kFloat64 : (promoted == DType::kUint64 ? promoted : DType::kInt64);
+  const DType wide = widestType(promote(sorted.dtype(), values.dtype()));
   Tensor out = zeros(DType::kInt32, values.shape());
   const Matrix line = Matrix::of(sorted);
   // A block of searches takes each step together, so that their reads overlap.

@@ -158,7 +158,7 @@ int64_t validate(const Tensor& x, const RopeOptions& options) {
            {"positions must be integers, got ", name(positions->dtype()), " ", positions->shape()});
     }
     const Dims rows(DimsView(x.shape()).first(x.rank() - 1));
-    if (!canBroadcast(positions->shape(), rows) || broadcastShapes(positions->shape(), rows) != rows) {
+    if (!broadcastsTo(positions->shape(), rows)) {
       fail(ErrorCode::kShape,
            {"positions ", positions->shape(), " must broadcast to ", rows, ", the rows of ", x.shape()});
     }

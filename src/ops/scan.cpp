@@ -28,8 +28,7 @@ constexpr Scanner kScanners[] = {{kernels::kRunningSum, 0},
 constexpr Scanner kCompensated{kernels::kCompensatedSum, 0};
 
 void scanColumns(const Scanner& scanner, const Matrix& from, const Matrix& to, size_t length, size_t width) {
-  DType wide = to.dtype == DType::kUint64 ? DType::kUint64 : DType::kInt64;
-  if (isFloat(to.dtype)) wide = DType::kFloat64;
+  const DType wide = widestType(to.dtype);
   Block block;
   uint64_t totals[kWidest];
   double errors[kWidest];

@@ -28,6 +28,10 @@ void requireNumeric(DType dtype) {
   if (dtype == DType::kString) fail(ErrorCode::kDType, {"needs numbers, got a string tensor"});
 }
 
+void requireFloat(DType dtype) {
+  if (!isFloat(dtype)) fail(ErrorCode::kDType, {"needs a float dtype, got ", name(dtype)});
+}
+
 DType promote(DType a, DType b) {
   requireNumeric(a);
   requireNumeric(b);

@@ -70,6 +70,12 @@ constexpr bool isInteger(DType dtype) {
 // Whether float32 or float64 has every value of another numeric dtype.
 constexpr bool holds(DType wide, DType dtype) { return facts(dtype).precision <= facts(wide).precision; }
 
+// The 64-bit compute type of a numeric dtype's kind.
+constexpr DType widestType(DType dtype) {
+  if (isFloat(dtype)) return DType::kFloat64;
+  return dtype == DType::kUint64 ? dtype : DType::kInt64;
+}
+
 // The code of a float's largest finite value.
 constexpr uint64_t largestFiniteBits(DType dtype) {
   const uint64_t magnitudes = uint64_t{1} << ((8 * byteSize(dtype)) - 1);
@@ -86,5 +92,6 @@ inline DType commonType(DType a, DType b) { return a == b ? a : promote(a, b); }
 DType floatType(DType dtype);
 
 void requireNumeric(DType dtype);
+void requireFloat(DType dtype);
 
 }  // namespace ht

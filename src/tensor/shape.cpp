@@ -110,6 +110,10 @@ Dims broadcastShapes(const Dims& a, const Dims& b) {
   return shape;
 }
 
+bool broadcastsTo(const Dims& from, const Dims& to) {
+  return canBroadcast(from, to) && broadcastShapes(from, to) == to;
+}
+
 Dims inferShape(Dims shape, const Dims& from) {
   const Dims asked = shape;
   const int64_t count = elementCount(from);

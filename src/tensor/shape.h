@@ -36,6 +36,7 @@ int64_t elementCount(DimsView shape);
 Dims rowMajorStrides(const Dims& shape);
 bool canBroadcast(const Dims& a, const Dims& b);
 Dims broadcastShapes(const Dims& a, const Dims& b);
+bool broadcastsTo(const Dims& from, const Dims& to);
 
 // Replaces one -1 so that the shape holds as many elements as `from`.
 Dims inferShape(Dims shape, const Dims& from);
