@@ -1,5 +1,5 @@
 import * as ht from 'halftensor';
-import { refusal } from './support/refusal.js';
+import { expectRefusal, expectRefusals } from '../tensor/support.js';
 
 await ht.init();
 
@@ -119,10 +119,8 @@ describe('a mistake names the operation and the shapes, and writes nothing', () 
         const operands = specs.map(([shape, dtype], i) => operand(shape, dtype).fill(i + 1));
         const contents = () => operands.map((tensor) => tensor.toArray());
         const before = contents();
-        const error = refusal(() => call(...operands));
-        expect(error.code).toBe(code);
-        expect(error.message).toMatch(new RegExp(`^${name}: `));
-        for (const shape of shapes) expect(error.message).toContain(shape);
+        for (const message of [new RegExp(`^${name}: `), ...shapes])
+          expectRefusal(code, () => call(...operands), message);
         expect(contents()).toEqual(before);
       });
     });
@@ -164,7 +162,7 @@ describe('bad input', () => {
     ['an integer that does not fit', 'ARGUMENT', () => ht.tensor([1, 256], { dtype: 'uint8' })],
     ['a fill that does not fit', 'ARGUMENT', () => ht.full([2], -1, { dtype: 'uint32' })],
     ['a step of 0', 'ARGUMENT', () => ht.arange(0, 5, 0)],
-  ])('%s is %s', (_, code, call) => expect(refusal(call).code).toBe(code));
+  ])('%s is %s', (_, code, call) => expectRefusal(code, call));
 
   test.each([
     ['a coordinate that wraps to 0', 'INDEX', (x) => x.get(2 ** 32)],
@@ -185,12 +183,12 @@ describe('bad input', () => {
   ])('%s is %s', (_, code, call) => {
     ht.scope(() => {
       const x = operand([2, 3]);
-      expect(refusal(() => call(x)).code).toBe(code);
+      expectRefusal(code, () => call(x));
     });
   });
 
   test.each(['float16', 'bfloat16'])('a Uint16Array as %s is ambiguous', (dtype) => {
-    expect(refusal(() => ht.tensor(new Uint16Array(2), { dtype })).message).toContain('fromBytes');
+    expectRefusal('DTYPE', () => ht.tensor(new Uint16Array(2), { dtype }), /fromBytes/);
   });
 
   test('a disposed tensor is DISPOSED in any position', () => {
@@ -207,7 +205,7 @@ describe('bad input', () => {
         () => live.copyFrom(gone),
         () => ht.concat([live, gone], 0),
       ];
-      expect(calls.map((call) => refusal(call).code)).toEqual(calls.map(() => 'DISPOSED'));
+      expectRefusals('DISPOSED', calls);
     });
   });
 });

@@ -1,6 +1,6 @@
 // What the fixtures of convolution, pooling, resizing and the transforms cannot show.
 import * as ht from 'halftensor';
-import { refusal } from './support/refusal.js';
+import { expectRefusal } from '../tensor/support.js';
 
 await ht.init();
 
@@ -81,9 +81,7 @@ test.each([
   ['OUT_OF_MEMORY', /resize/, () => image().resize([2 ** 20, 2 ** 20])],
   ['OUT_OF_MEMORY', /irfft/, () => ones(8, 2).irfft({ n: 2 ** 40 })],
 ])('%s: %s', (code, message, call) => {
-  const error = refusal(() => ht.scope(call));
-  expect(error.message).toMatch(message);
-  expect(error.code).toBe(code);
+  expectRefusal(code, () => ht.scope(call), message);
 });
 
 test('unfold is a view, which can be written unless its windows overlap', () => {

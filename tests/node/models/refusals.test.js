@@ -3,23 +3,16 @@ import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import * as ht from 'halftensor';
 import { loadEmbedder, loadLanguageModel, loadReranker } from 'halftensor/models';
+import { expectError } from '../../api/files/support.js';
 import { fixturePath, fromRecipe, reference, variantOf } from './support.js';
 
 await ht.init();
-
-async function expectRefusal(load, code, message) {
-  const before = ht.memory().totalBytes;
-  const error = await load().catch((failure) => failure);
-  expect(error).toBeInstanceOf(ht.TensorError);
-  expect(error).toMatchObject({ code, message: expect.stringMatching(message) });
-  expect(ht.memory().totalBytes).toBe(before);
-}
 
 const loaderOf = (name) => (/llama|qwen/.test(name) ? loadLanguageModel : loadEmbedder);
 
 async function expectVariantRefused(name, changes, code, message, options) {
   const folder = await variantOf(name, changes);
-  await expectRefusal(() => loaderOf(name)(folder, options), code, message);
+  await expectError(() => loaderOf(name)(folder, options), code, message);
 }
 
 const crossEncoder = () => fromRecipe(reference('encoders').rerankers[0].recipe);
@@ -88,7 +81,7 @@ describe('a setting that we lack is named', () => {
     ['gguf/bert-mean.gguf', { 'bert.pooling_type': 4 }, /pooling_type 4.*loadReranker/],
   ])('%s with %j', async (name, changes, message) => {
     const path = await ggufWith(name, changes);
-    await expectRefusal(() => loaderOf(name)(path), 'ARGUMENT', message);
+    await expectError(() => loaderOf(name)(path), 'ARGUMENT', message);
   });
 });
 
@@ -105,7 +98,7 @@ describe('weights', () => {
       name,
       { tensors: (map) => map.set(extra, ht.ones([64])) },
       'ARGUMENT',
-      `not use.*"${extra}"`,
+      RegExp(`not use.*"${extra}"`),
     ),
   );
 
@@ -138,9 +131,15 @@ describe('weights', () => {
 
   test.each(['float16', 'float8_e4m3fn'])('values that %s cannot hold, after others were read', (weights) => {
     const tensors = (map) => map.set(`${UP}.weight`, ht.full([64, 32], -1e5));
-    return expectVariantRefused('tiny-llama', { tensors }, 'ARGUMENT', `up_proj.*${weights} cannot hold`, {
-      weights,
-    });
+    return expectVariantRefused(
+      'tiny-llama',
+      { tensors },
+      'ARGUMENT',
+      RegExp(`up_proj.*${weights} cannot hold`),
+      {
+        weights,
+      },
+    );
   });
 });
 
@@ -181,7 +180,7 @@ describe('a damaged or incomplete folder', () => {
     const tensors = await ht.load(fixturePath('tiny-llama/model.safetensors'));
     const blob = await ht.toBlob(tensors, { format: 'gguf' });
     tensors.dispose();
-    await expectRefusal(() => loadLanguageModel(blob), 'ARGUMENT', /no settings.*config.json/);
+    await expectError(() => loadLanguageModel(blob), 'ARGUMENT', /no settings.*config.json/);
   });
 
   test('but one GGUF among its helpers is found', async () => {
@@ -205,16 +204,16 @@ describe('the wrong loader says what kind of model it is', () => {
     [loadEmbedder, 'tiny-llama.gguf', /is a language model/],
     [loadReranker, 'tiny-bert', /is an embedding model.*ForSequenceClassification/],
     [loadReranker, 'tiny-qwen3', /is a language model/],
-  ])('%p on %s', (load, name, message) => expectRefusal(() => load(fixturePath(name)), 'ARGUMENT', message));
+  ])('%p on %s', (load, name, message) => expectError(() => load(fixturePath(name)), 'ARGUMENT', message));
 
   test('a cross-encoder is no language model', async () => {
     const folder = await crossEncoder();
-    await expectRefusal(() => loadLanguageModel(folder), 'ARGUMENT', /is a cross-encoder.*loadReranker/);
+    await expectError(() => loadLanguageModel(folder), 'ARGUMENT', /is a cross-encoder.*loadReranker/);
   });
 
   test('a decoder that was trained to embed writes no text', async () => {
     const path = await ggufWith('gguf/qwen3.gguf', { 'qwen3.pooling_type': 3 });
-    await expectRefusal(() => loadLanguageModel(path), 'ARGUMENT', /is an embedding model \(qwen3\)/);
+    await expectError(() => loadLanguageModel(path), 'ARGUMENT', /is an embedding model \(qwen3\)/);
   });
 
   test('a classifier of several labels does not rank', async () => {
@@ -223,7 +222,7 @@ describe('the wrong loader says what kind of model it is', () => {
       id2label: { 0: 'a', 1: 'b', 2: 'c' },
     };
     const folder = await variantOf('tiny-bert', { files: { 'config.json': settings, 'modules.json': null } });
-    await expectRefusal(() => loadReranker(folder), 'ARGUMENT', /has 3 labels/);
+    await expectError(() => loadReranker(folder), 'ARGUMENT', /has 3 labels/);
   });
 });
 
@@ -236,5 +235,5 @@ test.each([
   ['tiny-llama', { contextLength: 1025 }, /at most the model's 1024/],
   ['tiny-llama', { cacheDType: 'q8_0' }, /cacheDType must be one of/],
 ])('loading %s with %j', (name, options, message) =>
-  expectRefusal(() => loaderOf(name)(fixturePath(name), options), 'ARGUMENT', message),
+  expectError(() => loaderOf(name)(fixturePath(name), options), 'ARGUMENT', message),
 );

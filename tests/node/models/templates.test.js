@@ -1,5 +1,6 @@
 // Chat templates that are missing or that fail. tokenizers.test.js compares the others with transformers.
-import { expectError, fixture, tokenizerOf } from './tokenizers-support.js';
+import { expectError } from '../../api/files/support.js';
+import { fixture, tokenizerOf } from './tokenizers-support.js';
 
 const messages = [{ role: 'user', content: 'the' }];
 

@@ -1,12 +1,10 @@
 // Vocabularies in GGUF files, against llama.cpp.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import * as ht from 'halftensor';
+import { expectError } from '../../api/files/support.js';
 import { repository } from '../../support/server.js';
 import { skipIf } from '../../support/skip.js';
-import { expectError, fixture, fixturePath, ggufTokenizerOf, piecesOf } from './tokenizers-support.js';
-
-await ht.init({ threads: 1 });
+import { fixture, fixturePath, ggufTokenizerOf, piecesOf } from './tokenizers-support.js';
 
 const { texts, folders, ggufs } = fixture('expected');
 const open = (base, changes) => ggufTokenizerOf(fixturePath(`${base}.gguf`), changes);

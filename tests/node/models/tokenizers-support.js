@@ -4,6 +4,8 @@ import { fileURLToPath } from 'node:url';
 import { buildSync } from 'esbuild';
 import * as ht from 'halftensor';
 
+await ht.init({ threads: 1 });
+
 const pathOf = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 export const fixturePath = (name) => pathOf(`../../fixtures/tokenizers/${name}`);
 export const fixture = (name) => JSON.parse(readFileSync(fixturePath(`${name}.json`), 'utf8'));
@@ -45,10 +47,4 @@ export async function ggufTokenizerOf(path, changes = {}) {
 export function piecesOf(tokenizer, ids, prompt = []) {
   const stream = tokenizer.stream(prompt);
   return [...ids.map((id) => stream.push(id)), stream.end()];
-}
-
-export async function expectError(work, code, message) {
-  const attempt = (async () => work())();
-  await expect(attempt).rejects.toBeInstanceOf(ht.TensorError);
-  await expect(attempt).rejects.toMatchObject({ code, message: expect.stringMatching(message) });
 }

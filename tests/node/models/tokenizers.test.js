@@ -1,5 +1,6 @@
 // Tokenizers in folders, against transformers.
-import { expectError, fixture, piecesOf, tokenizerOf } from './tokenizers-support.js';
+import { expectError } from '../../api/files/support.js';
+import { fixture, piecesOf, tokenizerOf } from './tokenizers-support.js';
 
 const { texts, pairs, chat, variables, folders } = fixture('expected');
 
