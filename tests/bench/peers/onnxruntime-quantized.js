@@ -1,5 +1,5 @@
 // onnxruntime-web's quantised products, in the models that its quantisation tools write.
-import { ELEMENT_TYPES, MICROSOFT } from './onnx-model.js';
+import { ELEMENT_TYPES, MICROSOFT } from '../../support/onnx-model.js';
 
 const fed = ({ values, shape }) => ({ name: 'x', data: values(), shape });
 const weight = (name, dtype, data, shape = [data.length]) => ({ name, dtype, data, shape, isWeight: true });

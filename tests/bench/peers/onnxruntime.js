@@ -1,5 +1,5 @@
 // Weights are built into the model, which lets it pack them beforehand. Other operands are fed, as they must be.
-import { ELEMENT_TYPES, onnxModel } from './onnx-model.js';
+import { ELEMENT_TYPES, onnxModel } from '../../support/onnx-model.js';
 
 const OPERATORS = {
   exp: 'Exp',

@@ -1,12 +1,12 @@
 import { currentNode } from '../../../scripts/lib/toolchain.js';
 import { inNode } from '../../support/child.js';
-import { message } from '../../support/protobuf.js';
+import { onnxModel } from '../../support/onnx-model.js';
 
-const FLOAT16 = 10;
-const matrix = (name) => ({ 1: name, 2: { 1: { 1: FLOAT16, 2: { 1: [{ 1: 2 }, { 1: 2 }] } } } });
-const graph = { 1: { 1: ['x', 'x'], 2: 'y', 4: 'Add' }, 2: 'double', 11: matrix('x'), 12: matrix('y') };
-/** An ONNX model of y = x + x, on float16 [2, 2]. */
-const model = message({ 1: 8, 7: graph, 8: { 2: 17 } });
+const model = onnxModel(
+  [{ operator: 'Add', inputs: ['x', 'x'] }],
+  [{ name: 'x', dtype: 'float16', shape: [2, 2] }],
+  'float16',
+);
 
 async function throughSession(ht, { bytes, withFloat16Array }) {
   if (!withFloat16Array) delete globalThis.Float16Array;
@@ -24,11 +24,11 @@ async function throughSession(ht, { bytes, withFloat16Array }) {
     )
     .transpose()
     .toOnnx();
-  const { y } = await session.run({ x: feed });
-  const result = ht.fromOnnx(y);
+  const { out } = await session.run({ x: feed });
+  const result = ht.fromOnnx(out);
   await session.release();
   return {
-    arrays: [feed.data.constructor.name, y.data.constructor.name],
+    arrays: [feed.data.constructor.name, out.data.constructor.name],
     dtype: result.dtype,
     values: result.toArray().map((row) => row.map(String)),
   };

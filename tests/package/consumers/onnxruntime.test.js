@@ -1,7 +1,7 @@
 // onnxruntime's workers run the script that it was bundled into, and so whatever else the bundler put there.
 import { join } from 'node:path';
 import { describeInChromium, repository, serve } from '../../support/browser.js';
-import { message } from '../../support/protobuf.js';
+import { onnxModel } from '../../support/onnx-model.js';
 import { expected, job } from './job.js';
 import { pageVisitor, pageWith } from './pages.js';
 import { addPackages, projectWithTarball } from './project.js';
@@ -11,17 +11,14 @@ addPackages(project, join(repository, 'node_modules'), ['onnxruntime-web']);
 // Vite's polyfill reads `document`, which stops those workers with or without halftensor.
 project.write({ 'vite.config.mjs': 'export default { build: { modulePreload: { polyfill: false } } };' });
 
-const floatsNamed = (name) => ({ 1: name, 2: { 1: { 1: 1 } } });
-const graph = { 1: { 1: 'x', 2: 'y', 4: 'Neg' }, 2: 'negate', 11: floatsNamed('x'), 12: floatsNamed('y') };
-/** An ONNX model of y = -x, in version 8 of the format and 17 of the operators. */
-const model = message({ 1: 8, 7: graph, 8: { 2: 17 } });
+const model = onnxModel([{ operator: 'Neg', inputs: ['x'] }], [{ name: 'x', dtype: 'float32' }], 'float32');
 
 async function negate(ht, ort, model) {
   ort.env.wasm.numThreads = 2;
   const session = await ort.InferenceSession.create(Uint8Array.from(model));
-  const { y } = await session.run({ x: ht.tensor([1.5, -2]).toOnnx() });
+  const { out } = await session.run({ x: ht.tensor([1.5, -2]).toOnnx() });
   // onnxruntime lowers the count if it cannot have threads.
-  return { values: ht.fromOnnx(y).toArray(), threads: ort.env.wasm.numThreads };
+  return { values: ht.fromOnnx(out).toArray(), threads: ort.env.wasm.numThreads };
 }
 
 describeInChromium('onnxruntime-web and halftensor both have threads in a Vite build', () => {
