@@ -1,10 +1,10 @@
-// Runs the API fuzzer, then the file fuzzer. `--first N --cases 1 --only api` replays one finding.
+// Runs the API fuzzer, then the file fuzzer. `--first N --cases 1` with `--only` replays one finding.
 // Usage: npm run fuzz -- [--sanitized] [--cases N] [--seed S] [--first N] [--only api|files]
 import { spawnSync } from 'node:child_process';
-import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import * as ht from 'halftensor';
-import { MAX_BYTES, fuzzApi } from './api/index.js';
+import * as api from './api/index.js';
+import * as files from './files/cases.js';
 
 const MOST_SHOWN = 50;
 
@@ -21,21 +21,34 @@ if (![cases, seed, first].every(Number.isSafeInteger))
   throw new Error('--cases, --seed and --first take integers');
 if (![undefined, 'api', 'files'].includes(options.only)) throw new Error('--only takes api or files');
 
-if (options.only !== 'files') {
-  await ht.init({ threads: 1, maxBytes: MAX_BYTES });
+const secondsSince = (start) => Math.round((performance.now() - start) / 1000);
+
+if (options.only === 'files') {
+  await ht.init({ threads: 1, maxBytes: files.MAX_BYTES });
+  const start = performance.now();
+  const { findings, counts } = await files.fuzzFiles({ seed, first, cases });
+  for (const finding of findings.slice(0, MOST_SHOWN)) console.log(finding);
+  console.table(counts);
+  console.log(
+    `Files: ${cases} cases of seed ${seed} in ${secondsSince(start)} s, ${findings.length} findings`,
+  );
+  if (findings.length > 0) process.exitCode = 1;
+} else {
+  await ht.init({ threads: 1, maxBytes: api.MAX_BYTES });
   const start = performance.now();
   let findings = 0;
-  for (const finding of fuzzApi({ seed, first, cases })) {
+  for (const finding of api.fuzzApi({ seed, first, cases })) {
     if (findings++ < MOST_SHOWN) console.log(finding);
   }
-  const seconds = Math.round((performance.now() - start) / 1000);
   const heap = Math.round(ht.memory().physicalBytes / 2 ** 20);
-  console.log(`API: ${cases} cases of seed ${seed} in ${seconds} s, ${findings} findings, heap ${heap} MiB`);
+  console.log(
+    `API: ${cases} cases of seed ${seed} in ${secondsSince(start)} s, ${findings} findings, heap ${heap} MiB`,
+  );
   if (findings > 0) process.exitCode = 1;
 }
 
-if (options.only !== 'api') {
-  const script = fileURLToPath(new URL('files.js', import.meta.url));
-  const args = [script, '--cases', options.cases, '--seed', options.seed];
+// The file fuzzer has another `maxBytes`, so it needs a process of its own.
+if (options.only === undefined) {
+  const args = [...process.argv.slice(1), '--only', 'files'];
   if (spawnSync(process.execPath, args, { stdio: 'inherit' }).status !== 0) process.exitCode = 1;
 }
