@@ -1,5 +1,6 @@
 // Libraries fix their thread count when they start, and peaks of memory last, so measurements get fresh processes.
 import { execFile } from 'node:child_process';
+import { createRequire } from 'node:module';
 import { promisify } from 'node:util';
 import * as ht from 'halftensor';
 
@@ -14,7 +15,17 @@ export async function inNewProcess(url, name, input, env = {}) {
   return JSON.parse(stdout);
 }
 
-export async function startThreads(threads) {
-  await ht.init({ threads });
-  if (ht.features().threads !== threads) throw new Error(`halftensor could not start ${threads} threads`);
+export async function startThreads(threads, library = ht) {
+  await library.init({ threads });
+  if (library.features().threads !== threads)
+    throw new Error(`halftensor could not start ${threads} threads`);
+}
+
+/** Another copy of the library in this process, with a heap and threads of its own. */
+export async function freshLibrary(threads) {
+  const require = createRequire(import.meta.url);
+  for (const path of Object.keys(require.cache)) delete require.cache[path];
+  const library = require('halftensor');
+  await startThreads(threads, library);
+  return library;
 }

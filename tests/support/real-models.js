@@ -10,7 +10,7 @@ import { execute } from './child.js';
 
 export const SMOLLM2 = 'HuggingFaceTB/SmolLM2-135M-Instruct';
 
-const HUB = process.env.HF_ENDPOINT ?? 'https://huggingface.co';
+export const HUB = process.env.HF_ENDPOINT ?? 'https://huggingface.co';
 const CONVERTER = fileURLToPath(new URL('../fixtures/models/to_gguf.py', import.meta.url));
 const REQUIRED_FILES = ['config.json', 'model.safetensors', 'tokenizer.json', 'tokenizer_config.json'];
 const OPTIONAL_FILES = [

@@ -9,6 +9,8 @@ import {
   npyOf,
   safetensorsOf,
   trickle,
+  uint32,
+  uint64,
   utf8,
 } from './support.js';
 
@@ -86,14 +88,13 @@ describe('a header that lies', () => {
   const entry = (shape, ...offsets) => ({ dtype: 'U8', shape, data_offsets: offsets });
   const twice = (...entries) =>
     safetensorsOf(`{${entries.map((one) => `"a":${JSON.stringify(one)}`)}}`, [1, 2]);
-  const length = (value) => new Uint8Array(BigUint64Array.of(value).buffer);
 
   test.each([
     ['3 GB of safetensors data', safetensorsOf({ a: entry([3e9], 0, 3e9) }, [1]), /truncated/],
     ['3 GB of npy data', npyOf('<f4', '750000000,', [1]), /truncated/],
-    ['a header of 90 MB', join(length(90_000_000n), utf8('{"a"')), /truncated/],
-    ['a header of 200 MB', join(length(200_000_000n), utf8('{"a"')), /limit is 100000000/],
-    ['a header of 2^63 bytes', join(length(2n ** 63n), utf8('{"a"')), /limit of 100000000/],
+    ['a header of 90 MB', join(uint64(90_000_000n), utf8('{"a"')), /truncated/],
+    ['a header of 200 MB', join(uint64(200_000_000n), utf8('{"a"')), /limit is 100000000/],
+    ['a header of 2^63 bytes', join(uint64(2n ** 63n), utf8('{"a"')), /limit of 100000000/],
     ['an npy header of 4 GB', join([0x93], utf8('NUMPY'), [2, 0, 255, 255, 255, 255]), /limit is 1048576/],
     ['an npy version of the future', join([0x93], utf8('NUMPY'), [4, 0, 0, 0, 0, 0]), /version 4.0/],
     [
@@ -134,8 +135,7 @@ describe('a header that lies', () => {
     ['brackets', '', '('],
   ])('an npy header that ends in a million %s', (_, opening, unit) => {
     const text = utf8(`{'shape': (${opening}${unit.repeat(1e6 / unit.length)}`);
-    const lengthField = new Uint8Array(Uint32Array.of(text.length).buffer);
-    return expectRefused(join([0x93], utf8('NUMPY'), [2, 0], lengthField, text), /no valid/);
+    return expectRefused(join([0x93], utf8('NUMPY'), [2, 0], uint32(text.length), text), /no valid/);
   });
 
   test.each(['../x', 'a/../../x', '/x', '..\\x', 'C:x', 'https://', '//', '.. /x', 'a\0b'])(

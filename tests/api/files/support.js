@@ -109,7 +109,7 @@ export function join(...parts) {
 /** A safetensors file with any header, true or not. */
 export function safetensorsOf(header, data = []) {
   const text = utf8(typeof header === 'string' ? header : JSON.stringify(header));
-  return join(new Uint8Array(BigUint64Array.of(BigInt(text.length)).buffer), text, data);
+  return join(uint64(text.length), text, data);
 }
 
 /** An npy file with any header, true or not. */

@@ -1,11 +1,9 @@
 // MiniLM from a text to its unit vector, against onnxruntime-web as transformers.js drives it.
-import { existsSync } from 'node:fs';
-import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { Tokenizer } from '@huggingface/tokenizers';
 import { loadEmbedder } from 'halftensor/models';
-import { cache } from '../../../scripts/lib/prefixes.js';
-import { realModel } from '../../support/real-models.js';
+import { HUB, kept, realModel } from '../../support/real-models.js';
 import { atLeast, duration, heading, row } from '../table.js';
 import { median } from '../timing.js';
 import { inNewProcess, startThreads } from '../processes.js';
@@ -24,18 +22,12 @@ const RACES = [
   { weights: 'float16', peer: 'float32', file: 'model', cosine: 0.9999, targets: { 12: 1.6, 128: 1.8 } },
 ];
 
-async function onnxFile(name) {
-  const path = join(cache, 'test-models', 'Xenova', `all-MiniLM-L6-v2-${name}.onnx`);
-  if (existsSync(path)) return readFile(path);
-  const response = await fetch(
-    `https://huggingface.co/Xenova/all-MiniLM-L6-v2/resolve/main/onnx/${name}.onnx`,
-  );
-  if (!response.ok) throw new Error(`${response.url}: HTTP ${response.status}`);
-  await mkdir(dirname(path), { recursive: true });
-  await writeFile(`${path}.partial`, response.body);
-  await rename(`${path}.partial`, path);
-  return readFile(path);
-}
+const onnxFile = (name) =>
+  kept(`Xenova/all-MiniLM-L6-v2-${name}.onnx`, async (file) => {
+    const response = await fetch(`${HUB}/Xenova/all-MiniLM-L6-v2/resolve/main/onnx/${name}.onnx`);
+    if (!response.ok) throw new Error(`${response.url}: HTTP ${response.status}`);
+    await writeFile(file, response.body);
+  }).then(readFile);
 
 const dot = (a, b) => a.reduce((sum, value, index) => sum + value * b[index], 0);
 

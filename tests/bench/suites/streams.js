@@ -1,8 +1,8 @@
 // Work that reads its data once: 8-bit rows, bits, masks, awkward data, and the memory's own pace.
 // Usage: node streams.js [PATTERN]
-import { createRequire } from 'node:module';
 import * as ht from 'halftensor';
 import { makeOperands } from '../data.js';
+import { freshLibrary } from '../processes.js';
 import { atLeast, atMost, duration, heading, row } from '../table.js';
 import { timeInTurns } from '../timing.js';
 import { compileLoadLoops } from '../bounds.js';
@@ -71,10 +71,7 @@ const bareLoop = (shape) => () => ({ calls: bareLoops(shape), tensors: [] });
 
 /** Another copy of the library. Its clock stands still while it times subnormals, so it avoids them. */
 async function avoidingSubnormals() {
-  const require = createRequire(import.meta.url);
-  for (const path of Object.keys(require.cache)) delete require.cache[path];
-  const library = require('halftensor');
-  await library.init({ threads: 1 });
+  const library = await freshLibrary(1);
   performance.now = () => 0;
   library.scope(() => void library.ones([8], { dtype: 'float16' }).sum());
   delete performance.now;

@@ -1,18 +1,8 @@
 // Two threads against one, on two copies of the library in one process. Usage: node threads.js [PATTERN]
-import { createRequire } from 'node:module';
 import { timeCalls } from '../calls.js';
 import { makeOperands } from '../data.js';
+import { freshLibrary } from '../processes.js';
 import { atLeast, duration, heading, row } from '../table.js';
-
-const require = createRequire(import.meta.url);
-
-async function freshLibrary(threads) {
-  for (const path of Object.keys(require.cache)) delete require.cache[path];
-  const ht = require('halftensor');
-  await ht.init({ threads });
-  if (ht.features().threads !== threads) throw new Error(`could not start ${threads} threads`);
-  return ht;
-}
 
 // Where one thread does all the work either way, the two differ by the noise of the measurement.
 const NO_SLOWER = 0.95;

@@ -5,6 +5,7 @@ import * as ht from 'halftensor';
 import { expectError } from '../../api/files/support.js';
 import { serve } from '../../support/server.js';
 import {
+  cutAt,
   expectRows,
   expectWhole,
   inTurn,
@@ -67,7 +68,6 @@ describe('a file on a server', () => {
     (headers, answer = ranged) =>
     (request, body) =>
       withHeaders(answer(request, body), headers);
-  const cut = (answer) => (request, body) => ({ ...answer(request, body), cutAt: 1e6 });
   const CHANGES = [
     ['a strong ETag', saying({ ETag: '"1"' }), saying({ ETag: '"2"' })],
     ['a weak ETag', saying({ ETag: 'W/"1"' }), saying({ ETag: 'W/"2"' })],
@@ -106,7 +106,7 @@ describe('a file on a server', () => {
   });
 
   test.each(CHANGES)('is seen to change within a download by %s', (_, before, after) =>
-    withServer(inTurn(cut(before), after), (url) =>
+    withServer(inTurn(cutAt(1e6, before), after), (url) =>
       expectError(() => ht.load(`${url}safetensors`), 'IO', /changed on the server/),
     ),
   );
@@ -142,6 +142,6 @@ describe('a file on a server', () => {
         (request.headers.range ? saying({ ETag: '"1"', ...EARLY }) : compressedCopy)(request, body),
     ],
   ])('has not changed because %s', (_, before, after) =>
-    withServer(inTurn(cut(before), after), (url) => expectWhole(`${url}safetensors`)),
+    withServer(inTurn(cutAt(1e6, before), after), (url) => expectWhole(`${url}safetensors`)),
   );
 });

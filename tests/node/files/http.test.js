@@ -1,6 +1,6 @@
 import * as ht from 'halftensor';
 import { describeFile, describeLoaded, expected, expectError, failureOf } from '../../api/files/support.js';
-import { expectRows, LARGE, ranged, SERVERS, tensors, withServer } from './servers.js';
+import { expectRows, LARGE, ranged, reset, SERVERS, tensors, withServer } from './servers.js';
 
 describe.each(Object.entries(SERVERS))('a server that %s', (_, answer) => {
   test.each([
@@ -73,10 +73,7 @@ describe('a failing server', () => {
     ));
 
   test('a dropped connection is an IO error', () =>
-    withServer(
-      (request) => void request.destroy(),
-      (url) => expectError(() => ht.open(`${url}npz`), 'IO', /cannot fetch/),
-    ));
+    withServer(reset, (url) => expectError(() => ht.open(`${url}npz`), 'IO', /cannot fetch/)));
 
   test('an escape in the name of a shard does not lead out of its folder', () => {
     const paths = [];

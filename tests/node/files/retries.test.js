@@ -1,11 +1,18 @@
 import { jest } from '@jest/globals';
 import * as ht from 'halftensor';
 import { expectError, failureOf } from '../../api/files/support.js';
-import { expectRows, expectWhole, inTurn, LARGE, ranged, reset, SERVERS, withServer } from './servers.js';
+import {
+  cutAt,
+  expectRows,
+  expectWhole,
+  inTurn,
+  LARGE,
+  ranged,
+  reset,
+  SERVERS,
+  withServer,
+} from './servers.js';
 
-const cutAt =
-  (bytes, answer = ranged) =>
-  (request, body) => ({ ...answer(request, body), cutAt: bytes });
 const refusal = (status, headers) => () => ({ status, headers, body: '' });
 
 describe('a passing failure', () => {

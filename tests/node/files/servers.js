@@ -98,4 +98,8 @@ export function inTurn(...answers) {
   return (...request) => (answers.length > 1 ? answers.shift() : answers[0])(...request);
 }
 
+export const cutAt =
+  (bytes, answer = ranged) =>
+  (request, body) => ({ ...answer(request, body), cutAt: bytes });
+
 export const reset = (request) => void request.destroy();

@@ -1,9 +1,8 @@
 // Vocabularies in GGUF files, against llama.cpp.
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expectError } from '../../api/files/support.js';
-import { repository } from '../../support/server.js';
-import { skipIf } from '../../support/skip.js';
+import { publicFiles, withPublicFiles } from '../../support/public-files.js';
 import { fixture, fixturePath, ggufTokenizerOf, piecesOf } from './tokenizers-support.js';
 
 const { texts, folders, ggufs } = fixture('expected');
@@ -65,23 +64,18 @@ test.each([
   expectError(() => open('byte-level', changes), code, message),
 );
 
-const folder = process.env.HALFTENSOR_PUBLIC_FILES ?? join(repository, '../shared/data');
-
-skipIf(!existsSync(folder), 'HALFTENSOR_PUBLIC_FILES names no folder of them').describe(
-  "llama.cpp's vocabularies",
-  () => {
-    test.each([
-      ['bert-bge', [101], [102]],
-      ['gpt-2', [], []],
-      ['llama-spm', [1], []],
-    ])('%s gives its listed ids', async (name, before, after) => {
-      const path = join(folder, `gguf/ggml-vocab-${name}.gguf`);
-      const tokenizer = await ggufTokenizerOf(path);
-      const inputs = readFileSync(`${path}.inp`, 'utf8').split('\n__ggml_vocab_test__\n').slice(0, -1);
-      const lines = readFileSync(`${path}.out`, 'utf8').split('\n').slice(0, -1);
-      expect(inputs.map((text) => tokenizer.encode('op', text))).toEqual(
-        lines.map((line) => [...before, ...(line.match(/\d+/g) ?? []).map(Number), ...after]),
-      );
-    });
-  },
-);
+withPublicFiles.describe("llama.cpp's vocabularies", () => {
+  test.each([
+    ['bert-bge', [101], [102]],
+    ['gpt-2', [], []],
+    ['llama-spm', [1], []],
+  ])('%s gives its listed ids', async (name, before, after) => {
+    const path = join(publicFiles, `gguf/ggml-vocab-${name}.gguf`);
+    const tokenizer = await ggufTokenizerOf(path);
+    const inputs = readFileSync(`${path}.inp`, 'utf8').split('\n__ggml_vocab_test__\n').slice(0, -1);
+    const lines = readFileSync(`${path}.out`, 'utf8').split('\n').slice(0, -1);
+    expect(inputs.map((text) => tokenizer.encode('op', text))).toEqual(
+      lines.map((line) => [...before, ...(line.match(/\d+/g) ?? []).map(Number), ...after]),
+    );
+  });
+});
