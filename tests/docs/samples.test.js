@@ -8,7 +8,7 @@ import { describeInChromium, launchChromium, openPage, repository, serve } from 
 import { execute } from '../support/child.js';
 import { WITHOUT_HUB, serveHub, standInForHub } from '../support/hub.js';
 import { bundleForPage } from '../support/page-bundle.js';
-import { provideModels, writeFiles } from './models.js';
+import { provideModels } from './models.js';
 import { pages } from './pages.js';
 
 const blocks = pages.flatMap((page) => {
@@ -66,7 +66,7 @@ describe('in Node', () => {
       HF_HUB_OFFLINE: '',
     });
     const cwd = mkdtempSync(join(project, 'work-'));
-    writeFiles(cwd, provideModels(source, hub));
+    provideModels(source, hub);
     const { stdout, stderr } = await execute(currentNode(), [script], { cwd, env });
     expect(stderr).toBe('');
     expect(oneLine(stdout)).toMatch(shownOutput(source));
@@ -76,7 +76,7 @@ describe('in Node', () => {
 describeInChromium('in a page', () => {
   test.each(labelled('js browser'))('%s', async (_, source) => {
     const routes = { '/': '<!doctype html><body>', '/sample.js': await bundleForPage(source) };
-    for (const [path, bytes] of Object.entries(provideModels(source, hub))) routes[`/${path}`] = bytes;
+    provideModels(source, hub);
     const server = await serve({ routes });
     const browser = await launchChromium({ args: ['--enable-unsafe-webgpu', WITHOUT_HUB] });
     try {
