@@ -36,7 +36,7 @@ export function currentNode() {
   return nodeMajor >= CURRENT_NODE_MAJOR ? process.execPath : tool('emscripten', 'node');
 }
 
-/** The oldest Node that the package supports. */
+/** A Node 20, the oldest major version that the package supports. */
 export function oldestNode() {
   return nodeMajor === 20 ? process.execPath : tool('node20', 'node');
 }

@@ -64,7 +64,7 @@ export async function raceOne(work, entrants, { time = timeInTurns, bounds = [] 
       check(way.peer ?? peer, await resultOf(way));
     }
   }
-  const [ourTime, ...times] = await time([ours.timed ?? timed(ours), ...ways.map(timed), ...bounds]);
+  const [ourTime, ...times] = await time([ours.timed, ...ways.map(timed), ...bounds]);
   for (const way of ways) await way.close?.();
   for (const tensor of tensors) tensor.dispose();
   const peers = ways.map(({ peer }, index) => ({ peer, time: times[index] })).sort((a, b) => a.time - b.time);

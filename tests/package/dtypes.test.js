@@ -14,7 +14,6 @@ test('the declarations carry dtypes, and need no types but those of the language
   expect(await compile('tests/package/dtypes.ts')).toBe('');
 });
 
-const NUMERIC = DTYPES.filter((dtype) => dtype !== 'string');
 const OF_ONE =
   `abs square sqrt floor round relu gelu softmax normalize layerNorm sum prod cumsum mean norm variance
   std logSumExp max sort elu hardSwish rfft tan asinh bitwiseNot bitCount nanToNum median cumprod cummax diff diag trace`.split(
@@ -23,7 +22,7 @@ const OF_ONE =
 
 function expressions() {
   const all = [];
-  for (const a of NUMERIC) {
+  for (const a of DTYPES) {
     all.push(...OF_ONE.map((name) => `${a}.${name}()`));
     const image = `${a}.expandDims(0)`;
     all.push(
@@ -60,7 +59,7 @@ function expressions() {
       all.push(...['add', 'div', 'pow', 'clip', 'rdiv', 'hypot'].map((name) => `${a}.${name}(${scalar})`));
       all.push(`ht.where(bool, ${a}, ${scalar})`, `ht.where(bool, ${scalar}, ${a})`);
     }
-    for (const b of NUMERIC) {
+    for (const b of DTYPES) {
       all.push(
         ...['add', 'div', 'mod', 'matmul', 'linear', 'atan2', 'bitwiseOr', 'shiftLeft'].map(
           (name) => `${a}.${name}(${b})`,
@@ -83,9 +82,7 @@ function expressions() {
 // The dtypes that the library gives are checked against NumPy's in tests/api/ops.
 test('the declared dtype of a result is the one that it has', async () => {
   await ht.init();
-  const operands = NUMERIC.map((dtype) => `const ${dtype} = ht.ones([1, 1], { dtype: '${dtype}' });`).join(
-    '',
-  );
+  const operands = DTYPES.map((dtype) => `const ${dtype} = ht.ones([1, 1], { dtype: '${dtype}' });`).join('');
   const checks = expressions().flatMap((expression) => {
     try {
       const dtype = ht.scope(() => new Function('ht', `${operands} return ${expression}.dtype`)(ht));

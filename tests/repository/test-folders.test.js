@@ -30,7 +30,7 @@ test('a test of the library is in browser/ exactly if it starts a browser', () =
 });
 
 test('a test of an example is in examples/, unless it needs a real model', () => {
-  const usesExample = (text) => /['/]examples\/(?!support\.js)[\w/-]+\.js/.test(text);
+  const usesExample = (text) => /['/]examples\/[\w/-]+\.js/.test(text);
   expect(
     misplaced(({ folder, text }) => !['examples', 'models'].includes(folder) && usesExample(text)),
   ).toEqual([]);

@@ -1,4 +1,4 @@
-// An endless random mix of sizes, threads, loads, errors and long-lived tensors. Results must not change, and the
+// A long random mix of sizes, threads, loads, errors and long-lived tensors. Results must not change, and the
 // heap must stay near the peak of live data.
 // Usage: npm run soak -- [--seconds 600] [--threads 2] [--seed 1]
 import assert from 'node:assert/strict';

@@ -1,4 +1,4 @@
-// The option `quantize`. The bytes of `Tensor.quantize`, which some cases compare with, are checked in ops/.
+// The option `quantize`. The bytes of `Tensor.quantize`, which some cases compare with, are checked in quantized/.
 import * as ht from 'halftensor';
 import {
   blobBytes,

@@ -2,7 +2,7 @@ import * as ht from 'halftensor';
 import { VectorIndex } from 'halftensor/vectors';
 import { withoutLeaks } from '../tensor/support.js';
 
-export const STORAGES = ['float32', 'float16', 'bfloat16', 'int8', 'binary'];
+const STORAGES = ['float32', 'float16', 'bfloat16', 'int8', 'binary'];
 export const METRICS = ['cosine', 'dot', 'l2'];
 export const KINDS = STORAGES.flatMap((storage) =>
   METRICS.map((metric) => [`${storage}, ${metric}`, { storage, metric }]),

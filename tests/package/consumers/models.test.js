@@ -1,4 +1,4 @@
-// The first sample of `halftensor/models`, with tiny models under the names that it gives.
+// `halftensor/models` from the tarball, with tiny models under the names that the program gives.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { currentNode, oldestNode } from '../../../scripts/lib/toolchain.js';
