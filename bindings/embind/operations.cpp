@@ -113,13 +113,8 @@ void bindProducts() {
   method<solve>("solve", {"b"});
   method<leastSquares>("leastSquares", {"b", "rcond"});
   method<factorize>("factorize", {"name"});
-  method("search", {"the queries", "k", "metric", "the mask"},
-         [](const Tensor& rows, const Tensor& queries, uint64_t k, Metric metric, const Tensor* mask) {
-           return search(rows, queries, k, metric, mask);
-         });
-  method("searchQuantized", {"the queries", "k", "metric", "the mask"},
-         [](const QuantizedTensor& rows, const Tensor& queries, uint64_t k, Metric metric,
-            const Tensor* mask) { return search(rows, queries, k, metric, mask); });
+  method<search>("search", {"the queries", "k", "metric", "the mask"});
+  method<searchQuantized>("searchQuantized", {"the queries", "k", "metric", "the mask"});
   function<searchTables>("searchTables", {"the tables", "the queries", "k", "metric", "the mask", "isScaled",
                                           "the scales", "signs"});
 }

@@ -20,8 +20,7 @@ constexpr int64_t kBatchBytes = 8 << 20;
 // float32 counts the bits of such a row exactly.
 constexpr int64_t kLongestHammingRow = 1 << 21;
 
-void validate(DType dtype, const Dims& rows, const Tensor& queries, int64_t k, Metric metric,
-              const Tensor* mask) {
+void validate(DType dtype, const Dims& rows, const Tensor& queries, Metric metric, const Tensor* mask) {
   queries.requireNumeric();
   if (rows.size() != 2 || queries.rank() < 1 || queries.rank() > 2 || queries.shape().back() != rows[1]) {
     fail(ErrorCode::kShape,
@@ -37,7 +36,6 @@ void validate(DType dtype, const Dims& rows, const Tensor& queries, int64_t k, M
     fail(ErrorCode::kShape,
          {"the metric hamming takes rows of up to ", kLongestHammingRow, " bytes, got ", rows});
   }
-  if (k < 0) fail(ErrorCode::kArgument, {"k cannot be negative, got ", k});
   if (mask == nullptr) return;
   requireMask(*mask);
   if (mask->shape() != Dims{rows[0]}) {
@@ -137,16 +135,16 @@ Ranked rank(const SearchTable& table, const Tensor& queries, int64_t k, Metric m
 
 }  // namespace
 
-Ranked search(const Tensor& rows, const Tensor& queries, int64_t k, Metric metric, const Tensor* mask) {
+Ranked search(const Tensor& rows, const Tensor& queries, uint64_t k, Metric metric, const Tensor* mask) {
   rows.requireNumeric();
-  validate(rows.dtype(), rows.shape(), queries, k, metric, mask);
+  validate(rows.dtype(), rows.shape(), queries, metric, mask);
   const Tensor* const parts[] = {&rows};
   return rank(TensorTable(parts, rowsToRead(rows.shape(), k, mask)), queries, k, metric, mask);
 }
 
-Ranked search(const QuantizedTensor& rows, const Tensor& queries, int64_t k, Metric metric,
-              const Tensor* mask) {
-  validate(DType::kFloat32, rows.shape(), queries, k, metric, mask);
+Ranked searchQuantized(const QuantizedTensor& rows, const Tensor& queries, uint64_t k, Metric metric,
+                       const Tensor* mask) {
+  validate(DType::kFloat32, rows.shape(), queries, metric, mask);
   return rank(QuantizedTable(rows, rowsToRead(rows.shape(), k, mask)), queries, k, metric, mask);
 }
 
@@ -158,11 +156,10 @@ Ranked searchTables(std::span<const Tensor* const> tables, const Tensor& queries
   if (signs) shape[1] = signCount(*tables[0], queries);
   if ((isScaled || signs) && metric == Metric::kHamming)
     fail(ErrorCode::kArgument, {"the metric hamming takes neither scales nor signs"});
-  const auto count = static_cast<int64_t>(std::min<uint64_t>(k, INT32_MAX));
-  validate(dtype, shape, queries, count, metric, mask);
-  const TensorTable rows(tables, rowsToRead(shape, count, mask));
-  if (!isScaled && !signs) return rank(rows, queries, count, metric, mask);
-  return rank(CodedTable(rows, scales, signs, shape[1]), queries, count, metric, mask);
+  validate(dtype, shape, queries, metric, mask);
+  const TensorTable rows(tables, rowsToRead(shape, k, mask));
+  if (!isScaled && !signs) return rank(rows, queries, k, metric, mask);
+  return rank(CodedTable(rows, scales, signs, shape[1]), queries, k, metric, mask);
 }
 
 }  // namespace ht
