@@ -80,6 +80,11 @@ bool leavesHeadroom(const std::byte* block, int64_t bytes) {
   return found;
 }
 
+[[noreturn]] void failOutOfMemory(int64_t request) {
+  fail(ErrorCode::kOutOfMemory, {"cannot allocate ", request, " bytes: ", accounts.live.bytes,
+                                 " are in use and the heap's limit is ", accounts.limit, kHowToFree});
+}
+
 int64_t admit(int64_t bytes, Storage::Kind kind) {
   if (kind == Storage::Kind::kData && accounts.maxBytes > 0 &&
       bytes > accounts.maxBytes - accounts.live.bytes) {
@@ -101,11 +106,6 @@ void configureHeap(int64_t maxBytes, int64_t limit) {
 void trackAllocations(bool on) { tracking = on; }
 
 Usage siteUsage(size_t site) { return site < sites().size() ? sites()[site] : Usage{}; }
-
-void failOutOfMemory(int64_t request) {
-  fail(ErrorCode::kOutOfMemory, {"cannot allocate ", request, " bytes: ", accounts.live.bytes,
-                                 " are in use and the heap's limit is ", accounts.limit, kHowToFree});
-}
 
 Scratch::Scratch(int64_t bytes) : block_(allocate(bytes)), data_(block_.get()) {
   if (!block_) failOutOfMemory(bytes);

@@ -90,6 +90,4 @@ inline bool isCollectable(const std::shared_ptr<Storage>& storage) {
 inline constexpr const char* kHowToFree =
     "; free the tensors that you no longer need with scope() or dispose()";
 
-[[noreturn]] void failOutOfMemory(int64_t request);
-
 }  // namespace ht

@@ -11,7 +11,6 @@
 #include "drivers/map.h"
 #include "kernels/gemv.h"
 #include "kernels/positions.h"
-#include "tensor/views.h"
 
 namespace ht {
 namespace {

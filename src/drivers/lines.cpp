@@ -2,12 +2,15 @@
 
 #include <algorithm>
 
+#include "drivers/loop_nest.h"
 #include "drivers/map.h"
 #include "drivers/slots.h"
 #include "tensor/views.h"
 
 namespace ht {
+namespace {
 
+// The loops over every axis of both but one.
 LoopNest loopsAround(size_t axis, const Tensor& x, const Tensor& out) {
   LoopNest nest(2);
   for (size_t other = 0; other < x.rank(); ++other) {
@@ -16,6 +19,8 @@ LoopNest loopsAround(size_t axis, const Tensor& x, const Tensor& out) {
   }
   return nest;
 }
+
+}  // namespace
 
 void forEachLine(const Tensor& x, const Tensor& out, size_t axis, double nanosecondsPerElement, LineBody body,
                  int64_t scratchBytes) {

@@ -4,7 +4,6 @@
 #include <cstdint>
 
 #include "base/function_ref.h"
-#include "drivers/loop_nest.h"
 #include "drivers/matrix.h"
 #include "tensor/tensor.h"
 
@@ -31,8 +30,5 @@ inline constexpr size_t kSlabLines = size_t{1} << 17;
 // another. The two tensors differ in shape along those axes at most.
 void forEachSlab(const Tensor& x, const Tensor& out, AxisSet axes,
                  FunctionRef<void(const Tensor&, const Tensor&)> body);
-
-// The loops over every axis of both but one.
-LoopNest loopsAround(size_t axis, const Tensor& x, const Tensor& out);
 
 }  // namespace ht

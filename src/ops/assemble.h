@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <span>
 
-#include "tensor/scalar.h"
 #include "tensor/tensor.h"
 
 // New tensors put together from rectangular parts of others.

@@ -10,7 +10,6 @@
 #include "drivers/slots.h"
 #include "kernels/rows.h"
 #include "ops/create.h"
-#include "tensor/views.h"
 
 namespace ht {
 namespace {
