@@ -1,5 +1,6 @@
 import * as ht from 'halftensor';
 import { blobBytes, expectError, npyOf } from '../../api/files/support.js';
+import { inNode } from '../../support/child.js';
 import { ranged, withServer } from './servers.js';
 import { deflatedZip } from './support.js';
 
@@ -118,4 +119,33 @@ test('an archive of exactly 65,535 arrays, whose count looks like the sign of ZI
   expect(file.entries.size).toBe(65_535);
   expect(blob.slices).toBeLessThan(100);
   await file.close();
+});
+
+// Bun 1.3.2 lacks the classes, and Node 21.1 the format.
+test.each([
+  ['no compression streams', 'undefined'],
+  ['no raw format', 'class { constructor() { throw new TypeError("unknown format"); } }'],
+])('with %s, only a compressed npz fails, and says why', async (_, standIn) => {
+  const setUp = `
+    import streams from 'node:stream/web';
+    for (const name of ['CompressionStream', 'DecompressionStream']) globalThis[name] = streams[name] = ${standIn};`;
+  const archive = deflatedZip('x.npy', await blobBytes(await ht.toBlob(ht.ones([3]), { format: 'npy' })));
+  const found = await inNode(
+    async (ht, bytes) => {
+      await ht.init({ threads: 1 });
+      const failure = (error) => `${error.name} ${error.code} ${error.message}`;
+      const x = ht.tensor([1, 2, 3]);
+      return [
+        await ht.toBlob(x, { format: 'npz', compress: true }).catch(failure),
+        await ht.load(Uint8Array.from(bytes)).catch(failure),
+        (await ht.loadTensor(await ht.toBlob(x, { format: 'npz' }))).toArray(),
+      ];
+    },
+    { input: [...archive], flags: ['--import', `data:text/javascript,${encodeURIComponent(setUp)}`] },
+  );
+  expect(found).toEqual([
+    expect.stringMatching(/^TensorError IO toBlob: this runtime has no 'deflate-raw'/),
+    expect.stringMatching(/^TensorError IO load: this runtime has no 'deflate-raw'/),
+    [1, 2, 3],
+  ]);
 });

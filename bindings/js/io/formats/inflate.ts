@@ -1,4 +1,6 @@
 import type { Chunks } from '../bytes/source.js';
+import type { Task } from '../task.js';
+import { openDeflate } from './deflate.js';
 
 /** Deflate expands up to 1032 times, and a write's output may come all at once, so this bounds a burst. */
 const PIECE_BYTES = 2 ** 14;
@@ -20,8 +22,8 @@ export class Inflater {
   #outcome: 'ended' | { cause: unknown } | undefined;
   #wake = (): void => {};
 
-  constructor() {
-    const { readable, writable } = new DecompressionStream('deflate-raw');
+  constructor(task: Task) {
+    const { readable, writable } = openDeflate((format) => new DecompressionStream(format), task);
     this.#reader = readable.getReader();
     this.#writer = writable.getWriter();
     void this.#drain();

@@ -118,7 +118,7 @@ function membersOf(tensors: readonly OutgoingTensor[], task: Task): NewMember[] 
 }
 
 function archiveOf(members: readonly NewMember[], task: Task, compress: boolean): Encoded {
-  const archive = encodeZip(members, compress);
+  const archive = encodeZip(members, compress, task);
   // We could not read it back. A kilobyte is left for the records after the directory.
   const most = MAX_HEADER_BYTES - 1000;
   if (archive.directoryBytes <= most) return archive;

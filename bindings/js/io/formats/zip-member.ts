@@ -53,12 +53,12 @@ export class Bookmarks {
   readonly #inflaters = new Map<ZipEntry, Inflater>();
 
   /** An inflater that has not passed `position`. */
-  take(entry: ZipEntry, position: number): Inflater {
+  take(entry: ZipEntry, position: number, task: Task): Inflater {
     const kept = this.#inflaters.get(entry);
     this.#inflaters.delete(entry);
     if (kept && kept.position <= position) return kept;
     kept?.close();
-    return new Inflater();
+    return new Inflater(task);
   }
 
   keep(entry: ZipEntry, inflater: Inflater): void {
@@ -124,7 +124,7 @@ export async function openMember(
     let inflater: Inflater | undefined;
     try {
       const isPeek = end <= PEEK.plainBytes;
-      inflater = isPeek ? new Inflater() : bookmarks.take(entry, start);
+      inflater = isPeek ? new Inflater(task) : bookmarks.take(entry, start, task);
       // A peek's data stops short, and Node then drops the output of any piece that was still in its queue.
       const input = isPeek
         ? [await collect(packed(0, Math.min(entry.packedSize, PEEK.packedBytes), task))]

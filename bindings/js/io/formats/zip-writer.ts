@@ -1,6 +1,7 @@
 // A ZIP archive. Without compression it has the bytes that Python's zipfile gives for numpy.savez.
 import { collect, concatenate } from '../bytes/chunks.js';
 import type { Patch } from '../bytes/outflow.js';
+import type { Task } from '../task.js';
 import { loadChecksum } from './checksum.js';
 import type { Encoded } from './container.js';
 import { deflated } from './deflate.js';
@@ -132,6 +133,7 @@ function layOut(placed: readonly Placed[]): [dataBytes: number, directoryBytes: 
 export function encodeZip(
   members: readonly NewMember[],
   compress: boolean,
+  task: Task,
 ): Encoded & { readonly directoryBytes: number } {
   const placed = members.map((member) => ({
     member,
@@ -152,7 +154,7 @@ export function encodeZip(
       }
     }
     place.packedSize = 0;
-    for await (const chunk of compress ? deflated(checked()) : checked()) {
+    for await (const chunk of compress ? deflated(checked(), task) : checked()) {
       place.packedSize += chunk.length;
       yield chunk;
     }
