@@ -1,5 +1,6 @@
 import type { Container, StoredTensor } from '../io/formats/container.js';
 import { openContainer } from '../io/formats/detect.js';
+import { totalBytes } from '../io/selection.js';
 import { Task } from '../io/task.js';
 import { plural } from '../io/text.js';
 import { type Distance, distanceBetween } from './distance.js';
@@ -54,7 +55,7 @@ async function compare([first, second]: readonly Container[], signal: AbortSigna
   );
   const tensors = await withProgressBar(async (onProgress) => {
     const task = new Task('diff', { signal, onProgress });
-    task.expect(read.flat().reduce((sum, { numBytes }) => sum + numBytes, 0));
+    task.expect(totalBytes(read.flat()));
     const rows: Row[] = [];
     for (const [a, b] of pairs) {
       const distance = hasOneShape([a, b]) ? await distanceBetween(a, b, task) : undefined;

@@ -2,6 +2,7 @@ import { elementCount } from '../core/sizes.js';
 import { type Container, entryOf, type StoredTensor } from '../io/formats/container.js';
 import { openContainer } from '../io/formats/detect.js';
 import type { FileProperty } from '../io/properties.js';
+import { totalBytes } from '../io/selection.js';
 import { Task } from '../io/task.js';
 import { plural, quote } from '../io/text.js';
 import { findFile, type NameFlags, picked } from './input.js';
@@ -62,7 +63,7 @@ function asTable({ format, metadata, properties, tensors }: Container, stats?: A
     ...(stats ? statsCells(stats.get(stored)) : []),
   ]);
   const values = all.reduce((sum, { shape }) => sum + elementCount(shape), 0);
-  const bytes = all.reduce((sum, { numBytes }) => sum + numBytes, 0);
+  const bytes = totalBytes(all);
   return [
     formatTable([stats ? [...COLUMNS, ...STATS_COLUMNS] : COLUMNS, ...rows], TEXT_COLUMNS),
     `\n${format}: ${plural(all.length, 'tensor')}, ${plural(values, 'value')}, ${formatSize(bytes)}\n`,
@@ -90,7 +91,7 @@ async function measureAll(container: Container, signal: AbortSignal): Promise<Al
   const numeric = [...container.tensors.values()].filter(hasStats);
   return withProgressBar(async (onProgress) => {
     const task = new Task('inspect', { signal, onProgress });
-    task.expect(numeric.reduce((sum, { numBytes }) => sum + numBytes, 0));
+    task.expect(totalBytes(numeric));
     const stats = new Map<StoredTensor, Stats>();
     for (const stored of numeric) stats.set(stored, await measure(stored, task));
     return stats;

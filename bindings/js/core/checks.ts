@@ -86,6 +86,11 @@ export function checkFinite(op: string, name: string, value: unknown, least = -I
   );
 }
 
+export function checkFraction(op: string, name: string, value: unknown): number {
+  const isFraction = typeof value === 'number' && value >= 0 && value <= 1;
+  return isFraction ? value : refuse(op, name, 'a number from 0 to 1', value);
+}
+
 /** Gives a random seed in place of none. */
 export function checkSeed(op: string, seed: unknown = Math.floor(Math.random() * 2 ** 53)): number {
   const isSeed = Number.isSafeInteger(seed) && (seed as number) >= 0;

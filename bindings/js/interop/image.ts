@@ -3,6 +3,7 @@ import { dtypeOfArray } from '../core/arrays.js';
 import { describe } from '../core/checks.js';
 import { byteSize } from '../core/dtypes.js';
 import { TensorError } from '../core/errors.js';
+import { scope } from '../lifetime/scope.js';
 import { fromBytes, full } from '../tensor/create.js';
 import { nativeOf, type Tensor } from '../tensor/tensor.js';
 import { readElements } from '../tensor/transfer.js';
@@ -51,15 +52,11 @@ export function fromImageData(image: ImageDataLike): Tensor {
 
 /** Grey is repeated over red, green and blue by broadcasting. */
 function addAlpha(source: Tensor, height: number, width: number, channels: number): Uint8Array {
-  const made: Tensor[] = [];
-  const own = (tensor: Tensor): Tensor => (made.push(tensor), tensor);
-  try {
-    const rgba = own(full([height, width, RGBA], OPAQUE, { dtype: 'uint8' }));
-    own(rgba.slice('...', ':3')).copyFrom(own(source.reshape([height, width, channels])));
+  return scope(() => {
+    const rgba = full([height, width, RGBA], OPAQUE, { dtype: 'uint8' });
+    rgba.slice('...', ':3').copyFrom(source.reshape([height, width, channels]));
     return rgba.toBytes();
-  } finally {
-    for (const tensor of made) tensor.dispose();
-  }
+  });
 }
 
 export function toImageData(tensor: Tensor): RgbaImage {

@@ -7,7 +7,7 @@ import { elementCount } from '../core/sizes.js';
 import { isShape } from '../io/formats/container.js';
 import { fromBytes, tensor as fromValues } from '../tensor/create.js';
 import { nativeOf, type Tensor } from '../tensor/tensor.js';
-import { readElements, toStringBytes } from '../tensor/transfer.js';
+import { readElements, toStrings } from '../tensor/transfer.js';
 
 /** What `fromOnnx` takes: a tensor of onnxruntime or transformers.js, or anything of the same shape. */
 export interface OnnxTensorLike {
@@ -71,14 +71,10 @@ export function fromOnnx(source: OnnxTensorLike): Tensor {
 
 export function toOnnx(tensor: Tensor): OnnxTensor {
   const op = 'toOnnx';
-  refuseSurplus(op, arguments, 1);
   nativeOf(op, tensor);
   const { dtype, shape, size } = tensor;
   const described = { type: dtype as OnnxTensor['type'], dims: [...shape], location: 'cpu' as const };
-  if (dtype === 'string') {
-    const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
-    return { ...described, data: toStringBytes(op, tensor).map((bytes) => decoder.decode(bytes)) };
-  }
+  if (dtype === 'string') return { ...described, data: toStrings(op, tensor) };
   const Values =
     dtype === 'float16' && typeof Float16Array === 'function' ? Float16Array : ARRAY_TYPES.get(dtype);
   if (!Values)

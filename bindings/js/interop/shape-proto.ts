@@ -1,11 +1,11 @@
 import { BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
+import { MAX_PARTIAL_RANK } from '../core/constants.generated.js';
 import { TensorError } from '../core/errors.js';
 import { decodeMessage, readFields } from './wire.js';
 
 const DIM = 2;
 const UNKNOWN_RANK = 3;
 const DIM_SIZE = 1;
-const MAX_DIMENSIONS = 254;
 
 /** A serialised TensorShapeProto. `null` is an unknown rank, and -1 an unknown size. */
 export function encodeShapeProto(sizes: readonly number[] | null): Uint8Array<ArrayBuffer> {
@@ -43,8 +43,8 @@ export function decodeShapeProto(op: string, message: unknown): number[] | null 
       else if (field === DIM && wireType === WireType.LengthDelimited)
         shape.sizes.push(decodeSize(op, reader.bytes()));
       else return false;
-      if (shape.sizes.length > MAX_DIMENSIONS) {
-        throw new TensorError('SHAPE', `${op}: a shape has at most ${MAX_DIMENSIONS} sizes`);
+      if (shape.sizes.length > MAX_PARTIAL_RANK) {
+        throw new TensorError('SHAPE', `${op}: a shape has at most ${MAX_PARTIAL_RANK} sizes`);
       }
       return true;
     });

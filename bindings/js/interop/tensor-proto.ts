@@ -6,6 +6,7 @@ import { core } from '../core/module.js';
 import { elementCount } from '../core/sizes.js';
 import { concatenate } from '../io/bytes/chunks.js';
 import { MAX_STRINGS } from '../io/formats/container.js';
+import { scope } from '../lifetime/scope.js';
 import { zeros } from '../tensor/create.js';
 import { nativeOf, type Tensor } from '../tensor/tensor.js';
 import { fromStringBytes, readElements, toStringBytes, writeElements } from '../tensor/transfer.js';
@@ -149,13 +150,10 @@ function listedBytes(bytes: Uint8Array, dtype: DType): Uint8Array {
 }
 
 function repeatLast(tensor: Tensor, given: number): void {
-  const flat = tensor.flatten();
-  const views = [flat.slice(`${given}:`), flat.get(given - 1), flat] as const;
-  try {
-    views[0].copyFrom(views[1]);
-  } finally {
-    for (const view of views) view.dispose();
-  }
+  scope(() => {
+    const flat = tensor.flatten();
+    flat.slice(`${given}:`).copyFrom(flat.get(given - 1));
+  });
 }
 
 function decodeNumbers(bytes: Uint8Array, { dtype, shape, content }: Header): Tensor {
@@ -221,7 +219,6 @@ export function fromTensorProto(message: ArrayBufferLike | ArrayBufferView): Ten
 
 export function toTensorProto(tensor: Tensor): Uint8Array<ArrayBuffer> {
   const op = 'toTensorProto';
-  refuseSurplus(op, arguments, 1);
   nativeOf(op, tensor);
   const { dtype, shape, size, numBytes } = tensor;
   if (numBytes > MAX_MESSAGE_BYTES) {

@@ -98,8 +98,8 @@ export function select(stored: StoredTensor, task: Task, { dtype, rows, quantize
   return { ...whole, firstRow: start, shape: [stop - start, ...rest], numBytes: (stop - start) * rowBytes };
 }
 
-export function totalBytes(selections: readonly Selection[]): number {
-  return selections.reduce((sum, { numBytes }) => sum + numBytes, 0);
+export function totalBytes(parts: readonly { numBytes: number }[]): number {
+  return parts.reduce((sum, { numBytes }) => sum + numBytes, 0);
 }
 
 /** Where the selected bytes start, if the selection is one run. */

@@ -5,10 +5,7 @@ import { readBlocks } from '../tensor/blocks.js';
 import { snapshotValues, takeSnapshot } from '../tensor/native.generated.js';
 import { type QuantizedTensor, shareQuantized } from '../tensor/quantized.js';
 import type { Tensor } from '../tensor/tensor.js';
-import { readInto, storageBytes } from '../tensor/transfer.js';
-
-/** Engines copy shared memory by words only if source and target agree in this alignment. */
-const WORD = 8;
+import { readInto, storageBytes, WORD } from '../tensor/transfer.js';
 
 /** A numeric tensor's values as they are now. The core copies them only if they are about to be written. */
 export class Snapshot {

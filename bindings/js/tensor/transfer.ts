@@ -181,3 +181,9 @@ export function toStringBytes(op: string, tensor: Tensor, start = 0, count = ten
     return text.subarray(end, (end += elements[2 * i + 1]));
   });
 }
+
+/** The same as text, with U+FFFD for bytes that are not UTF-8. */
+export function toStrings(op: string, tensor: Tensor, start?: number, count?: number): string[] {
+  const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+  return toStringBytes(op, tensor, start, count).map((bytes) => decoder.decode(bytes));
+}

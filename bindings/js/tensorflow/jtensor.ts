@@ -1,5 +1,5 @@
 import { limitArguments } from '../core/arity.js';
-import { STORAGE_ARRAYS, type ValuesOf, newBytes } from '../core/arrays.js';
+import { STORAGE_ARRAYS, type ValuesOf, newBytes, readableType } from '../core/arrays.js';
 import { type DType, type NarrowDType, isNarrow } from '../core/dtypes.js';
 import { TensorError } from '../core/errors.js';
 import { INSPECT } from '../lifetime/handle.js';
@@ -7,8 +7,7 @@ import { decodeNarrow } from '../tensor/float-formats.js';
 import { type Tensor, isTensor, nativeOf } from '../tensor/tensor.js';
 import {
   build,
-  OBJECT_BYTES,
-  checkObjectBytes,
+  checkItemCount,
   fromStringBytes,
   readElements,
   toStringBytes,
@@ -64,7 +63,7 @@ function valuesOf(op: string, snapshot: Snapshot): unknown {
     return splitStrings(snapshot).map((item) => decoder.decode(item));
   }
   if (dataType === 'bool') {
-    checkObjectBytes(op, bytes.length * OBJECT_BYTES.number, shape);
+    checkItemCount(op, bytes.length, shape);
     return Array.from(bytes, Boolean);
   }
   const copy = newBytes(op, bytes.length);
@@ -124,7 +123,7 @@ export class JTensor<D extends DType = DType> {
 
   #valuesAs<Asked extends DType>(op: string, asked: Asked): JTensorValue<Asked> {
     const { dataType } = this as JTensor;
-    if (asked === (isNarrow(dataType) ? 'float32' : dataType)) {
+    if (asked === readableType(dataType)) {
       return valuesOf(op, this.#snapshot) as JTensorValue<Asked>;
     }
     throw new TensorError('DTYPE', `${op}: needs ${asked}, got ${dataType}; value() takes any dtype`);

@@ -7,7 +7,7 @@ import type { VectorEntry, VectorId } from './types.js';
 /** `[data]` as JSON, or `[]` for none. Once a filter has needed it, the frozen entry takes its place. */
 export type RowData = string | VectorEntry<unknown>;
 
-export const NO_DATA = '[]';
+const NO_DATA = '[]';
 
 /** Whether JSON gives the value back as it is. */
 function survives(value: unknown): boolean {

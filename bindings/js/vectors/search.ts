@@ -1,5 +1,5 @@
 // One search: the filter, the candidates, the ranking and its diversity, in that order.
-import { checkCount, checkOptions, refuse } from '../core/checks.js';
+import { checkCount, checkFraction, checkOptions, refuse } from '../core/checks.js';
 import { fromBytes, searchTables, type Tensor, TensorError, zeros } from '../index.js';
 import type { Center } from './center.js';
 import { computing } from './computing.js';
@@ -72,8 +72,7 @@ export function search<Data>(
   if (candidates !== Infinity && !(Number.isInteger(candidates) && candidates > 0)) {
     refuse(op, 'candidates', 'an integer of 1 or more', candidates);
   }
-  if (typeof diversity !== 'number' || !(diversity >= 0 && diversity <= 1))
-    refuse(op, 'diversity', 'a number from 0 to 1', diversity);
+  checkFraction(op, 'diversity', diversity);
   const nameOf = (): string => 'the query';
   const read = readVectors(op, given, 1, layout.dimensions, nameOf);
   using query = computing(op, () => {

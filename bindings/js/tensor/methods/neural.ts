@@ -1,6 +1,7 @@
 import {
   checkBoolean,
   checkFinite,
+  checkFraction,
   checkOptions,
   checkSeed,
   refuse,
@@ -68,11 +69,6 @@ export interface SampleOptions {
 
 const ROPE_KEYS = ['offset', 'positions', 'base', 'frequencies', 'dimensions', 'interleaved'];
 const SAMPLE_KEYS = ['temperature', 'topK', 'topP', 'minP', 'seed'];
-
-function checkFraction(op: string, name: string, value: unknown): number {
-  const isFraction = typeof value === 'number' && value >= 0 && value <= 1;
-  return isFraction ? value : refuse(op, name, 'a number from 0 to 1', value);
-}
 
 function normArguments(
   op: string,

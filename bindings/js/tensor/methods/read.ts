@@ -14,7 +14,7 @@ import { lifetimeOf } from '../../lifetime/handle.js';
 import { lendArray } from '../../lifetime/lending.js';
 import * as native from '../native.generated.js';
 import { type Tensor, addMethods, nativeOf } from '../tensor.js';
-import { OBJECT_BYTES, arrayCount, checkObjectBytes, readElements, toStringBytes } from '../transfer.js';
+import { OBJECT_BYTES, arrayCount, checkObjectBytes, readElements, toStrings } from '../transfer.js';
 import type { Nested } from '../types.js';
 
 type Element = ElementOf<DType>;
@@ -30,11 +30,6 @@ function readNumbers(op: string, tensor: Tensor): TypedArray {
   return new STORAGE_ARRAYS[dtype](readElements(op, tensor, 0, tensor.size, dtype).buffer);
 }
 
-function readStrings(op: string, tensor: Tensor, start: number, count: number): string[] {
-  const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
-  return toStringBytes(op, tensor, start, count).map((bytes) => decoder.decode(bytes));
-}
-
 let transferred: DataView | undefined;
 
 /** One element, converted to a type of 8 bytes. It is valid until the next transfer. */
@@ -45,7 +40,7 @@ function copyOne(op: string, tensor: Tensor, position: number, as: DType): DataV
 
 function readOne(op: string, tensor: Tensor, position: number): Element {
   const { dtype } = tensor;
-  if (dtype === 'string') return readStrings(op, tensor, position, 1)[0];
+  if (dtype === 'string') return toStrings(op, tensor, position, 1)[0];
   if (dtype === 'int64') return copyOne(op, tensor, position, dtype).getBigInt64(0, true);
   if (dtype === 'uint64') return copyOne(op, tensor, position, dtype).getBigUint64(0, true);
   const value = copyOne(op, tensor, position, 'float64').getFloat64(0, true);
@@ -57,7 +52,7 @@ function rowReader(op: string, tensor: Tensor): (length: number) => Element[] {
   const { dtype, size } = tensor;
   let position = 0;
   if (dtype === 'string' || dtype === 'bool' || isMorePrecise(dtype, 'float64')) {
-    const flat = dtype === 'string' ? readStrings(op, tensor, 0, size) : readNumbers(op, tensor);
+    const flat = dtype === 'string' ? toStrings(op, tensor) : readNumbers(op, tensor);
     return (length) => {
       const row = new Array<Element>(length);
       for (let i = 0; i < length; i++) row[i] = dtype === 'bool' ? flat[position++] !== 0 : flat[position++];
