@@ -1,20 +1,16 @@
-import { resolveObjectURL } from 'node:buffer';
 import { open, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { ByteSource, Spool } from './bytes/source.js';
-import { attempting, temporaryName } from './disk/common.node.js';
+import { attempting, locateRemote, temporaryName } from './disk/common.node.js';
 import { FileSource, openFile } from './disk/read.node.js';
 import type { Task } from './task.js';
-import { isRemote, quoteLocation } from './text.js';
+import { isRemote } from './text.js';
 
 export { replaceFile } from './disk/replace.node.js';
 
 export function locate(location: string, task: Task): URL | Blob | Promise<ByteSource> {
-  if (!isRemote(location)) return openFile(location, task);
-  if (!URL.canParse(location)) throw task.error('ARGUMENT', `${quoteLocation(location)} is not a URL`);
-  // Node 20's fetch drops the last byte of a range of a Blob.
-  return (resolveObjectURL(location) as Blob | undefined) ?? new URL(location);
+  return isRemote(location) ? locateRemote(location, task) : openFile(location, task);
 }
 
 /** Keeps the bytes in a temporary file that has no name, so it goes even if the process is killed. */

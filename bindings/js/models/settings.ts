@@ -1,6 +1,6 @@
 // A model's JSON files, read so that a wrong value names its file and key.
 import { describe, isOptions } from '../core/checks.js';
-import { TensorError } from '../index.js';
+import { type FileProperty, TensorError } from '../index.js';
 import { printable } from '../io/text.js';
 import type { ModelFolder } from './sources/folder.js';
 
@@ -81,6 +81,19 @@ export class Settings {
     if (isValid(value)) return value as T;
     throw this.error('FORMAT', `has ${key} ${describe(value)}, which must be ${needs}`);
   }
+}
+
+/** A GGUF's properties, with its 64-bit integers as numbers. */
+export function ggufSettings(
+  op: string,
+  label: string,
+  properties: ReadonlyMap<string, FileProperty>,
+): Settings {
+  const values = Array.from(properties, ([key, { value }]) => [
+    key,
+    typeof value === 'bigint' ? Number(value) : value,
+  ]);
+  return new Settings(op, label, Object.fromEntries(values));
 }
 
 /** Python writes these bare. As a string, NaN is refused by any setting that we use. */

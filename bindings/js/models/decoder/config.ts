@@ -6,7 +6,7 @@ import { llamaCppRotation, readRotation, type Rotation } from './rotation.js';
 
 export type Projection = 'query' | 'key' | 'value' | 'merge' | 'gate' | 'up' | 'down';
 
-type LayerPart = Projection | 'attentionNorm' | 'feedNorm' | 'queryNorm' | 'keyNorm';
+export type LayerPart = Projection | 'attentionNorm' | 'feedNorm' | 'queryNorm' | 'keyNorm';
 
 export interface DecoderNames extends Readonly<Record<LayerPart, string>> {
   /** What all names but the output's begin with, unless the checkpoint was saved without its head. */

@@ -5,11 +5,11 @@ import type { Checkpoint, Matrix, Slot } from '../files/checkpoint.js';
 import { dense, joinHeads, lookUp, rmsNorm, splitHeads, type Transform } from '../layers.js';
 import type { Loading } from '../model.js';
 import { Cache, type CacheDType } from './cache.js';
-import type { DecoderConfig, Projection } from './config.js';
+import type { DecoderConfig, LayerPart, Projection } from './config.js';
 import { frequenciesOf } from './rotation.js';
 import type { Sampler } from './sampler.js';
 
-type Layer = Readonly<Record<Projection | 'attentionNorm' | 'feedNorm' | 'queryNorm' | 'keyNorm', Transform>>;
+type Layer = Readonly<Record<LayerPart, Transform>>;
 
 /** A long input is read in parts of this many tokens, which bounds the activations and the length of a step. */
 const TOKENS_PER_READING = 128;

@@ -20,7 +20,7 @@ const MODES: Readonly<Record<string, readonly [flag: string, pool: Pool]>> = {
   weightedmean: [
     'weightedmean_tokens',
     (states, skipped) => {
-      const weights = arange(skipped + 1, skipped + 1 + states.shape[0]).to('float32');
+      const weights = arange(skipped + 1, skipped + 1 + states.shape[0]);
       return weights.div(weights.sum()).matmul(states);
     },
   ],

@@ -1,8 +1,8 @@
 // Finds a model among a folder's files: in the layout of transformers, or in one GGUF of llama.cpp.
 import { isOptions } from '../../core/checks.js';
-import { type FileProperty, TensorError, type TensorFile } from '../../index.js';
+import { TensorError, type TensorFile } from '../../index.js';
 import { listNames, quote } from '../../io/text.js';
-import { findSettings, readJson, Settings } from '../settings.js';
+import { findSettings, ggufSettings, readJson, Settings } from '../settings.js';
 import type { ModelFolder } from '../sources/folder.js';
 import { ggufTokenizer, readTokenizer, type Tokenizer, type TokenizerOptions } from '../text/index.js';
 
@@ -100,17 +100,12 @@ function noConfig(op: string, folder: ModelFolder): TensorError {
   return new TensorError('IO', `${op}: ${folder.label} has no config.json. ${FOLDER_NEEDS}`);
 }
 
-function plainValue({ value }: FileProperty): unknown {
-  return typeof value === 'bigint' ? Number(value) : value;
-}
-
 /** Nothing, if the GGUF holds only tensors, as one that `halftensor convert` wrote does. */
 function llamaCppModel(op: string, root: ModelFolder, files: readonly TensorFile[]): FoundModel | undefined {
   const { label } = root;
   const { properties } = files[0];
   if (!properties.has('general.architecture')) return undefined;
-  const values = Object.fromEntries(Array.from(properties, ([key, property]) => [key, plainValue(property)]));
-  const config = new Settings(op, label, values);
+  const config = ggufSettings(op, label, properties);
   return {
     label,
     isLlamaCpp: true,

@@ -1,12 +1,11 @@
-import { resolveObjectURL } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import type { Stats } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { attempting, toPath } from '../../io/disk/common.node.js';
+import { attempting, locateRemote, toPath } from '../../io/disk/common.node.js';
 import { openFile } from '../../io/disk/read.node.js';
 import type { Task } from '../../io/task.js';
-import { isRemote, quote, quoteLocation } from '../../io/text.js';
+import { isRemote, quote } from '../../io/text.js';
 import { type Found, type Place, walk } from './place.js';
 
 export { store } from './cache/store.node.js';
@@ -42,10 +41,7 @@ export async function locate(
   mayBeName: boolean,
   task: Task,
 ): Promise<Found | URL | Blob | undefined> {
-  if (isRemote(location)) {
-    if (!URL.canParse(location)) throw task.error('ARGUMENT', `${quoteLocation(location)} is not a URL`);
-    return (resolveObjectURL(location) as Blob | undefined) ?? new URL(location);
-  }
+  if (isRemote(location)) return locateRemote(location, task);
   const path = await attempting(`read ${quote(location)}`, task)(() => toPath(location));
   const found = await find(path, task);
   if (found?.isDirectory()) return { place: folderAt(path, path, task) };

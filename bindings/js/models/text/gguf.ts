@@ -1,6 +1,6 @@
 // Reads the vocabulary in a GGUF as llama.cpp does.
 import type { FileProperty } from '../../index.js';
-import { Settings } from '../settings.js';
+import { ggufSettings, type Settings } from '../settings.js';
 import { idsOf, pairKey, ranksOf, type AddedToken, type Definition } from './definition.js';
 import { bertFrames, plainFrames } from './frames.js';
 import { WORD_RULES } from './gguf-words.js';
@@ -156,11 +156,7 @@ export function ggufDefinition(
   label: string,
   properties: ReadonlyMap<string, FileProperty>,
 ): Definition {
-  const values = Array.from(
-    properties,
-    ([name, { value }]) => [name, typeof value === 'bigint' ? Number(value) : value] as const,
-  );
-  const settings = new Settings(op, label, Object.fromEntries(values));
+  const settings = ggufSettings(op, label, properties);
   const read = settings.choice(key('model'), { gpt2: byteLevel, llama: sentencePiece, bert: wordPiece });
   const stored = new StoredVocabulary(settings);
   const { defaults, ...algorithm } = read(stored);
