@@ -42,7 +42,7 @@ export async function readModelFiles<T>(
           return folder.text(checkPath('text', arguments, path));
         },
         async open(path) {
-          return (await folder.open(checkPath('open', arguments, path)))?.[0];
+          return folder.open(checkPath('open', arguments, path));
         },
       });
     } finally {

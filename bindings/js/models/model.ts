@@ -34,8 +34,8 @@ export class Loading {
     readonly options: ModelOptions,
   ) {}
 
-  checkpoint(files: readonly TensorFile[], label = this.files.label): Checkpoint {
-    const checkpoint = new Checkpoint(this.op, label, files, this.options.weights);
+  checkpoint(file: TensorFile, label = this.files.label): Checkpoint {
+    const checkpoint = new Checkpoint(this.op, label, file, this.options.weights);
     this.#checkpoints.push(checkpoint);
     return checkpoint;
   }

@@ -64,17 +64,15 @@ export class Checkpoint {
   constructor(
     readonly op: string,
     readonly label: string,
-    files: readonly TensorFile[],
+    file: TensorFile,
     readonly weightType?: WeightType,
   ) {
-    for (const file of files) {
-      for (const [name, entry] of file.entries) {
-        // The first BERT checkpoints kept TensorFlow's names.
-        const modern = name
-          .replace(/(?<=LayerNorm\.)gamma$/, 'weight')
-          .replace(/(?<=LayerNorm\.)beta$/, 'bias');
-        this.#stored.set(modern, { name, file, entry });
-      }
+    for (const [name, entry] of file.entries) {
+      // The first BERT checkpoints kept TensorFlow's names.
+      const modern = name
+        .replace(/(?<=LayerNorm\.)gamma$/, 'weight')
+        .replace(/(?<=LayerNorm\.)beta$/, 'bias');
+      this.#stored.set(modern, { name, file, entry });
     }
   }
 
@@ -132,7 +130,7 @@ export class Checkpoint {
     return [...this.#wanted.keys()].reduce((sum, { entry }) => sum + entry.numBytes, 0);
   }
 
-  /** Fills the slots, in the files' order. `own` is given each tensor as soon as it exists. */
+  /** Fills the slots, in the file's order. `own` is given each tensor as soon as it exists. */
   async load(
     own: (tensor: Matrix) => void,
     signal: AbortSignal | undefined,

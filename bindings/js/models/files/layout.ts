@@ -28,7 +28,7 @@ export interface FoundModel {
   readonly modules: readonly Module[] | undefined;
   tokenizer(options?: TokenizerOptions): Promise<Tokenizer>;
   /** Downloads them, if need be. */
-  weights(): Promise<readonly TensorFile[]>;
+  weights(): Promise<TensorFile>;
 }
 
 const WEIGHT_FILES = ['model.safetensors', 'model.safetensors.index.json', 'model.gguf'];
@@ -73,10 +73,10 @@ export function unsupportedModule(op: string, label: string, { type }: Module): 
 }
 
 /** The weights that lie in a folder under one of the usual names. */
-export async function openWeights(op: string, folder: ModelFolder): Promise<readonly TensorFile[]> {
+export async function openWeights(op: string, folder: ModelFolder): Promise<TensorFile> {
   for (const name of WEIGHT_FILES) {
-    const files = await folder.open(name);
-    if (files) return files;
+    const file = await folder.open(name);
+    if (file) return file;
   }
   const isPickled = (await folder.list())?.some((path) => /^pytorch_model.*\.bin$/.test(path));
   const advice = isPickled ? '; pytorch_model.bin is not read, so save the model again as safetensors' : '';
@@ -101,9 +101,9 @@ function noConfig(op: string, folder: ModelFolder): TensorError {
 }
 
 /** Nothing, if the GGUF holds only tensors, as one that `halftensor convert` wrote does. */
-function llamaCppModel(op: string, root: ModelFolder, files: readonly TensorFile[]): FoundModel | undefined {
+function llamaCppModel(op: string, root: ModelFolder, file: TensorFile): FoundModel | undefined {
   const { label } = root;
-  const { properties } = files[0];
+  const { properties } = file;
   if (!properties.has('general.architecture')) return undefined;
   const config = ggufSettings(op, label, properties);
   return {
@@ -115,7 +115,7 @@ function llamaCppModel(op: string, root: ModelFolder, files: readonly TensorFile
     folder: root,
     modules: undefined,
     tokenizer: async () => ggufTokenizer(op, label, properties),
-    weights: async () => files,
+    weights: async () => file,
   };
 }
 

@@ -12,7 +12,7 @@ export interface ModelFolder {
   text(path: string): Promise<string | undefined>;
   /**
    * Opens a file of weights, or gives nothing if there is no such file. The index of a sharded set and the first part
-   * of a split GGUF stand for the whole set, which may come as several files. The folder closes them.
+   * of a split GGUF stand for the whole set. The folder closes it.
    */
-  open(path: string): Promise<readonly TensorFile[] | undefined>;
+  open(path: string): Promise<TensorFile | undefined>;
 }

@@ -97,7 +97,7 @@ export class FolderReader implements ModelFolder {
     throw invalid('is a Git LFS pointer, not the file itself; run "git lfs pull"');
   }
 
-  async open(given: string): Promise<readonly TensorFile[] | undefined> {
+  async open(given: string): Promise<TensorFile | undefined> {
     this.task.throwIfAborted();
     if (this.isAlone && given !== this.gguf) return undefined;
     const parts = partsOf(this.isAlone ? given : this.#inside(given));
@@ -112,7 +112,7 @@ export class FolderReader implements ModelFolder {
     );
     const opening = open(lent as unknown as Source, { signal: this.signal });
     this.#opened.push(opening);
-    return [await opening];
+    return opening;
   }
 
   async close(): Promise<void> {
