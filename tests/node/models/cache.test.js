@@ -27,6 +27,15 @@ function flipLastBit(path) {
   writeFileSync(path, bytes);
 }
 
+test('a login page of no stated length is not kept as the start of the weights', async () => {
+  const { cdn } = context.hub;
+  cdn.intercept = (_, response) => response.writeHead(200).end('<!doctype html>Sign in');
+  await rejectsWith(loadEmbedder('org/bert'), 'IO', /sent an HTML page for .*model\.safetensors/);
+  cdn.intercept = undefined;
+  await expectBert('org/bert');
+  expect(cdn.sentBytes).toBe(BERT['model.safetensors'].length);
+});
+
 describe('a cached model', () => {
   test('costs one request', async () => {
     await expectBert('org/bert');

@@ -4,6 +4,7 @@ import type { ByteSource } from '../../../io/bytes/source.js';
 import { loadChecksum } from '../../../io/formats/checksum.js';
 import type { Task } from '../../../io/task.js';
 import { reasonOf } from '../../../io/text.js';
+import { isWebPage } from '../web-page.js';
 import type { Shelf } from './store.js';
 
 const PIECE_BYTES = 2 ** 22;
@@ -113,6 +114,11 @@ export class CachedFile {
         throw task.error('IO', `the download of ${original.label} ended after ${position} of ${end} bytes`);
       }
     } catch (error) {
+      if (position === held && isWebPage(buffer)) {
+        task.throwIfAborted();
+        // The rest of the file would later be joined to a proxy's page.
+        throw task.error('IO', `the server sent an HTML page for ${original.label}`, error);
+      }
       if (held > 0) await flush(false).catch(() => {});
       throw error;
     }
