@@ -14,13 +14,31 @@ const UNFINISHED = [
   /(?<![\p{L}\p{N}'’])(?:[A-HJ-Z]|Mr|Mrs|Ms|Dr|Prof|Rev|Gen|Capt|Sgt|Sen|St|Mt|Fig|vs|cf|e\.g|i\.e)\.$/u,
 ];
 const LONGEST_ENDING = 40;
+/** Some engines copy the whole input for each segment, so the segmenter gets this much at a time. */
+const WINDOW = 4096;
+
+/**
+ * Where the segmenter starts each sentence but the first.
+ * @param {string} line
+ */
+function* breaksIn(line) {
+  for (let from = 0; from < line.length;) {
+    const [, ...breaks] = Array.from(
+      sentences.segment(line.slice(from, from + WINDOW)),
+      ({ index }) => from + index,
+    );
+    yield* breaks;
+    // The window may have cut its last sentence, so the next one starts there.
+    from = from + WINDOW < line.length ? (breaks.at(-1) ?? from + WINDOW - LONGEST_ENDING) : line.length;
+  }
+}
 
 /** @param {string} line */
 function sentencesOf(line) {
   const starts = [0];
-  for (const { index } of sentences.segment(line)) {
+  for (const index of breaksIn(line)) {
     const ending = line.slice(Math.max(starts[starts.length - 1], index - LONGEST_ENDING), index).trim();
-    if (index > 0 && !UNFINISHED.some((pattern) => pattern.test(ending))) starts.push(index);
+    if (!UNFINISHED.some((pattern) => pattern.test(ending))) starts.push(index);
   }
   return starts.map((start, i) => line.slice(start, starts[i + 1]).trim());
 }
@@ -34,7 +52,6 @@ export function splitPassages(text) {
   const unwrapped = lines.replace(WRAPPED_LINE, (lineBreak, offset) =>
     offset - lines.lastIndexOf('\n', offset - 1) > SHORTEST_WRAPPED_LINE ? ' ' : lineBreak,
   );
-  // Line by line, because some engines copy the whole input for each segment.
   const passages = unwrapped.split('\n').flatMap(sentencesOf);
   // With no letter and few digits, it is a rule, or the number of a page or an item.
   return passages.filter((passage) => /\p{L}|(?:\p{N}\P{N}{0,2}){4}/u.test(passage));

@@ -26,3 +26,9 @@ test.each([
 ])('%j is split into passages', (text, passages) => {
   expect(splitPassages(text)).toEqual(passages);
 });
+
+test('a whole book on one line keeps each sentence, however long', () => {
+  const passages = Array.from({ length: 20_000 }, (_, count) => `Dr. Lee counted to ${count}.`);
+  passages[100] = `It went ${'on and '.repeat(2000)}on.`;
+  expect(splitPassages(passages.join(' '))).toEqual(passages);
+});
