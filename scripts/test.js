@@ -18,7 +18,7 @@ import { currentNode, oldestNode } from './lib/toolchain.js';
  */
 
 /** Slow suites, which `npm run test:all` adds. */
-const EVERYWHERE = ['tests/package/consumers/', 'tests/browser/engines/'];
+const EVERYWHERE = ['tests/package/consumers/', 'tests/browser/engines/', 'tests/demo/engines.test.js'];
 /** Suites that download real models, which only `npm run test:models` runs. */
 export const DOWNLOADS = 'tests/models/';
 

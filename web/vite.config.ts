@@ -23,7 +23,7 @@ export default defineConfig({
   // Relative addresses let the build be served from any path.
   base: './',
   plugins: [includeParts],
-  worker: { format: 'es' },
+  worker: { format: 'es', rolldownOptions: { output: { entryFileNames: 'assets/worker-[hash].js' } } },
   server: { headers },
   preview: { headers },
 });

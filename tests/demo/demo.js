@@ -1,57 +1,73 @@
-// Builds the demo page, serves it under a path, and opens it in Chromium with the tiny models for a hub.
-import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
+// Opens the demo page in Chromium, at the size of a desktop and of a phone.
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { exclusively } from '../../scripts/lib/lock.js';
-import { fixturePath } from '../node/models/support.js';
-import { launchChromium, repository, serve } from '../support/browser.js';
-import { execute } from '../support/child.js';
+import { describeInChromium, launchChromium, serve } from '../support/browser.js';
+import { WITHOUT_HUB } from '../support/hub.js';
+import { isInView, layoutFaults } from './layout.js';
+import { buildSite, PATH } from './site.js';
 
-const PATH = 'some/path';
-const COMMIT = 'c'.repeat(40);
 // No test waits for time to pass, so this bounds only a failure, and can allow for a busy machine.
-const LONGEST_WAIT_MS = 100_000;
-
-function serveTinyModel(route) {
-  const url = route.request().url();
-  const folder = fixturePath(url.includes('MiniLM') ? 'tiny-bert' : 'tiny-llama');
-  const headers = { 'access-control-allow-origin': '*' };
-  const [, file] = url.split(`/resolve/${COMMIT}/`);
-  if (file) return route.fulfill({ path: join(folder, file), headers });
-  const names = readdirSync(folder, { recursive: true }).filter((name) => name.includes('.'));
-  const siblings = names.map((rfilename) => ({ rfilename }));
-  return route.fulfill({ json: { sha: COMMIT, siblings }, headers });
-}
+const LONGEST_WAIT_MS = Number(process.env.DEMO_WAIT ?? 100_000);
+const FINGER = 44;
+const SCREENS = {
+  desktop: { viewport: { width: 1280, height: 720 } },
+  phone: { viewport: { width: 390, height: 720 }, isMobile: true, hasTouch: true },
+};
 
 /** One tab of the demo. */
 class Demo {
   errors = [];
-  downloads = [];
-  /** Answers requests to huggingface.co; a test may replace it. */
-  hub = serveTinyModel;
 
-  constructor(page) {
-    this.page = page;
+  constructor(page, hub, isPhone) {
+    Object.assign(this, { page, hub, isPhone });
     page.setDefaultTimeout(LONGEST_WAIT_MS);
     page.on('console', (message) => message.type() === 'error' && this.errors.push(message.text()));
     page.on('pageerror', (error) => this.errors.push(String(error)));
   }
 
+  tap(locator) {
+    return this.isPhone ? locator.tap() : locator.click();
+  }
+
   press(name) {
-    return this.page.getByRole('button', { name, exact: true }).click();
+    return this.tap(this.page.getByRole('button', { name, exact: true }));
+  }
+
+  async goTo(name) {
+    await this.tap(this.page.getByRole('link', { name, exact: true }));
+    await this.text(`[data-part=${name.toLowerCase()}]`);
+  }
+
+  choose(input, name, buffer) {
+    return this.page.setInputFiles(input, { name, buffer: Buffer.from(buffer), mimeType: '' });
+  }
+
+  #showing(selector, hasText) {
+    return this.page.locator(selector, { hasText }).filter({ visible: true }).first();
   }
 
   /** Waits for an element to show a text, and gives all that it shows. */
   text(selector, hasText = /./) {
-    return this.page.locator(selector, { hasText }).filter({ visible: true }).first().innerText();
+    return this.#showing(selector, hasText).innerText();
+  }
+
+  /** The same, and the page must have brought it into view by itself. */
+  async seen(selector, hasText = /./) {
+    const text = await this.text(selector, hasText);
+    const inView = await this.#showing(selector, hasText).evaluate(isInView);
+    expect({ selector, inView }).toEqual({ selector, inView: true });
+    return text;
+  }
+
+  /** The message of a status that has failed, which must be in view. */
+  error(status, hasText) {
+    return this.seen(`${status}[data-state=failed] p`, hasText);
   }
 
   async figures(selector) {
     await this.text(selector);
-    const pairs = await this.page.$$eval(`${selector} > div`, (all) =>
-      all.map((pair) => [...pair.children].map((child) => child.textContent)),
-    );
-    return Object.fromEntries(pairs);
+    return Object.fromEntries(await this.rows(`${selector} > div`));
   }
 
   /** The text of each child of each match. */
@@ -61,35 +77,50 @@ class Demo {
     );
   }
 
-  /** What the gauge shows as in use. It takes the second reading from now, as the first may be stale. */
-  heapUsed() {
-    return this.page.$eval(
-      '#heap-used',
-      (gauge) =>
-        new Promise((resolve) => {
+  options(select) {
+    return this.page.locator(`${select} option`).allTextContents();
+  }
+
+  /** Waits for the gauge to show this much in use, in two readings from now, as the first may be stale. */
+  heapBecomes(used) {
+    return this.page.evaluate(
+      ([used, patience]) =>
+        new Promise((resolve, reject) => {
+          const gauge = document.getElementById('heap-used');
           let readings = 0;
-          new MutationObserver(() => ++readings === 2 && resolve(gauge.textContent)).observe(gauge, {
-            childList: true,
-          });
+          const observer = new MutationObserver(
+            () => gauge.textContent === used && ++readings === 2 && resolve(),
+          );
+          observer.observe(gauge, { childList: true });
+          setTimeout(() => reject(new Error(`The heap holds ${gauge.textContent}`)), patience);
         }),
+      [used, LONGEST_WAIT_MS],
     );
   }
 
   /**
-   * Presses a button, then Cancel once `sign` shows a text, and waits for the job to stop.
-   * The page itself presses Cancel: on a busy machine the job could end before a click from here arrived.
+   * Has the page click `target`, or type a space in it, as soon as `sign` shows a text. On a busy machine, a job could
+   * end before a click from here arrived.
    */
-  async pressAndCancel(name, status, sign, text) {
+  async onceShown(sign, text, target) {
     await this.page.$eval(
       sign,
-      (watched, [status, text]) =>
+      (watched, [text, target]) =>
         new MutationObserver((_, observer) => {
           if (!watched.textContent.includes(text)) return;
           observer.disconnect();
-          document.querySelector(`${status} button`).click();
+          const control = document.querySelector(target);
+          if (control.localName !== 'textarea') return control.click();
+          control.value += ' ';
+          control.dispatchEvent(new Event('input'));
         }).observe(watched, { childList: true, subtree: true }),
-      [status, text],
+      [text, target],
     );
+  }
+
+  /** Presses a button, then Cancel once `sign` shows a text. */
+  async pressAndCancel(name, status, sign, text) {
+    await this.onceShown(sign, text, `${status} button`);
     await this.press(name);
     await this.text(status, 'Cancelled.');
   }
@@ -99,67 +130,83 @@ class Demo {
     this.errors = this.errors.filter((error) => !error.startsWith('Failed to load resource'));
   }
 
-  async drop(selector, name, bytes) {
-    const dataTransfer = await this.page.evaluateHandle(
-      ([name, bytes]) => {
-        const transfer = new DataTransfer();
-        transfer.items.add(new File([new Uint8Array(bytes)], name));
-        return transfer;
-      },
-      [name, [...bytes]],
-    );
-    await this.page.dispatchEvent(selector, 'drop', { dataTransfer });
+  /** Drops files or folders from the disk, as the system does. */
+  async drop(selector, ...files) {
+    const target = this.page.locator(selector);
+    await target.scrollIntoViewIfNeeded();
+    const { x, y } = await target.boundingBox();
+    const session = await this.page.context().newCDPSession(this.page);
+    for (const type of ['dragEnter', 'dragOver', 'drop']) {
+      const data = { items: [], files, dragOperationsMask: 1 };
+      await session.send('Input.dispatchDragEvent', { type, x: x + 5, y: y + 5, data });
+    }
   }
 
-  /** How many pixels of a canvas have been drawn on. */
-  paintedPixels(selector) {
-    return this.page.$eval(selector, (canvas) => {
-      const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
-      return data.filter((value, index) => index % 4 === 3 && value > 0).length;
+  /** How many pixels of a canvas have been drawn on, in any colour or in the one given. */
+  paintedPixels(selector, color = []) {
+    return this.page.$eval(
+      selector,
+      (canvas, color) => {
+        const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
+        const isColor = (start) => color.every((value, channel) => data[start + channel] === value);
+        return data.filter((value, index) => index % 4 === 3 && value > 0 && isColor(index - 3)).length;
+      },
+      color,
+    );
+  }
+
+  /** Of the page as it stands. A phone is narrowed to 320 pixels for this. */
+  async layoutFaults() {
+    if (this.isPhone) await this.page.setViewportSize({ width: 320, height: 568 });
+    // A chart follows its box a frame later.
+    await this.page.evaluate(async () => {
+      for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
     });
+    return this.page.evaluate(`(${layoutFaults})(document, ${this.isPhone ? FINGER : 24})`);
   }
 }
 
-/** Call in a `describe`. Gives a function that opens a part; a console error then fails the test. */
-export function useDemo() {
-  let root, browser, plainServer, isolatedServer;
-  const tabs = [];
+/**
+ * A group of tests for each screen. `body` gets a function that opens a part, and one that gives a path for a file of
+ * the test's own. A console error fails a test, and so does a fault in the layout that it leaves.
+ */
+export function describeDemo(title, body) {
+  describeInChromium(title, () => {
+    let site, browser, servers, scratch;
+    const tabs = [];
 
-  beforeAll(async () => {
-    root = mkdtempSync(join(tmpdir(), 'halftensor-demo-'));
-    const vite = join(repository, 'node_modules/vite/bin/vite.js');
-    // Vite refuses to build a project twice at once, and Jest runs these files side by side.
-    await exclusively(join(repository, 'build/demo'), () =>
-      execute(process.execPath, [vite, 'build', 'web', '--outDir', join(root, PATH)], {
-        cwd: repository,
-        env: { ...process.env, NODE_ENV: 'production' },
-      }),
-    );
-    plainServer = await serve({ root, isolated: false });
-    isolatedServer = await serve({ root, isolated: true });
-    browser = await launchChromium();
-  });
-
-  afterEach(async () => {
-    const closed = tabs.splice(0);
-    for (const { page } of closed) await page.context().close();
-    expect(closed.flatMap(({ errors }) => errors)).toEqual([]);
-  });
-
-  afterAll(async () => {
-    await Promise.all([browser?.close(), plainServer?.close(), isolatedServer?.close()]);
-    rmSync(root, { recursive: true });
-  });
-
-  return async (part, { isolated = false, ...options } = {}) => {
-    const context = await browser.newContext(options);
-    const demo = new Demo(await context.newPage());
-    tabs.push(demo);
-    await context.route('https://huggingface.co/**', (route) => {
-      demo.downloads.push(route.request().url());
-      return demo.hub(route, serveTinyModel);
+    beforeAll(async () => {
+      site = await buildSite();
+      scratch = mkdtempSync(join(tmpdir(), 'halftensor-'));
+      servers = await Promise.all([false, true].map((isolated) => serve({ root: site.root, isolated })));
+      browser = await launchChromium({ args: [WITHOUT_HUB, '--use-fake-device-for-media-stream'] });
     });
-    await demo.page.goto(new URL(`/${PATH}/#${part}`, (isolated ? isolatedServer : plainServer).url).href);
-    return demo;
-  };
+
+    afterEach(async () => {
+      const faults = [];
+      for (const demo of tabs.splice(0)) {
+        faults.push(...(await demo.layoutFaults()), ...demo.errors);
+        await demo.page.context().close();
+      }
+      for (const server of [site.hub, site.hub.cdn])
+        Object.assign(server, { requests: [], intercept: undefined, stallAt: Infinity });
+      expect(faults).toEqual([]);
+    });
+
+    afterAll(async () => {
+      await Promise.all([browser, site, ...servers].map((each) => each.close()));
+      rmSync(scratch, { recursive: true });
+    });
+
+    describe.each(Object.entries(SCREENS))('on a %s', (_, screen) => {
+      async function open(part, { isolated = false, ...options } = {}) {
+        const context = await browser.newContext({ ...screen, ...options });
+        const demo = new Demo(await context.newPage(), site.hub, Boolean(screen.isMobile));
+        tabs.push(demo);
+        await demo.page.goto(new URL(`${PATH}#${part}`, servers[Number(isolated)].url).href);
+        return demo;
+      }
+      body(open, (name) => join(scratch, name));
+    });
+  });
 }

@@ -79,7 +79,9 @@ export function obstacle(entries: TensorEntry[], conversion: Conversion): string
 export function formatsFor(entries: TensorEntry[], target: Target | undefined): FileFormat[] {
   return FORMATS.filter((format) => {
     const conversion = { target, format };
-    const isMeant = (entry: TensorEntry) => !target || typeAfter(entry, conversion) === target;
+    const isMeant = (entry: TensorEntry) =>
+      !target ||
+      (typeAfter(entry, conversion) === target && !(isBlockFormat(target) && entry.type === target));
     return (
       (format !== 'npy' || entries.length === 1) && entries.some(isMeant) && !obstacle(entries, conversion)
     );

@@ -10,7 +10,7 @@ import { isOutOfMemory, Job } from './job.js';
 import { classify, loadPicture, loadSpeech, transcribe } from './media.js';
 import { decode, encode } from './precision.js';
 import { race } from './race/race.js';
-import { clearIndex, clearModel, listStored } from './storage.js';
+import { clearIndex, clearModel, listStored, storedModels } from './storage.js';
 import { embedTexts, loadTextModel, searchTexts } from './text-search.js';
 import { compareStorages, dropVectors, neighboursOf } from './vector-search.js';
 
@@ -68,6 +68,7 @@ const engine = {
   encode: call(encode),
   decode: call(decode),
   race: queue()(race),
+  storedModels: call(storedModels),
   listStored: call(listStored),
   clearModel: call(clearModel),
   clearIndex: texts(clearIndex),

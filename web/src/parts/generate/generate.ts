@@ -25,21 +25,19 @@ export function setUpGenerate(): void {
   const model: ModelPicker = new ModelPicker('generate-model', MODELS.chat, status, {
     takesGguf: true,
     load: (job, picked) => job.ask('loadChat', choiceOf(picked)),
-    onChange() {
-      weights.disabled = isGguf(model.picked);
-      byId('weights-note').hidden = !weights.disabled;
-    },
+    // A GGUF runs in the bits that it is stored in.
+    onChange: () => (weights.hidden = isGguf(model.picked)),
   });
 
   async function send(job: Job) {
-    const question = prompt.value.trim();
-    if (!question) throw new Error('Type a message first.');
+    const question = prompt.value;
+    if (!question.trim()) throw new Error('Type a message first.');
     const messages = turns.flatMap((turn) => [
       { role: 'user', content: turn.question },
       { role: 'assistant', content: turn.answer },
     ]);
     messages.push({ role: 'user', content: question });
-    const title = weights.disabled ? model.title : `${model.title} in ${weights.selectedOptions[0].text}`;
+    const title = weights.hidden ? model.title : `${model.title} in ${weights.selectedOptions[0].text}`;
     const turn = new Turn(question, title);
     // "New chat" may start another list meanwhile.
     const chat = turns;

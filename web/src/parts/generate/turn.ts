@@ -8,7 +8,8 @@ function remarksOn({ limit, tokens, forgotten }: Reply): string[] {
     limit === 'tokens' &&
       `Cut off at ${formatCount(tokens)} tokens. Raise “Most tokens” for a longer answer.`,
     limit === 'context' && "Cut off, as the model's context is full.",
-    forgotten > 0 && `The model had no room for the first ${plural(forgotten, 'turn')}.`,
+    forgotten > 0 &&
+      `The model had no room for the first ${forgotten > 1 ? plural(forgotten, 'turn') : 'turn'}.`,
   ].filter((remark) => remark !== false);
 }
 

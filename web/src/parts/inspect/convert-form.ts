@@ -9,7 +9,7 @@ import {
   TARGETS,
   type TensorEntry,
 } from '../../shared/conversion.js';
-import { formatBytes, formatPercent, plural, quote } from '../../shared/format.js';
+import { formatBytes, formatCount, formatPercent, plural, quote } from '../../shared/format.js';
 import { byId, element, onSubmit } from '../../ui/dom.js';
 import { attachBlob } from '../../ui/files.js';
 import { Status } from '../../ui/status.js';
@@ -30,7 +30,7 @@ function offer(select: HTMLSelectElement, values: string[], ...wishes: string[])
 }
 
 function lossItems(
-  { changes, omitted }: Converted,
+  { changes, omitted, total }: Converted,
   { target, format }: Conversion,
   kept: number,
 ): HTMLElement[] {
@@ -39,20 +39,27 @@ function lossItems(
   const tally = (key: 'overflowed' | 'underflowed' | 'lostInfinities', noun: string, fate: string) => {
     const hurt = changes.filter((change) => change[key] > 0).sort((a, b) => b[key] - a[key]);
     if (hurt.length === 0) return;
-    const total = hurt.reduce((sum, change) => sum + change[key], 0);
+    const count = hurt.reduce((sum, change) => sum + change[key], 0);
     const names = hurt.slice(0, MOST_NAMES).map(({ name }) => quote(name));
     const others = hurt.length > MOST_NAMES ? ` and ${plural(hurt.length - MOST_NAMES, 'other')}` : '';
-    add(`${plural(total, noun)} ${fate}, in ${names.join(', ')}${others}.`, true);
+    add(`${plural(count, noun)} ${fate}, in ${names.join(', ')}${others}.`, true);
   };
 
-  add(`${changes.length} of ${plural(kept, 'tensor')} became ${target ?? 'float32'}.`, false);
+  const types = [...new Set(changes.map(({ type }) => type))].join(' or ');
+  add(
+    types
+      ? `${formatCount(changes.length)} of ${plural(kept, 'tensor')} became ${types}.`
+      : 'Every tensor keeps its type.',
+    false,
+  );
+  if (kept < total)
+    add(`${plural(total - kept, 'tensor')} of the file ${total - kept > 1 ? 'are' : 'is'} left out.`, false);
   const [worst] = changes.toSorted((a, b) => (b.errors?.rms ?? 0) - (a.errors?.rms ?? 0));
   const rms = worst?.errors?.rms;
   if (rms)
     add(`The largest RMS error is ${formatPercent(rms)}, in ${quote(worst.name)}.`, rms > ALARMING_ERROR);
   tally('overflowed', 'value', `overflowed to ${target === 'float8_e4m3fn' ? 'NaN' : 'infinity'}`);
   tally('lostInfinities', 'infinite value', 'became NaN');
-  // In a block, zero is just the nearest step for many values.
   if (!isBlockFormat(target ?? '')) tally('underflowed', 'value', 'became zero');
   if (omitted.includes('metadata')) add(`The metadata was left out, as ${format} cannot hold it.`, true);
   if (omitted.includes('properties'))

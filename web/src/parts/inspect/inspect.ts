@@ -31,7 +31,7 @@ export function setUpInspect(): void {
       }
       // Beside the list, scrolling to the report's end would move the list from under the pointer.
       const isBesideList = tensorCard.offsetTop === fileCard.offsetTop;
-      return { results: [...(isBesideList ? [byId('tensor-figures')] : [tensorCard]), byId('tensor-head')] };
+      return { results: [isBesideList ? byId('tensor-figures') : tensorCard, byId('tensor-head')] };
     }, isAsked);
 
   const list = new TensorList({

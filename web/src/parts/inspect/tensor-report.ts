@@ -1,5 +1,5 @@
 // Draws what the worker found out about one tensor.
-import { VALUE_BYTES } from '../../shared/conversion.js';
+import { isBlockFormat, VALUE_BYTES } from '../../shared/conversion.js';
 import {
   formatApart,
   formatBytes,
@@ -48,7 +48,8 @@ export function showTensorReport({
             errors ? formatPercent(errors.rms) : '–',
             errors ? formatNumber(errors.worst) : '–',
             lossCount(overflowed),
-            lossCount(underflowed),
+            // In a block, zero is just the nearest step for many values.
+            isBlockFormat(target) ? formatCount(underflowed) : lossCount(underflowed),
           ],
     ),
   );

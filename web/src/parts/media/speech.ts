@@ -75,7 +75,7 @@ export function setUpSpeech(): void {
       showUtterances(utterances);
       showFigures(byId('speech-figures'), {
         Language: languageNames.of(utterances[0].language)!,
-        Length: formatClock(Math.ceil(sound.channels[0].length / sound.rate)),
+        Length: formatClock(Math.max(sound.channels[0].length / sound.rate, 1)),
         Took: `${formatNumber(milliseconds / 1000, 2)} s`,
       });
       return { results: [result] };

@@ -14,7 +14,9 @@ interface View {
   offers?: { label: string; text: string }[];
 }
 
-const shown = (value: number) => (Object.is(value, -0) ? '-0' : String(value));
+/** To more digits than a float64 needs, so that it shows how it differs from what was typed. */
+const shown = (value: number) =>
+  Object.is(value, -0) ? '-0' : value.toPrecision(20).replace(/(?:(\.\d*[1-9])|\.)0*(?=e|$)/, '$1');
 
 function describeError({ value, decimal }: TypedNumber, stored: number): string {
   if (!decimal) return Object.is(stored, value) ? 'exact' : 'no infinity in this type';

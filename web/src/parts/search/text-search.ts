@@ -5,6 +5,7 @@ import { coalesce } from '../../ui/coalesce.js';
 import { byId, onSubmit, showFigures, showMatches } from '../../ui/dom.js';
 import { type Answer, ask } from '../../ui/engine.js';
 import { onFile, readWhole } from '../../ui/files.js';
+import type { Job } from '../../ui/job.js';
 import { ModelPicker } from '../../ui/model-picker.js';
 import { onShow, reveal } from '../../ui/navigation.js';
 import { Status } from '../../ui/status.js';
@@ -62,14 +63,11 @@ export function setUpTextSearch(): void {
     show(undefined);
     status.fail(error);
   });
-  const hideResults = () => {
+  const outdate = () => {
     embedded = undefined;
     result.hidden = true;
     // This outdates a search that is under way.
     search();
-  };
-  const outdate = () => {
-    hideResults();
     markEmbedded(false);
   };
 
@@ -82,18 +80,17 @@ export function setUpTextSearch(): void {
     onChange: outdate,
   });
 
-  const embed = (isAsked: boolean) =>
-    status.run(async (job) => {
-      hideResults();
-      embedded = await job.ask('embedTexts', choiceOf(model.picked), editor.texts);
-      markEmbedded(!model.picked);
-      const { isKept } = embedded;
-      show(await job.wait(find()));
-      result.hidden = false;
-      return { text: isKept ? '' : NOT_KEPT, results: [result, asking] };
-    }, isAsked);
+  const embed = async (job: Job) => {
+    outdate();
+    embedded = await job.ask('embedTexts', choiceOf(model.picked), editor.texts);
+    markEmbedded(!model.picked);
+    const { isKept } = embedded;
+    show(await job.wait(find()));
+    result.hidden = false;
+    return { text: isKept ? '' : NOT_KEPT, results: [result, asking] };
+  };
 
-  onSubmit(byId('text-form'), () => embed(true));
+  onSubmit(byId('text-form'), () => status.run(embed));
   query.addEventListener('input', () => {
     search();
     reveal(result, asking);
@@ -109,11 +106,11 @@ export function setUpTextSearch(): void {
   });
 
   let isFirstVisit = true;
-  onShow('search', async () => {
-    if (!isFirstVisit) return;
+  onShow('search', () => {
+    // Goes on where the last visit ended, but never at the cost of a download that nobody asked for.
+    const resume = async (job: Job) =>
+      (await job.wait(ask('storedModels'))).includes(MODELS.embedder.name) ? embed(job) : undefined;
+    if (isFirstVisit && wereEmbedded()) status.run(resume, false);
     isFirstVisit = false;
-    // Never at the cost of a download that nobody asked for.
-    const stored = wereEmbedded() ? await ask('listStored').catch(() => undefined) : undefined;
-    if (wereEmbedded() && stored?.models.some(({ name }) => name === MODELS.embedder.name)) embed(false);
   });
 }

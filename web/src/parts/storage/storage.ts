@@ -1,5 +1,4 @@
 import { formatBytes, plural } from '../../shared/format.js';
-import { MODELS } from '../../shared/models.js';
 import { button, byId, element } from '../../ui/dom.js';
 import { ask } from '../../ui/engine.js';
 import type { Job } from '../../ui/job.js';
@@ -18,8 +17,8 @@ interface Stored {
 
 async function listStored(): Promise<Stored[]> {
   const { models, indexBytes } = await ask('listStored');
-  const stored: Stored[] = models.map(({ name, numBytes }) => ({
-    title: Object.values(MODELS).find((facts) => facts.name === name)?.title ?? 'Files of a model',
+  const stored: Stored[] = models.map(({ name, title, numBytes }) => ({
+    title,
     detail: name,
     numBytes,
     clear: (job) => job.wait(ask('clearModel', name)),

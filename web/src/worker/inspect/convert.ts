@@ -15,7 +15,9 @@ const WHEN_FULL =
 export interface Converted {
   blob: Blob;
   /** Of each tensor whose type changed. */
-  changes: (Losses & { name: string })[];
+  changes: (Losses & { name: string; type: string })[];
+  /** How many tensors the original has. */
+  total: number;
   /** What the file had beside its tensors, and the format cannot hold. */
   omitted: ('metadata' | 'properties')[];
 }
@@ -56,7 +58,7 @@ export function convert(
 ): Promise<Converted> {
   return withFile(job, file, WHEN_FULL, async (opened) => {
     const entries = entriesOf(opened).filter(({ name }) => names.has(name));
-    const total = entries.reduce((sum, { numBytes }) => sum + numBytes, 0) || 1;
+    const totalBytes = entries.reduce((sum, { numBytes }) => sum + numBytes, 0) || 1;
     const tensors = new Map<string, ht.Tensor | ht.QuantizedTensor>();
     const changes: Converted['changes'] = [];
     try {
@@ -64,7 +66,7 @@ export function convert(
       for (const entry of entries) {
         const { name, numBytes } = entry;
         const checkpoint = (fraction: number) =>
-          job.checkpoint({ step: 'Converting', fraction: (done + fraction * numBytes) / total });
+          job.checkpoint({ step: 'Converting', fraction: (done + fraction * numBytes) / totalBytes });
         await checkpoint(0);
         const type = typeAfter(entry, conversion);
         if (type === entry.type) {
@@ -75,7 +77,7 @@ export function convert(
             original.dispose(),
           );
           tensors.set(name, tensor);
-          changes.push({ name, ...losses });
+          changes.push({ name, type, ...losses });
         }
         done += numBytes;
       }
@@ -85,7 +87,7 @@ export function convert(
         ...options,
         ...job.streaming('Writing'),
       });
-      return { blob, changes, omitted };
+      return { blob, changes, total: opened.entries.size, omitted };
     } finally {
       for (const tensor of tensors.values()) tensor.dispose();
     }

@@ -19,7 +19,11 @@ export async function sampleFile(): Promise<File> {
         .add(ht.randn([256, 384], { seed: 1 }).mul(0.03)),
       'dense.weight': ht.randn([384, 384], { seed: 2 }).mul(0.02),
       'gradients.tiny': ht.randn([256, 256], { seed: 3 }).mul(1e-7),
-      'logits.outliers': ht.randn([128, 192], { seed: 4 }).mul(ht.randn([192], { seed: 5 }).mul(4).exp()),
+      // Beyond float16, but not beyond q4_0, so that the whole file can be quantised.
+      'logits.outliers': ht
+        .randn([128, 192], { seed: 4 })
+        .mul(ht.randn([192], { seed: 5 }).mul(4).exp())
+        .clip(-5e5, 5e5),
       positions: ht.concat([angles.sin(), angles.cos()], 1),
       token_ids: ht.randint(0, 30000, [32, 48], { seed: 6 }),
     };
