@@ -8,7 +8,7 @@ import { isInView, layoutFaults } from './layout.js';
 import { buildSite, PATH } from './site.js';
 
 // No test waits for time to pass, so this bounds only a failure, and can allow for a busy machine.
-const LONGEST_WAIT_MS = Number(process.env.DEMO_WAIT ?? 100_000);
+const LONGEST_WAIT_MS = 100_000;
 const FINGER = 44;
 const SCREENS = {
   desktop: { viewport: { width: 1280, height: 720 } },

@@ -131,11 +131,14 @@ describeDemo('Generate', (open, scratch) => {
     const demo = await open('generate');
     mkdirSync(scratch('photos'), { recursive: true });
     writeFileSync(scratch('photos/cat.jpg'), 'Not a model');
-    const ADVICE = 'Choose a Llama, Qwen2 or Qwen3: one GGUF file, or a folder with config.json';
+    const withoutTemplate = await variantOf('tiny-llama', { files: { 'chat_template.jinja': null } });
+    const ADVICE =
+      'Choose a Llama, Qwen2 or Qwen3 that follows instructions: one GGUF file, or a folder with config.json';
     for (const [input, path, problem] of [
-      [FOLDER, scratch('photos'), '“photos” is not a language model that this page can run.'],
-      [FOLDER, fixturePath('tiny-bert'), '“tiny-bert” is not a language model that this page can run.'],
-      [GGUF, scratch('photos/cat.jpg'), '“cat.jpg” is damaged, or is not a language model.'],
+      [FOLDER, scratch('photos'), '“photos” is not a chat model that this page can run.'],
+      [FOLDER, fixturePath('tiny-bert'), '“tiny-bert” is not a chat model that this page can run.'],
+      [FOLDER, withoutTemplate, 'is not a chat model that this page can run.'],
+      [GGUF, scratch('photos/cat.jpg'), '“cat.jpg” is damaged, or is not a chat model.'],
     ]) {
       await demo.onceShown('#generate-status', 'Starting', '#generate-form .primary');
       await demo.page.setInputFiles(input, path);

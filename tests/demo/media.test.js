@@ -24,6 +24,23 @@ describeDemo('Media', (open, scratch) => {
     expect(await demo.page.isHidden('#speech-result')).toBe(true);
   });
 
+  test('a sound or a picture need not be given again after a download has failed', async () => {
+    const demo = await open('media');
+    for (const [tool, bytes, result] of [
+      ['speech', SPEECH, TRANSCRIPT],
+      ['picture', readFileSync(examplePath('picture.png')), CLASSES[0][0]],
+    ]) {
+      demo.hub.cdn.intercept = (_, response) => response.writeHead(403).end();
+      await demo.choose(`#${tool}-file`, 'mine', bytes);
+      await demo.error(`#${tool}-status`, 'could not be downloaded');
+      demo.hub.cdn.intercept = undefined;
+      await demo.press('Try again');
+      await demo.seen(`#${tool}-result li`, result);
+      expect(await demo.page.innerText(`#${tool}-status`)).toBe('');
+    }
+    demo.forgiveFailedRequests();
+  });
+
   test('silence says so', async () => {
     const demo = await open('media');
     const wav = readFileSync(examplePath('english.wav'));

@@ -23,9 +23,9 @@ export const MODELS = {
     name: 'HuggingFaceTB/SmolLM2-135M-Instruct',
     title: 'SmolLM2-135M',
     download: '269 MB',
-    kind: 'a language model',
+    kind: 'a chat model',
     needs:
-      'a Llama, Qwen2 or Qwen3: one GGUF file, or a folder with config.json, tokenizer.json and model.safetensors',
+      'a Llama, Qwen2 or Qwen3 that follows instructions: one GGUF file, or a folder with config.json, tokenizer.json and model.safetensors',
   },
   speech: {
     name: 'openai/whisper-tiny',

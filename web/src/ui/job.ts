@@ -17,6 +17,9 @@ export class Job {
   /** Gets the result so far, from work that streams it. */
   onPartial?: (partial: never) => void;
 
+  /** Offered to the visitor if the job does not succeed. For input that is hard to give twice, such as a recording. */
+  retry?: () => void;
+
   constructor(private readonly show: (progress: Progress) => void = () => {}) {}
 
   stop(): void {

@@ -22,6 +22,7 @@ export class Status {
   readonly #step = element('span', '');
   readonly #bar = element('progress', '');
   readonly #cancel = button('Cancel', () => this.cancel(), 'small');
+  readonly #retry = button('Try again', () => this.#job?.retry?.(), 'small retry');
   #job?: Job;
   #preparation?: { job: Job; succeeded: Promise<boolean> };
   #ended: Promise<unknown> = Promise.resolve();
@@ -34,6 +35,7 @@ export class Status {
       element('div', 'running', this.#step, this.#bar, this.#cancel),
       this.#message,
       this.#details,
+      this.#retry,
     );
     this.#set('idle');
   }
@@ -63,6 +65,7 @@ export class Status {
   /** For when the input has changed: stops the job, and takes back what was said of it. */
   reset(): void {
     this.#job?.stop();
+    this.#job = undefined;
     if (!this.#preparation) this.#set('idle');
   }
 
@@ -96,6 +99,7 @@ export class Status {
       if (isAsked) reveal(this.root);
       const { text = '', isWarning, results = [] } = (await working) ?? {};
       job.signal.throwIfAborted();
+      job.retry = undefined;
       this.#set(isWarning ? 'warned' : 'idle', text);
       if (isAsked) reveal(...results, ...(text ? [this.root] : []));
       return true;
@@ -109,13 +113,14 @@ export class Status {
   }
 
   #set(state: 'idle' | 'running' | 'failed' | 'warned', text = '', details = ''): void {
-    // The Cancel button is about to be hidden, and a keyboard must not lose its place.
-    if (document.activeElement === this.#cancel) {
+    // The button that was pressed is about to be hidden, and a keyboard must not lose its place.
+    if (this.root.contains(document.activeElement)) {
       this.root.tabIndex = -1;
       this.root.focus({ preventScroll: true });
     }
     this.root.dataset.state = state;
     this.#message.textContent = text;
+    this.#retry.hidden = state === 'running' || !this.#job?.retry;
     Object.assign(this.#details, { hidden: !details, open: false });
     this.#details.replaceChildren(...(details ? [element('summary', '', 'Details'), details] : []));
   }

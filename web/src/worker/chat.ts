@@ -15,7 +15,17 @@ export interface Reply {
   limit?: 'tokens' | 'context';
 }
 
-const slot = new ModelSlot(MODELS.chat, loadLanguageModel);
+const slot = new ModelSlot(MODELS.chat, async (source, options) => {
+  const model = await loadLanguageModel(source, options);
+  try {
+    // One that only continues texts has no chat template, and fails here.
+    model.tokenize([{ role: 'user', content: '' }]);
+    return model;
+  } catch (error) {
+    model.dispose();
+    throw error;
+  }
+});
 export const loadChat = slot.fill;
 
 /** The last turns of a chat, as many as leave room for an answer. */
@@ -39,6 +49,8 @@ export async function answer(
   const pieces = model.generate(recent, {
     ...options,
     topK: 40,
+    // Qwen3 would otherwise spend its tokens on thinking aloud.
+    templateVariables: { enable_thinking: false },
     signal: job.signal,
     onProgress: ({ loaded, total }) => job.report({ step: 'Reading the chat', fraction: loaded / total! }),
   });

@@ -36,17 +36,18 @@ export function setUpPicture(): void {
     onChange: () => (result.hidden = true),
   });
 
-  onFile(byId('picture-file'), byId('picture-drop'), (take) =>
+  const classify = (take: () => File): void =>
     status.run(async (job) => {
       result.hidden = true;
       const file = take();
       const pixels = await job.wait(pixelsOf(file, byId('picture')));
+      job.retry = () => classify(take);
       const { classes, milliseconds } = await job.ask('classify', { picked: model.picked }, pixels);
       const matches = classes.map(({ name, probability }) => ({ text: name, score: probability }));
       showMatches(byId('classes'), matches, (score) => `${(100 * score).toFixed(1)}%`);
       byId('picture-note').textContent = `${file.name} took ${formatTime(milliseconds)}.`;
       result.hidden = false;
       return { results: [result] };
-    }),
-  );
+    });
+  onFile(byId('picture-file'), byId('picture-drop'), classify);
 }

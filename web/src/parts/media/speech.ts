@@ -58,7 +58,7 @@ export function setUpSpeech(): void {
     onChange: clear,
   });
 
-  const transcribe = (getFile: (job: Job) => Promise<File> | File) =>
+  const transcribe = (getFile: (job: Job) => Promise<File> | File): void =>
     status.run(async (job) => {
       clear();
       const file = await getFile(job);
@@ -69,6 +69,7 @@ export function setUpSpeech(): void {
       result.hidden = false;
       reveal(result, status.root);
       job.onPartial = showUtterances;
+      job.retry = () => transcribe(() => file);
       const { utterances, milliseconds } = await job.ask('transcribe', { picked: model.picked }, sound);
       if (utterances.length === 0)
         return { text: 'No speech was heard. Is the sound silent?', isWarning: true };
