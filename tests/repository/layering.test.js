@@ -53,7 +53,11 @@ describe('JavaScript', () => {
 
   test.each([
     ['examples/', "the package's public entry", /-> (bindings|dist|build|tests|scripts|web)\//],
-    ['web/', 'that entry and the examples', /-> (bindings|dist|build|tests|scripts)\//],
+    [
+      'web/',
+      "that entry, the examples and llama.cpp's rules",
+      /-> (?!bindings\/js\/cli\/llama-cpp\.js)(bindings|dist|build|tests|scripts)\//,
+    ],
     ['bindings/js/', 'itself and libraries', /-> (dist|build|tests|scripts|web|examples)\/|-> halftensor/],
   ])('%s uses only %s', (folder, _, breach) => {
     expect(imports(folder).filter((line) => breach.test(line))).toEqual([]);

@@ -9,11 +9,11 @@ import { repository } from './server.js';
 const digest = (algorithm, bytes) => createHash(algorithm).update(bytes).digest('hex');
 const isWeights = (path) => /\.(safetensors|gguf)$/.test(path);
 
-export const modelFixture = (name) => resolve(repository, 'tests/fixtures/models', name);
+export const fixturePath = (name) => resolve(repository, 'tests/fixtures/models', name);
 
 /** The bytes of each file, by path, of a folder or of the tiny model of that name. */
 export function filesOf(name) {
-  const folder = modelFixture(name);
+  const folder = fixturePath(name);
   const paths = readdirSync(folder, { recursive: true }).filter((path) =>
     statSync(join(folder, path)).isFile(),
   );

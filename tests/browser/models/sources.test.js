@@ -1,7 +1,7 @@
 // The sources that only a browser has.
 import { reference, unpack } from '../../node/models/support.js';
 import { describeInChromium, launchChromium, openPage, serve } from '../../support/browser.js';
-import { WITHOUT_HUB, filesOf, modelFixture, serveHub, standInForHub } from '../../support/hub.js';
+import { WITHOUT_HUB, filesOf, fixturePath, serveHub, standInForHub } from '../../support/hub.js';
 
 const [bert] = reference('tiny-bert');
 const [llama] = reference('tiny-llama');
@@ -41,14 +41,14 @@ describeInChromium('a model in a page', () => {
   });
 
   test('comes from a picked folder', async () => {
-    await page.setInputFiles('#folder', modelFixture('tiny-bert'));
+    await page.setInputFiles('#folder', fixturePath('tiny-bert'));
     expect(await page.evaluate('embed(folder.files)')).toEqual(BERT);
   });
 
   test.each(['file.files', 'file.files[0]', 'URL.createObjectURL(file.files[0])'])(
     'comes from a picked GGUF as %s',
     async (source) => {
-      await page.setInputFiles('#file', modelFixture('tiny-llama.gguf'));
+      await page.setInputFiles('#file', fixturePath('tiny-llama.gguf'));
       expect(await page.evaluate(`prompt(${source})`)).toEqual(llama.prompt);
     },
   );

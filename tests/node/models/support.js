@@ -2,10 +2,10 @@
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import * as ht from 'halftensor';
+import { fixturePath } from '../../support/hub.js';
 
-export const fixturePath = (name) => fileURLToPath(new URL(`../../fixtures/models/${name}`, import.meta.url));
+export { fixturePath };
 
 const readJson = (path) => JSON.parse(readFileSync(path, 'utf8'));
 

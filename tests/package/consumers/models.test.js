@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { currentNode, oldestNode } from '../../../scripts/lib/toolchain.js';
 import { describeInChromium, launchChromium, repository } from '../../support/browser.js';
-import { WITHOUT_HUB, filesOf, modelFixture, serveHub, standInForHub } from '../../support/hub.js';
+import { WITHOUT_HUB, filesOf, fixturePath, serveHub, standInForHub } from '../../support/hub.js';
 import { describeInVite, pageWith } from './pages.js';
 import { projectWithTarball, scratchProject, tools } from './project.js';
 
@@ -22,7 +22,7 @@ const program = `import * as ht from 'halftensor'; ${IMPORT} ${SAMPLE} ${REPORT}
 const plainBody = `(async () => { ${SAMPLE.replaceAll('using', 'const')} ${REPORT} })();`;
 const PRINTED = /^[^]+\n2,32 1$/;
 
-const gguf = readFileSync(modelFixture('tiny-llama.gguf'));
+const gguf = readFileSync(fixturePath('tiny-llama.gguf'));
 const project = await projectWithTarball();
 project.write({ 'smollm2-q4_0.gguf': gguf });
 const hub = await serveHub();
@@ -61,7 +61,7 @@ describe('in Node', () => {
   test("in Jest's jsdom, from a file", async () => {
     project.write({
       'jsdom.cjs': `test('load', async () => {
-        const model = await require('halftensor/models').loadEmbedder(${JSON.stringify(modelFixture('tiny-bert'))});
+        const model = await require('halftensor/models').loadEmbedder(${JSON.stringify(fixturePath('tiny-bert'))});
         expect(await model.embed('A kettle.')).toBeInstanceOf(require('halftensor').Tensor);
       });`,
     });

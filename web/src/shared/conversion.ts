@@ -16,7 +16,7 @@ export const BLOCK_VALUES = 32;
 
 export type Target = keyof typeof VALUE_BYTES;
 export const TARGETS = Object.keys(VALUE_BYTES) as Target[];
-export const FORMATS = ['safetensors', 'gguf', 'npz', 'npy'] as const;
+const FORMATS = ['safetensors', 'gguf', 'npz', 'npy'] as const;
 
 export interface Conversion {
   /** Absent to leave the floats as they are stored. */
@@ -41,7 +41,7 @@ export const isBlockFormat = (type: string): type is 'q8_0' | 'q4_0' => type ===
 
 export const hasWholeBlocks = (shape: readonly number[]): boolean => (shape.at(-1) ?? 1) % BLOCK_VALUES === 0;
 
-export const sizeOf = (shape: readonly number[]): number => shape.reduce((size, length) => size * length, 1);
+const sizeOf = (shape: readonly number[]): number => shape.reduce((size, length) => size * length, 1);
 
 export function typeAfter(entry: TensorEntry, { target, format }: Conversion): string {
   const { type, kind, shape } = entry;

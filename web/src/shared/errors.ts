@@ -1,6 +1,6 @@
 // Errors in a visitor's words. Only its message survives the way from the worker, so any details are its last line.
 
-export function messageOf(error: unknown): string {
+function messageOf(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
   // The library names the call that failed, which means nothing to a visitor.
   return error.name === 'TensorError' ? error.message.replace(/^[\w.]+: /, '') : error.message;

@@ -5,7 +5,7 @@ import { button, byId, element } from './dom.js';
 import { Job } from './job.js';
 import { reveal } from './navigation.js';
 
-export interface Outcome {
+interface Outcome {
   text?: string;
   isWarning?: boolean;
   /** What to bring into view. If not all fit, the last wins. */

@@ -12,7 +12,7 @@ const SEEDS = { directions: 0, queries: 1, rows: 2 };
 /** The last stays in the heap, to be searched by hand. */
 const STORAGES: VectorStorage[] = ['float32', 'float16', 'bfloat16', 'binary', 'int8'];
 
-export interface VectorSet {
+interface VectorSet {
   count: number;
   dimensions: number;
 }
