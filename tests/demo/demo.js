@@ -1,7 +1,6 @@
 // Opens the demo page in Chromium, at the size of a desktop and of a phone.
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { scratchFolders } from '../node/files/support.js';
 import { describeInChromium, launchChromium, serve } from '../support/browser.js';
 import { WITHOUT_HUB } from '../support/hub.js';
 import { isInView, layoutFaults } from './layout.js';
@@ -171,13 +170,14 @@ class Demo {
  * the test's own. A console error fails a test, and so does a fault in the layout that it leaves.
  */
 export function describeDemo(title, body) {
+  const newFolder = scratchFolders();
   describeInChromium(title, () => {
     let site, browser, servers, scratch;
     const tabs = [];
 
     beforeAll(async () => {
       site = await buildSite();
-      scratch = mkdtempSync(join(tmpdir(), 'halftensor-'));
+      scratch = newFolder();
       servers = await Promise.all([false, true].map((isolated) => serve({ root: site.root, isolated })));
       browser = await launchChromium({ args: [WITHOUT_HUB, '--use-fake-device-for-media-stream'] });
     });
@@ -193,10 +193,7 @@ export function describeDemo(title, body) {
       expect(faults).toEqual([]);
     });
 
-    afterAll(async () => {
-      await Promise.all([browser, site, ...servers].map((each) => each.close()));
-      rmSync(scratch, { recursive: true });
-    });
+    afterAll(() => Promise.all([browser, site, ...servers].map((each) => each.close())));
 
     describe.each(Object.entries(SCREENS))('on a %s', (_, screen) => {
       async function open(part, { isolated = false, ...options } = {}) {

@@ -1,28 +1,26 @@
-import { mkdtempSync, rmSync, utimesSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import * as ht from 'halftensor';
+import { scratchFolders } from '../../node/files/support.js';
 import { describeInChromium, launchChromium, openPage, serve } from '../../support/browser.js';
 
 await ht.init();
 
+const newFolder = scratchFolders();
+
 describeInChromium('a picked file', () => {
-  let browser, server, folder;
+  let browser, server;
   beforeAll(async () => {
-    folder = mkdtempSync(join(tmpdir(), 'halftensor-'));
     server = await serve({ routes: { '/': '<!doctype html><input type="file">' } });
     browser = await launchChromium();
   });
-  afterAll(async () => {
-    await Promise.all([browser.close(), server.close()]);
-    rmSync(folder, { recursive: true });
-  });
+  afterAll(() => Promise.all([browser.close(), server.close()]));
 
   test.each([
     ['changed', (path) => utimesSync(path, 1, 1)],
     ['deleted', (path) => rmSync(path)],
   ])('that is then %s gets the cause, and what to do', async (_, spoil) => {
-    const path = join(folder, 'ones.npy');
+    const path = join(newFolder(), 'ones.npy');
     await ht.save(path, ht.ones([4]));
     const { page } = await openPage(browser, server.url);
     await page.setInputFiles('input', path);

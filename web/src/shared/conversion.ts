@@ -59,6 +59,8 @@ const UNWRITABLE: Record<FileFormat, RegExp> = {
   npy: /^(float8|q)/,
 };
 
+const utf8 = new TextEncoder();
+
 function flawOf(entry: TensorEntry, conversion: Conversion): string | undefined {
   const { format } = conversion;
   const type = typeAfter(entry, conversion);
@@ -66,7 +68,7 @@ function flawOf(entry: TensorEntry, conversion: Conversion): string | undefined 
   if (format === 'safetensors' && entry.name === '__metadata__') return 'has a name that the format reserves';
   if (format !== 'gguf') return undefined;
   if (entry.shape.length > 4) return 'has more than four axes';
-  return new TextEncoder().encode(entry.name).length > 63 ? 'has a name of over 63 bytes' : undefined;
+  return utf8.encode(entry.name).length > 63 ? 'has a name of over 63 bytes' : undefined;
 }
 
 /** Why the format cannot hold one of the tensors, if so. */

@@ -35,6 +35,9 @@ export function formatBytes(bytes: number): string {
   return `${formatNumber(rounded / 1000 ** power)} ${['B', 'kB', 'MB', 'GB'][power]}`;
 }
 
+export const totalBytes = (parts: { numBytes: number }[]): number =>
+  parts.reduce((sum, { numBytes }) => sum + numBytes, 0);
+
 export const formatPercent = (fraction: number): string => `${formatNumber(100 * fraction)}%`;
 
 export const formatTime = (milliseconds: number): string => `${formatNumber(milliseconds)} ms`;

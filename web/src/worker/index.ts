@@ -1,6 +1,7 @@
 // The worker's entry: what the page may ask of it.
 import { expose } from 'comlink';
 import * as ht from 'halftensor';
+import { clearModelCache } from 'halftensor/models';
 import { explained } from '../shared/errors.js';
 import { answer, loadChat } from './chat.js';
 import { convert } from './inspect/convert.js';
@@ -10,7 +11,8 @@ import { isOutOfMemory, Job } from './job.js';
 import { classify, loadPicture, loadSpeech, transcribe } from './media.js';
 import { decode, encode } from './precision.js';
 import { race } from './race/race.js';
-import { clearIndex, clearModel, listStored, storedModels } from './storage.js';
+import { listStored, storedModels } from './storage.js';
+import { removeIndex } from './text-index.js';
 import { embedTexts, loadTextModel, searchTexts } from './text-search.js';
 import { compareStorages, dropVectors, neighboursOf } from './vector-search.js';
 
@@ -70,8 +72,8 @@ const engine = {
   race: queue()(race),
   storedModels: call(storedModels),
   listStored: call(listStored),
-  clearModel: call(clearModel),
-  clearIndex: texts(clearIndex),
+  clearModelCache: call(clearModelCache),
+  removeIndex: texts(removeIndex),
 };
 
 export type Engine = typeof engine;

@@ -1,8 +1,7 @@
 // What the worker has stored in the browser: downloaded models, and the index of the passages.
-import { clearModelCache } from 'halftensor/models';
 import { IMAGENET_LABELS } from '../../../examples/networks/resnet.js';
 import { MODELS } from '../shared/models.js';
-import { indexBytes, removeIndex } from './text-index.js';
+import { indexBytes } from './text-index.js';
 
 /** As docs/downloads.md gives it. */
 const CACHE_PREFIX = 'halftensor/models:';
@@ -32,7 +31,3 @@ export async function listStored() {
   }
   return { models: models.filter(({ numBytes }) => numBytes > 0), indexBytes: await indexBytes() };
 }
-
-export const clearModel = (name: string): Promise<void> => clearModelCache(name);
-
-export const clearIndex = (): Promise<void> => removeIndex();

@@ -8,6 +8,9 @@ import { loadTexts, newText, onOutsideChange, type SavedText, saveText } from '.
 const LONGEST_TITLE = 28;
 const SAMPLE = sampleText.trim();
 
+/** Whether it holds the visitor's own words. */
+const isOwn = ({ body }: SavedText) => body.trim() !== '' && body !== SAMPLE;
+
 function titleOf({ name, body }: SavedText): string {
   if (body === SAMPLE) return 'Sample';
   const line = /\S.*/.exec(body)?.[0] ?? 'New text';
@@ -46,7 +49,7 @@ export class TextEditor {
   /** It takes the place of the sample, and of blank texts. */
   add(body: string, name?: string): void {
     const text = newText('', name);
-    this.#texts = [...this.#texts.filter((each) => each.body.trim() && each.body !== SAMPLE), text];
+    this.#texts = [...this.#texts.filter(isOwn), text];
     this.#current = text;
     this.#write(body);
     this.#show(text);
@@ -60,8 +63,7 @@ export class TextEditor {
 
   #delete(): void {
     const text = this.#current;
-    const isOwn = text.body.trim() && text.body !== SAMPLE;
-    if (isOwn && !confirm(`Delete ${quote(titleOf(text))} from this browser?`)) return;
+    if (isOwn(text) && !confirm(`Delete ${quote(titleOf(text))} from this browser?`)) return;
     this.#write('');
     this.#texts = this.#texts.filter((each) => each !== text);
     if (this.#texts.length === 0) this.#texts.push(newText(''));

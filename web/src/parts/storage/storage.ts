@@ -1,4 +1,4 @@
-import { formatBytes, plural } from '../../shared/format.js';
+import { formatBytes, plural, totalBytes } from '../../shared/format.js';
 import { button, byId, element } from '../../ui/dom.js';
 import { ask } from '../../ui/engine.js';
 import type { Job } from '../../ui/job.js';
@@ -21,7 +21,7 @@ async function listStored(): Promise<Stored[]> {
     title,
     detail: name,
     numBytes,
-    clear: (job) => job.wait(ask('clearModel', name)),
+    clear: (job) => job.wait(ask('clearModelCache', name)),
   }));
   const texts = loadTexts();
   if (texts.length === 0 && indexBytes === 0) return stored;
@@ -38,7 +38,7 @@ async function listStored(): Promise<Stored[]> {
     clear(job) {
       // This also stops any embedding, for which the worker would wait.
       clearTexts();
-      return job.ask('clearIndex');
+      return job.ask('removeIndex');
     },
   };
   return [search, ...stored];
@@ -61,10 +61,9 @@ export function setUpStorage(): void {
 
   async function refresh(job: Job) {
     stored = await job.wait(listStored());
-    const total = stored.reduce((sum, { numBytes }) => sum + numBytes, 0);
     byId('stored').replaceChildren(...stored.map(row));
     byId('stored-total').textContent =
-      stored.length > 0 ? `${formatBytes(total)} in all.` : 'Nothing is stored.';
+      stored.length > 0 ? `${formatBytes(totalBytes(stored))} in all.` : 'Nothing is stored.';
     clearAll.disabled = stored.length === 0;
   }
 
@@ -73,7 +72,7 @@ export function setUpStorage(): void {
     status.run(async (job) => {
       for (const item of items) await item.clear(job);
       await refresh(job);
-      return { text: `Cleared ${formatBytes(items.reduce((sum, { numBytes }) => sum + numBytes, 0))}.` };
+      return { text: `Cleared ${formatBytes(totalBytes(items))}.` };
     });
   }
 

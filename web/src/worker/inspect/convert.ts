@@ -2,7 +2,7 @@
 import * as ht from 'halftensor';
 import { isLlamaCppModel, withFileType } from '../../../../bindings/js/cli/llama-cpp.js';
 import { type Conversion, isBlockFormat, type Target, typeAfter } from '../../shared/conversion.js';
-import { quote } from '../../shared/format.js';
+import { quote, totalBytes } from '../../shared/format.js';
 import type { Job } from '../job.js';
 import { forEachBlock } from './blocks.js';
 import { Damage, finitePart, type Losses } from './damage.js';
@@ -58,7 +58,7 @@ export function convert(
 ): Promise<Converted> {
   return withFile(job, file, WHEN_FULL, async (opened) => {
     const entries = entriesOf(opened).filter(({ name }) => names.has(name));
-    const totalBytes = entries.reduce((sum, { numBytes }) => sum + numBytes, 0) || 1;
+    const allBytes = totalBytes(entries) || 1;
     const tensors = new Map<string, ht.Tensor | ht.QuantizedTensor>();
     const changes: Converted['changes'] = [];
     try {
@@ -66,7 +66,7 @@ export function convert(
       for (const entry of entries) {
         const { name, numBytes } = entry;
         const checkpoint = (fraction: number) =>
-          job.checkpoint({ step: 'Converting', fraction: (done + fraction * numBytes) / totalBytes });
+          job.checkpoint({ step: 'Converting', fraction: (done + fraction * numBytes) / allBytes });
         await checkpoint(0);
         const type = typeAfter(entry, conversion);
         if (type === entry.type) {
